@@ -5,16 +5,16 @@ cpp_classifier <- function(x, side, weights, settings, trim) {
     .Call(`_svrtrim_cpp_classifier`, x, side, weights, settings, trim)
 }
 
-cpp_predict <- function(x, predictor, settings) {
-    .Call(`_svrtrim_cpp_predict`, x, predictor, settings)
-}
-
 cpp_gram <- function(x, centre, spread, intercept, weights, settings) {
     .Call(`_svrtrim_cpp_gram`, x, centre, spread, intercept, weights, settings)
 }
 
 cpp_row_squares <- function(x, centre, spread, intercept, transform, settings) {
     .Call(`_svrtrim_cpp_row_squares`, x, centre, spread, intercept, transform, settings)
+}
+
+cpp_predict <- function(x, predictor, settings) {
+    .Call(`_svrtrim_cpp_predict`, x, predictor, settings)
 }
 
 cpp_robust_distance <- function(x, weights, queries, settings) {
@@ -31,6 +31,14 @@ cpp_p_values <- function(scores, noise) {
 
 cpp_all_finite <- function(x, settings) {
     .Call(`_svrtrim_cpp_all_finite`, x, settings)
+}
+
+cpp_sample <- function(count, size) {
+    .Call(`_svrtrim_cpp_sample`, count, size)
+}
+
+cpp_uniforms <- function(count) {
+    .Call(`_svrtrim_cpp_uniforms`, count)
 }
 
 cpp_limit_lanes <- function(most) {

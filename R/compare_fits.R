@@ -27,8 +27,7 @@
 #' plot(comparison)
 #' @export
 compare_fits <- function(fit) {
-  if (inherits(fit, "svrtrim_tune")) fit <- fit$fit
-  check_fit(fit)
+  fit <- open_regression(fit)
   input <- input_of(fit)
   screened <- !is.null(fit$rule)
   trimmed <- if (screened) fit else fit_regression(input, fit$settings, rule_robust())

@@ -22,8 +22,7 @@
 #' max_epsilon(fit, "narrowest")$epsilon
 #' @export
 max_epsilon <- function(fit, method = c("thesis", "narrowest")) {
-  if (inherits(fit, "svrtrim_tune")) fit <- fit$fit
-  check_fit(fit)
+  fit <- open_regression(fit)
   method <- check_choice(method, "method", c("thesis", "narrowest"))
   kept <- which(kept_rows(fit))
   input <- input_of(fit, kept)
@@ -49,16 +48,6 @@ max_epsilon <- function(fit, method = c("thesis", "narrowest")) {
     ),
     class = "svrtrim_max_epsilon"
   )
-}
-
-#' A fit's settings, with the values that it chose in place of the defaults
-#' @param fit An `svrtrim_svr`.
-#' @noRd
-fixed_settings <- function(fit) {
-  settings <- fit$settings
-  settings[c("cost", "epsilon")] <- fit[c("cost", "epsilon")]
-  if (!is_linear(fit)) settings$kernel$gamma <- fit$kernel$gamma
-  settings
 }
 
 #' What turns a vertical distance into a perpendicular one

@@ -45,17 +45,18 @@ outliers <- function(fit, all = FALSE, newdata = NULL, ...) UseMethod("outliers"
 
 #' @export
 outliers.default <- function(fit, all = FALSE, newdata = NULL, ...) {
-  check_fit(fit, "svrtrim_fit", "svr_trim() or svc_trim()")
+  open_fit(fit)
 }
 
 #' @rdname outliers
 #' @export
 outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, ...) {
   check_dots_empty(...)
+  fit <- open_fit(fit)
   if (!is.null(newdata)) return(screen_new_rows(fit, all, newdata))
   rows <- listed_rows(fit, all, "svr")
-  scores <- fit$screening$scores[rows]
-  judged <- !is.null(scores) && !fit$screening$too_few_rows
+  scores <- fit$verdict$scores[rows]
+  judged <- !is.null(scores) && !fit$verdict$too_few_rows
   tested <- judged && fit$rule$name == "robust"
   unknown <- rep(NA_real_, length(rows))
   table <- data.frame(
@@ -65,7 +66,7 @@ outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, ...) {
     fitted = unname(fit$fitted.values)[rows],
     residual = unname(fit$residuals)[rows],
     score = if (judged) scores else unknown,
-    p_value = if (tested) cpp_p_values(scores, fit$screening$noise) else unknown,
+    p_value = if (tested) cpp_p_values(scores, fit$verdict$noise) else unknown,
     outlier = rows %in% fit$removed
   )
   add_leverage(table, fit, input_of(fit)$x, rows)
@@ -77,37 +78,13 @@ outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, ...) {
 #' @param fitter String: the name of the fitter that removes nothing.
 #' @noRd
 listed_rows <- function(fit, all, fitter) {
-  check_format(fit)
   if (check_flag(all, "all")) {
     rows <- which(used_rows(fit))
     return(rows[order(fit$rows[rows])])
   }
-  if (is.null(fit$screening)) {
+  if (is.null(fit$verdict)) {
     message(fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
     return(integer())
   }
-  fit$removed[order(-abs(fit$screening$scores[fit$removed]))]
-}
-
-#' Robust distances from the bulk of the fit's predictors, and the distance that counts as far
-#' @param fit An `svrtrim_fit`.
-#' @param x List from `predictor_columns()`: the rows to measure.
-#' @noRd
-robust_leverage <- function(fit, x) {
-  own <- input_of(fit)
-  found <- cpp_robust_distance(own$x, own$weights, x, quiet_runtime(fit$settings$control))
-  list(distance = found$distance, cutoff = sqrt(stats::qchisq(0.975, max(found$dimension, 1))))
-}
-
-#' @param table Data frame with a column `outlier`.
-#' @param fit An `svrtrim_svr`.
-#' @param x List from `predictor_columns()`.
-#' @param rows Integer vector: the table's rows in `x`.
-#' @noRd
-add_leverage <- function(table, fit, x, rows) {
-  leverage <- robust_leverage(fit, x)
-  table$leverage <- leverage$distance[rows]
-  table$type <- c("vertical", "bad leverage")[1 + (table$leverage > leverage$cutoff)]
-  table$type[!table$outlier %in% TRUE] <- NA
-  table
+  fit$removed[order(-abs(fit$verdict$scores[fit$removed]))]
 }

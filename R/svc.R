@@ -92,3 +92,15 @@ svc_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, ker
   input <- read_input("svc_trim", match.call(), environment(), parent.frame(), settings)
   fit_classifier(input, settings, trim = TRUE)
 }
+
+#' @param kernel,influence,class_weights,scale,control As for [svc()].
+#' @noRd
+classifier_settings <- function(kernel, influence, class_weights, scale, control) {
+  c(
+    model_settings(kernel, scale, control),
+    list(
+      influence = check_number(influence, "influence", optional = TRUE),
+      class_weights = class_weights
+    )
+  )
+}

@@ -58,7 +58,8 @@ print.svrtrim_tune <- function(x, digits = max(3, getOption("digits") - 3), ...)
     "-fold cross-validation. The best:"
   ))
   print(utils::head(x$table[order(x$table$error), ], 5), digits = digits, row.names = FALSE)
-  say(c("", describe_regression(x$fit, digits), describe_solution(x$fit), describe_trimming(x$fit)))
+  fit <- open_fit(x$fit)
+  say(c("", describe_regression(fit, digits), describe_solution(fit), describe_trimming(fit)))
   invisible(x)
 }
 

@@ -25,18 +25,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_predict
-Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor, const Rcpp::List& settings);
-RcppExport SEXP _svrtrim_cpp_predict(SEXP xSEXP, SEXP predictorSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type predictor(predictorSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_predict(x, predictor, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_gram
 Rcpp::NumericMatrix cpp_gram(const Rcpp::List& x, const Rcpp::NumericVector& centre, const Rcpp::NumericVector& spread, bool intercept, SEXP weights, const Rcpp::List& settings);
 RcppExport SEXP _svrtrim_cpp_gram(SEXP xSEXP, SEXP centreSEXP, SEXP spreadSEXP, SEXP interceptSEXP, SEXP weightsSEXP, SEXP settingsSEXP) {
@@ -64,6 +52,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type transform(transformSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_row_squares(x, centre, spread, intercept, transform, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_predict
+Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_predict(SEXP xSEXP, SEXP predictorSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type predictor(predictorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict(x, predictor, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -113,6 +113,27 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_all_finite(x, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_sample
+Rcpp::IntegerVector cpp_sample(int count, int size);
+RcppExport SEXP _svrtrim_cpp_sample(SEXP countSEXP, SEXP sizeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_sample(count, size));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_uniforms
+Rcpp::NumericVector cpp_uniforms(int count);
+RcppExport SEXP _svrtrim_cpp_uniforms(SEXP countSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type count(countSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_uniforms(count));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -199,13 +220,15 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_classifier", (DL_FUNC) &_svrtrim_cpp_classifier, 5},
-    {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},
     {"_svrtrim_cpp_gram", (DL_FUNC) &_svrtrim_cpp_gram, 6},
     {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 6},
+    {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},
     {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 4},
     {"_svrtrim_cpp_describe_noise", (DL_FUNC) &_svrtrim_cpp_describe_noise, 5},
     {"_svrtrim_cpp_p_values", (DL_FUNC) &_svrtrim_cpp_p_values, 2},
     {"_svrtrim_cpp_all_finite", (DL_FUNC) &_svrtrim_cpp_all_finite, 2},
+    {"_svrtrim_cpp_sample", (DL_FUNC) &_svrtrim_cpp_sample, 2},
+    {"_svrtrim_cpp_uniforms", (DL_FUNC) &_svrtrim_cpp_uniforms, 1},
     {"_svrtrim_cpp_limit_lanes", (DL_FUNC) &_svrtrim_cpp_limit_lanes, 1},
     {"_svrtrim_cpp_regression", (DL_FUNC) &_svrtrim_cpp_regression, 6},
     {"_svrtrim_cpp_defaults", (DL_FUNC) &_svrtrim_cpp_defaults, 4},

@@ -34,6 +34,10 @@ Columns as_columns(const Rcpp::List& x) {
   return columns;
 }
 
+void check_width(const Columns& x, Index expected) {
+  if (x.cols() != expected) throw std::invalid_argument("The predictors do not match the fit.");
+}
+
 Eigen::Map<const Vector> as_view(const Rcpp::NumericVector& values) {
   return {REAL_RO(values), values.size()};
 }
@@ -51,16 +55,6 @@ Vector as_weights(SEXP weights, Index rows) {
   if (Rf_isNull(weights) != 0) return long_vector(Vector::Ones(rows));
   if (Rf_xlength(weights) != rows) throw std::invalid_argument("There is not one weight a row.");
   return long_vector(as_view(Rcpp::NumericVector(weights)));
-}
-
-Runtime as_runtime(const Rcpp::List& settings) {
-  SEXP progress = settings["progress"];
-  return {field<int>(settings, "threads"), [progress](double share_done) {
-            Rcpp::checkUserInterrupt();
-            if (Rf_isFunction(progress) == 0) return;
-            const Rcpp::Function show(progress);
-            show(share_done);
-          }};
 }
 
 Limits as_limits(const Rcpp::List& settings) {

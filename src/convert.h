@@ -10,6 +10,8 @@ namespace svrtrim {
 // From predictor_columns(). The result points into R's own vectors.
 Columns as_columns(const Rcpp::List& x);
 
+void check_width(const Columns& x, Index expected);
+
 Eigen::Map<const Vector> as_view(const Rcpp::NumericVector& values);
 Eigen::Map<const Matrix> as_view(const Rcpp::NumericMatrix& values);
 std::optional<double> as_optional(SEXP value);

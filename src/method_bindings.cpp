@@ -1,17 +1,9 @@
 // What the methods of a finished fit need from the core.
 #include "convert.h"
-#include "core/linear/passes.h"
+#include "core/data/sampling.h"
 #include "core/trim/robust_distance.h"
 
 using namespace svrtrim;
-
-namespace {
-
-void check_width(const Columns& x, Index expected) {
-  if (x.cols() != expected) throw std::invalid_argument("The predictors do not match the fit.");
-}
-
-}  // namespace
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor,
@@ -21,31 +13,6 @@ Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor
   check_width(columns, model.kernel.type == KernelType::kLinear ? model.coefficients.size()
                                                                 : model.centres.cols());
   return to_r(model.predict(columns, as_runtime(settings)));
-}
-
-// Z' diag(weights) Z, where Z is (x - centre) / spread behind a column of ones if `intercept`.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_gram(const Rcpp::List& x, const Rcpp::NumericVector& centre,
-                             const Rcpp::NumericVector& spread, bool intercept, SEXP weights,
-                             const Rcpp::List& settings) {
-  const Columns columns = as_columns(x);
-  check_width(columns, centre.size());
-  const StandardisedColumns features(columns, {as_view(centre), as_view(spread)});
-  return to_r(
-      gram(Design(features, intercept), as_weights(weights, columns.rows), as_runtime(settings)));
-}
-
-// The squared length of each row of Z transform, with Z as above.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericVector cpp_row_squares(const Rcpp::List& x, const Rcpp::NumericVector& centre,
-                                    const Rcpp::NumericVector& spread, bool intercept,
-                                    const Rcpp::NumericMatrix& transform,
-                                    const Rcpp::List& settings) {
-  const Columns columns = as_columns(x);
-  check_width(columns, centre.size());
-  check_width(columns, transform.nrow() - (intercept ? 1 : 0));
-  const StandardisedColumns features(columns, {as_view(centre), as_view(spread)});
-  return to_r(row_squares(Design(features, intercept), as_view(transform), as_runtime(settings)));
 }
 
 // How far the rows of `queries` lie from the bulk of the weighted rows of x.
@@ -83,6 +50,17 @@ bool cpp_all_finite(const Rcpp::List& x, const Rcpp::List& settings) {
     if (!simd::loops().all_finite(columns.data[j], columns.rows)) finite = false;
   });
   return finite;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_sample(int count, int size) {
+  return to_r(sample_rows(Vector::Ones(std::max(count, 0)), std::max(size, 0)));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_uniforms(int count) {
+  return to_r(Vector(
+      Vector::NullaryExpr(std::max(count, 0), [](Index i) { return hashed_uniform(i, 0); })));
 }
 
 // Lets the tests compare the sets of loops. Returns the register width now in use.

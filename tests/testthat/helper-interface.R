@@ -38,7 +38,7 @@ by_each_kernel_and_route <- function(fitter, data, ...) {
 }
 
 # The fitted function, for a regression or a classifier.
-values_at <- function(fit, newdata = NULL) {
+fitted_at <- function(fit, newdata = NULL) {
   if (inherits(fit, "svrtrim_svc")) return(unname(predict(fit, newdata, type = "decision")))
   unname(predict(fit, newdata))
 }

@@ -37,7 +37,7 @@ for (instructions in names(register_lanes)) {
 }
 
 test_that("results are identical at any thread count", {
-  fields <- function(fits) lapply(fits, `[`, c("coefficients", "dual", "screening", "duality_gap"))
+  fields <- function(fits) lapply(fits, `[`, c("coefficients", "dual", "verdict", "duality_gap"))
   expect_identical(
     fields(every_engine(svr_control(threads = 1))), fields(every_engine(svr_control(threads = 2)))
   )

@@ -6,7 +6,7 @@ planted <- function(n = 400, share = 0, shift = 0, far = FALSE, noise = rnorm) {
 }
 
 flags_of <- function(...) outliers(svr_trim(...), all = TRUE)$outlier
-flagged_rows <- function(...) which(flags_of(...))
+removed_rows <- function(...) which(flags_of(...))
 
 test_that("clean samples are rarely flagged, however small", {
   set.seed(1)
@@ -64,7 +64,7 @@ test_that("a changing spread is recognised, along the fit or a predictor with no
     expect_lte(mean(flags[!bad]), 0.005)
     expect_output(print(fit), "The spread changes with")
   }
-  expect_length(svr_trim(rt(500, 5) ~ 1)$screening$noise$knots, 0)
+  expect_length(svr_trim(rt(500, 5) ~ 1)$verdict$noise$knots, 0)
 })
 
 test_that("a small sample keeps most of a noisy group, but not a cluster to one side", {
@@ -94,12 +94,12 @@ test_that("heavy and skewed tails are not outliers, but rows far beyond them are
 test_that("the documented outliers of classic data sets are found", {
   skip_if_not_installed("robustbase")
   skip_if_not_installed("MASS")
-  expect_true(all(c(11, 20, 30, 34) %in% flagged_rows(log.light ~ log.Te, robustbase::starsCYG)))
-  expect_equal(flagged_rows(Y ~ ., robustbase::hbk), 1:10)
-  expect_equal(flagged_rows(y ~ ., robustbase::wood), c(4, 6, 8, 19))
-  expect_equal(flagged_rows(stack.loss ~ ., stackloss), c(1, 3, 4, 21))
-  expect_equal(flagged_rows(time ~ ., MASS::hills), c(7, 18, 33))
-  expect_length(flagged_rows(eruptions ~ waiting, faithful), 0)
+  expect_true(all(c(11, 20, 30, 34) %in% removed_rows(log.light ~ log.Te, robustbase::starsCYG)))
+  expect_equal(removed_rows(Y ~ ., robustbase::hbk), 1:10)
+  expect_equal(removed_rows(y ~ ., robustbase::wood), c(4, 6, 8, 19))
+  expect_equal(removed_rows(stack.loss ~ ., stackloss), c(1, 3, 4, 21))
+  expect_equal(removed_rows(time ~ ., MASS::hills), c(7, 18, 33))
+  expect_length(removed_rows(eruptions ~ waiting, faithful), 0)
 })
 
 test_that("diamonds loses its impossible sizes and little else", {
@@ -119,9 +119,9 @@ test_that("ratings and counts are not outliers, but a mistyped one is", {
     rbinom(300, 1, 0.3) * rpois(300, 4), rbinom(300, 1, 0.1)
   )
   for (y in responses) for (kernel in c("linear", "rbf")) {
-    expect_length(flagged_rows(x, y, kernel = kernel), 0)
+    expect_length(removed_rows(x, y, kernel = kernel), 0)
   }
-  expect_equal(flagged_rows(x, replace(responses[[1]], 9, 55)), 9)
+  expect_equal(removed_rows(x, replace(responses[[1]], 9, 55)), 9)
 })
 
 test_that("a rare level follows its majority, and is never emptied in silence", {
@@ -129,7 +129,7 @@ test_that("a rare level follows its majority, and is never emptied in silence", 
   for (n in c(80, 20000)) {
     d <- data.frame(x = rnorm(n), g = c(rep("rare", 3), rep(c("a", "b"), length.out = n - 3)))
     d$y <- d$x + 50 * (d$g == "rare") + runif(n) + c(30, numeric(n - 1))
-    expect_equal(flagged_rows(y ~ x + g, d), 1)
+    expect_equal(removed_rows(y ~ x + g, d), 1)
     expect_warning(fit <- svr_trim(y ~ x + g, d[-3, ]), "level \"rare\" of `g`")
     expect_length(fit$removed, 0)
   }
@@ -138,7 +138,7 @@ test_that("a rare level follows its majority, and is never emptied in silence", 
 test_that("weights decide the majority, but a heavy row cannot hide", {
   set.seed(9)
   s <- planted(100, 0.01, 12)
-  expect_true(1 %in% flagged_rows(s$x, s$y, weights = c(1000, rep(1, 99))))
+  expect_true(1 %in% removed_rows(s$x, s$y, weights = c(1000, rep(1, 99))))
   x <- runif(80, 1, 5)
   heavy <- seq_len(80) <= 35
   y <- ifelse(heavy, 3 * x, -x) + runif(80)

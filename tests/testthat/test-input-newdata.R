@@ -1,10 +1,10 @@
 test_that("a vector is many rows of one predictor, unless it names that predictor", {
   data <- ramp()
   for (fit in by_each_route(svr, data)) {
-    expected <- values_at(fit)[2:3]
+    expected <- fitted_at(fit)[2:3]
     expect_equal(predict(fit, c(p = 2, q = 3)), c(p = expected[1], q = expected[2]))
-    expect_equal(values_at(fit, cbind(2:3)), expected)
-    expect_equal(values_at(fit, c(other = 9, x = 2)), expected[1])
+    expect_equal(fitted_at(fit, cbind(2:3)), expected)
+    expect_equal(fitted_at(fit, c(other = 9, x = 2)), expected[1])
   }
 })
 
@@ -12,7 +12,7 @@ test_that("columns with no names are taken in order, and must be as many as the 
   data <- plane()
   x <- unname(as.matrix(data[1:2]))
   for (fit in c(by_each_route(svr, data), list(svr(x, data$y)))) {
-    expect_equal(values_at(fit, x), values_at(fit))
+    expect_equal(fitted_at(fit, x), fitted_at(fit))
     expect_error(predict(fit, cbind(x, 1)), class = "svrtrim_error_data")
   }
 })
@@ -23,7 +23,7 @@ test_that("a column that is all missing may be of any type", {
   for (fit in fits) {
     for (blank in list(NA, NA_character_, factor(NA))) {
       new <- data.frame(a = blank, b = 1:2, day = blank, group = blank, flag = blank)
-      expect_identical(values_at(fit, new), c(NA_real_, NA_real_))
+      expect_identical(fitted_at(fit, new), c(NA_real_, NA_real_))
     }
   }
 })
@@ -31,14 +31,14 @@ test_that("a column that is all missing may be of any type", {
 test_that("a duration is converted to the fit's units", {
   data <- transform(ramp(), x = as.difftime(x, units = "hours"))
   fit <- svr(y ~ x, data)
-  expect_equal(values_at(fit, data.frame(x = as.difftime(120, units = "mins"))), values_at(fit)[2])
+  expect_equal(fitted_at(fit, data.frame(x = as.difftime(120, units = "mins"))), fitted_at(fit)[2])
 })
 
 test_that("a constant may come from the formula's environment, but a column may not", {
   data <- ramp()
   options <- list(power = 2)
   fit <- svr(y ~ I(x^options$power), data)
-  expect_equal(values_at(fit, data[1:2, ]), values_at(fit)[1:2])
+  expect_equal(fitted_at(fit, data[1:2, ]), fitted_at(fit)[1:2])
   x <- data$x
   y <- data$y
   expect_error(predict(svr(y ~ log(x)), data.frame(z = 1:24)), "no column `x`")

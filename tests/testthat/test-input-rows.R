@@ -15,7 +15,7 @@ test_that("rows are reported by their position in the data as it was passed", {
       expect_identical(outliers(fit, all = TRUE)$row, used)
       expect_identical(outliers(fit, all = TRUE)$observed, data$y[used])
       kept <- setdiff(used, c(20, 47))
-      distance <- abs(data$y - values_at(fit, data))
+      distance <- abs(data$y - fitted_at(fit, data))
       expect_true(all(kept[distance[kept] > 0.0501] %in% fit$support))
       expect_true(all(fit$support %in% kept[distance[kept] > 0.0499]))
     }
@@ -38,7 +38,7 @@ test_that("a row with no weight has no effect on the fit", {
     for (kernel in kernel_names) {
       fit <- task$fitter(y ~ ., padded, weights = rep(0:1, c(3, 40)), kernel = kernel)
       expected <- task$fitter(y ~ ., task$data, kernel = kernel)
-      expect_equal(values_at(fit)[-(1:3)], values_at(expected), tolerance = 1e-3)
+      expect_equal(fitted_at(fit)[-(1:3)], fitted_at(expected), tolerance = 1e-3)
     }
   }
 })
@@ -60,7 +60,7 @@ test_that("repeated or missing names on a matrix or vector do no harm", {
     for (given in list(x, `names<-`(data[1:2], names))) {
       fit <- svr(given, data$y)
       expect_equal(unname(fitted(fit)), expected)
-      expect_equal(values_at(fit, given), expected)
+      expect_equal(fitted_at(fit, given), expected)
       expect_identical(anyDuplicated(names(coef(fit))), 0L)
     }
   }

@@ -55,7 +55,7 @@ outcome_of <- function(case) {
   )
   if (is.character(fit)) return(fit)
   if (inherits(fit, "svrtrim_tune")) fit <- fit$fit
-  values <- c(coef(fit), fit$decision, fit$residuals, fit$calibration, fit$screening$scores)
+  values <- c(coef(fit), fit$decision, fit$residuals, fit$calibration, fit$verdict$scores)
   if (anyNA(values) || !all(is.finite(coef(fit)))) return("silent NaN")
   if (fit$converged) "certified" else if (warned) "warned" else "silently unconverged"
 }

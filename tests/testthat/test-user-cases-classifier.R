@@ -3,7 +3,7 @@ test_that("the second level is the positive class, whatever the order of the row
   ends <- data.frame(x = c(-5, 5))
   forward <- by_each_kernel_and_route(svc_trim, data)
   backward <- by_each_kernel_and_route(svc_trim, data[24:1, ])
-  for (fit in c(forward, backward)) expect_identical(sign(values_at(fit, ends)), c(-1, 1))
+  for (fit in c(forward, backward)) expect_identical(sign(fitted_at(fit, ends)), c(-1, 1))
   expect_equal(coef(forward$linear.formula), coef(backward$linear.matrix), tolerance = 1e-6)
   expect_gt(coef(forward$linear.formula)[["x"]], 0)
 })

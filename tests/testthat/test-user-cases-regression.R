@@ -9,7 +9,7 @@ test_that("a whole-number weight fits like a repeated row", {
   for (kernel in list("linear", kernel_rbf(0.5), kernel_polynomial(2))) {
     expected <- svr(y ~ x, repeated, kernel = kernel, cost = 0.7, epsilon = 0.3)
     fits <- by_each_route(svr, data, weights = weights, kernel = kernel, cost = 0.7, epsilon = 0.3)
-    for (fit in fits) expect_equal(values_at(fit), values_at(expected, data), tolerance = 1e-3)
+    for (fit in fits) expect_equal(fitted_at(fit), fitted_at(expected, data), tolerance = 1e-3)
   }
 })
 
@@ -19,7 +19,7 @@ test_that("a constant response is predicted exactly, with no outliers", {
     expect_equal(unname(coef(svr(y ~ x, data))), c(level, 0))
     for (rule in c("robust", "thesis")) {
       for (fit in by_each_kernel_and_route(svr_trim, data, rule = rule)) {
-        expect_equal(values_at(fit, data.frame(x = c(2.5, 30))), c(level, level))
+        expect_equal(fitted_at(fit, data.frame(x = c(2.5, 30))), c(level, level))
         expect_identical(nrow(outliers(fit)), 0L)
       }
     }
@@ -30,7 +30,7 @@ test_that("among rows that fit exactly, only those that do not are flagged", {
   flat <- data.frame(x = 1:17, y = replace(rep(6, 17), c(4, 12), c(-30, 55)))
   for (fit in by_each_kernel_and_route(svr_trim, flat)) {
     expect_setequal(outliers(fit)$row, c(4, 12))
-    expect_equal(values_at(fit), rep(6, 17))
+    expect_equal(fitted_at(fit), rep(6, 17))
   }
   sloped <- data.frame(x = 1:17 / 10, y = replace(0.1 + 0.3 * (1:17) / 10, 7, 5))
   for (fit in by_each_kernel_and_route(svr_trim, sloped)) expect_identical(outliers(fit)$row, 7L)
@@ -47,7 +47,7 @@ test_that("the response's units and origin change neither the flags nor the fit"
       for (change in list(c(0, 1e-7), c(0, 1e7), c(2e5, 1), c(-40, -1.8))) {
         fit <- svr_trim(change[1] + change[2] * y ~ x, data, kernel = kernel, loss = loss)
         expect_identical(outliers(fit)$row, outliers(plain)$row)
-        expect_within((values_at(fit) - change[1]) / change[2], values_at(plain), 5e-3)
+        expect_within((fitted_at(fit) - change[1]) / change[2], fitted_at(plain), 5e-3)
       }
     }
   }
@@ -58,7 +58,7 @@ test_that("linear coefficients are in the data's units, and give the predictions
   for (fit in c(by_each_route(svr, data), by_each_route(svr_trim, data))) {
     expect_named(coef(fit), c("(Intercept)", "x"))
     expect_within(coef(fit) / c(3, 0.002), c(1, 1), 0.03)
-    expect_equal(drop(cbind(1, data$x) %*% coef(fit)), values_at(fit), tolerance = 1e-10)
+    expect_equal(drop(cbind(1, data$x) %*% coef(fit)), fitted_at(fit), tolerance = 1e-10)
   }
 })
 
@@ -66,7 +66,7 @@ test_that("an offset is taken from the response and added to the prediction", {
   data <- transform(ramp(), known = 20 * (x %% 4), y = y + 20 * (x %% 4))
   for (kernel in kernel_names) {
     fit <- svr_trim(y ~ x + offset(known), data, kernel = kernel)
-    expect_within(values_at(fit, data.frame(x = 10, known = c(0, 300))), c(8, 308), 0.15)
+    expect_within(fitted_at(fit, data.frame(x = 10, known = c(0, 300))), c(8, 308), 0.15)
     expect_identical(nrow(outliers(fit)), 0L)
   }
 })

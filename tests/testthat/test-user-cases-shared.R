@@ -4,12 +4,12 @@ test_that("a missing predictor in new data gives NA in its place", {
   new <- data.frame(x = c(4, NA, 20), y = c(NA, 1, 1))
   for (task in each_task(ramp())) {
     for (fit in by_each_kernel_and_route(task$fitter, task$data)) {
-      expect_equal(values_at(fit, new), replace(values_at(fit)[c(4, 1, 20)], 2, NA))
-      expect_identical(values_at(fit, data.frame(x = NA)), NA_real_)
+      expect_equal(fitted_at(fit, new), replace(fitted_at(fit)[c(4, 1, 20)], 2, NA))
+      expect_identical(fitted_at(fit, data.frame(x = NA)), NA_real_)
       expect_length(predict(fit, new[0, ]), 0)
     }
   }
-  expect_within(values_at(svr(y ~ x, ramp()), new)[-2], c(5, 13), 0.1)
+  expect_within(fitted_at(svr(y ~ x, ramp()), new)[-2], c(5, 13), 0.1)
 })
 
 test_that("a constant column changes nothing, and has the coefficient 0", {
@@ -17,7 +17,7 @@ test_that("a constant column changes nothing, and has the coefficient 0", {
   for (task in each_task(transform(ramp(), x = 1000 * x))) {
     plain <- by_each_kernel_and_route(task$fitter, task$data)
     padded <- by_each_kernel_and_route(task$fitter, cbind(task$data, same = 4))
-    expect_equal(lapply(padded, values_at, new), lapply(plain, values_at, new), tolerance = 1e-5)
+    expect_equal(lapply(padded, fitted_at, new), lapply(plain, fitted_at, new), tolerance = 1e-5)
     expect_identical(coef(padded$linear.formula)[["same"]], 0)
   }
 })
@@ -29,7 +29,7 @@ test_that("a predictor's units and origin change neither the flags nor the fit",
       plain <- task$fitter(y ~ ., task$data, kernel = kernel)
       fit <- task$fitter(y ~ ., changed, kernel = kernel)
       expect_identical(fit$removed, plain$removed)
-      expect_equal(values_at(fit), values_at(plain), tolerance = 1e-3)
+      expect_equal(fitted_at(fit), fitted_at(plain), tolerance = 1e-3)
     }
   }
 })
@@ -39,8 +39,8 @@ test_that("factor levels are matched by label, and one that `subset` empties is 
   reordered <- data.frame(x = 6, site = factor("w", c("w", "s", "n")))
   for (task in each_task(data)) {
     for (fit in by_each_kernel_and_route(task$fitter, task$data, subset = data$site != "s")) {
-      expect_equal(values_at(fit, reordered), values_at(fit)[4])
-      expect_equal(values_at(fit, data.frame(x = 6, site = "w")), values_at(fit)[4])
+      expect_equal(fitted_at(fit, reordered), fitted_at(fit)[4])
+      expect_equal(fitted_at(fit, data.frame(x = 6, site = "w")), fitted_at(fit)[4])
       expect_error(predict(fit, data.frame(x = 6, site = "s")), "`site` has the level \"s\"")
     }
   }
@@ -59,7 +59,7 @@ test_that("a fit depends on neither the seed nor the threads, and leaves the see
         before <- .Random.seed
         fit <- task$fitter(y ~ ., task$data, kernel = kernel, control = list(threads = count))
         expect_identical(.Random.seed, before)
-        fit[c("coefficients", "fitted.values", "support", "dual", "removed", "screening")]
+        fit[c("coefficients", "fitted.values", "support", "dual", "removed", "verdict")]
       })
       expect_identical(results[[1]], results[[2]])
     }
@@ -83,8 +83,8 @@ test_that("a logical matrix is read as zeros and ones", {
     for (kernel in kernel_names) {
       fit <- task$fitter(x, task$data$y, kernel = kernel)
       expect_identical(coef(fit), coef(task$fitter(x + 0, task$data$y, kernel = kernel)))
-      expect_equal(values_at(fit, x), values_at(fit))
-      expect_gt(values_at(fit)[1], values_at(fit)[2])
+      expect_equal(fitted_at(fit, x), fitted_at(fit))
+      expect_gt(fitted_at(fit)[1], fitted_at(fit)[2])
     }
   }
   expect_within(coef(svr(x, data$y)), c(2, 7), 0.1)
@@ -94,13 +94,13 @@ test_that("new columns are matched by name, and a vector is one row", {
   row <- c(u = 0.25, v = 4)
   for (task in each_task(plane())) {
     for (fit in by_each_kernel_and_route(task$fitter, task$data)) {
-      expected <- values_at(fit, data.frame(u = 0.25, v = 4))
+      expected <- fitted_at(fit, data.frame(u = 0.25, v = 4))
       forms <- list(row, rev(row), t(row), cbind(v = 4, spare = 0, u = 0.25), as.list(row))
-      expect_identical(vapply(forms, values_at, 0, fit = fit), rep(expected, 5))
+      expect_identical(vapply(forms, fitted_at, 0, fit = fit), rep(expected, 5))
       expect_error(predict(fit, cbind(v = 4)), "no column `u`", class = "svrtrim_error_data")
     }
   }
-  expect_within(values_at(svr(y ~ ., plane()), row), -1, 0.1)
+  expect_within(fitted_at(svr(y ~ ., plane()), row), -1, 0.1)
 })
 
 test_that("a fit from x and y plots with no other argument", {

@@ -1,0 +1,123 @@
+#' Add a fit's results to its data
+#'
+#' A method for the generic that the broom package exports.
+#'
+#' @param x A fit from [svr()], [svr_trim()], [svc()], [svc_trim()] or [svr_tune()].
+#' @param data Data frame: the fit's model frame, or the data that it was given. Rows that it left
+#'   out for missing values or by `subset` get `NA`.
+#' @param newdata Data frame or matrix of new rows, or `NULL` for the fit's own.
+#' @param se_fit Logical: whether to add `.se.fit`.
+#' @param interval String: `"confidence"` or `"prediction"` adds `.lower` and `.upper`.
+#' @param conf.level Number between 0 and 1.
+#' @param ... For a regression, passed to [predict.svrtrim_svr()].
+#' @return A tibble if that package is installed, and otherwise a data frame, with a row for each of
+#'   `data` or `newdata`. Row names go in `.rownames`.
+#'
+#'   A regression adds `.fitted`. Its own rows also get `.resid`, `.std.resid`, `.outlier` and, in a
+#'   linear fit, `.hat` and `.cooksd`. New rows get `.resid` if they hold the response, and then
+#'   `.outlier` too if the fit was trimmed.
+#'
+#'   A classifier adds the class as `.fitted`, `.decision`, the second class's `.probability` and,
+#'   for its own rows, `.outlier`.
+#' @seealso [tidiers], and [outliers()] for the scores.
+#' @examplesIf requireNamespace("generics", quietly = TRUE)
+#' fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
+#' generics::augment(fit, data = airquality)
+#' @exportS3Method generics::augment
+augment.svrtrim_svr <- function(x, data = stats::model.frame(x), newdata = NULL, se_fit = FALSE,
+                                interval = c("none", "confidence", "prediction"),
+                                conf.level = 0.95, ...) {
+  interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
+  # The columns are matched to the rows here, so no method may pad them.
+  x$na.action <- NULL
+  x <- open_fit(x)
+  predicted <- stats::predict(
+    x, newdata, se.fit = check_flag(se_fit, "se_fit"), interval = interval,
+    level = check_number(conf.level, "conf.level", "share"), ...
+  )
+  values <- as.matrix(if (se_fit) predicted$fit else predicted)
+  columns <- with_names(asplit(values, 2), c(".fitted", ".lower", ".upper")[seq_len(ncol(values))])
+  columns <- lapply(columns, as.vector)
+  if (se_fit) columns$.se.fit <- predicted$se.fit
+  if (!is.null(newdata)) {
+    newdata <- augmented_table(newdata, x)
+    return(add_columns(newdata, c(columns, new_row_columns(x, newdata, columns$.fitted))))
+  }
+  own <- list(
+    .resid = x$residuals, .hat = if (is_linear(x)) stats::hatvalues(x),
+    .cooksd = if (is_linear(x)) stats::cooks.distance(x),
+    .std.resid = stats::rstandard(x), .outlier = is_removed(x)
+  )
+  add_columns(data, c(columns, own), frame_positions(data, x))
+}
+
+#' @rdname augment.svrtrim_svr
+#' @exportS3Method generics::augment
+augment.svrtrim_svc <- function(x, data = stats::model.frame(x), newdata = NULL, ...) {
+  x$na.action <- NULL
+  x <- open_fit(x)
+  decision <- stats::predict(x, newdata, type = "decision", ...)
+  columns <- list(
+    .fitted = classify(decision, x$levels), .decision = decision,
+    .probability = calibrated_probability(x$calibration, decision)
+  )
+  if (!is.null(newdata)) return(add_columns(augmented_table(newdata, x), columns))
+  add_columns(data, c(columns, list(.outlier = is_removed(x))), frame_positions(data, x))
+}
+
+#' @exportS3Method generics::augment
+augment.svrtrim_tune <- function(x, ...) augment.svrtrim_svr(x$fit, ...)
+
+#' New rows as a data frame whose columns `predict()` will find
+#' @param newdata As for `read_newdata()`.
+#' @param fit An `svrtrim_fit`.
+#' @noRd
+augmented_table <- function(newdata, fit) {
+  table <- as_new_table(newdata, fit$x_names)
+  if (is.data.frame(table)) table else with_names(as.data.frame(table), column_names(table))
+}
+
+#' @param fit An `svrtrim_svr`.
+#' @param newdata Data frame.
+#' @param fitted Numeric vector.
+#' @noRd
+new_row_columns <- function(fit, newdata, fitted) {
+  if (!all(all.vars(fit$terms[[2]]) %in% names(newdata))) return(list())
+  observed <- numeric_response(read_newdata(fit, newdata, response = TRUE)$frame)
+  screened <- if (!is.null(fit$rule)) outliers(fit, all = TRUE, newdata = newdata)
+  flags <- screened$outlier[match(seq_along(fitted), screened$row)]
+  list(.resid = observed - fitted, .outlier = flags)
+}
+
+#' Where each row of `data` is in the fit's model frame, or `NA`
+#' @param data Any object.
+#' @param fit An `svrtrim_fit`.
+#' @noRd
+frame_positions <- function(data, fit) {
+  if (!is.data.frame(data) && !is.matrix(data)) abort_argument("data", "a data frame", data)
+  is_frame <- nrow(data) == nrow(fit$model) &&
+    (nrow(data) < max(fit$rows) || !is.null(attr(data, "terms")))
+  if (is_frame) return(seq_len(nrow(data)))
+  if (nrow(data) < max(fit$rows)) {
+    abort(
+      "argument", "`data` has ", count_of(nrow(data), "row"), ", so it is not the data that was ",
+      "fitted. Pass other rows as `newdata`."
+    )
+  }
+  match(seq_len(nrow(data)), fit$rows)
+}
+
+#' @param data Data frame or matrix.
+#' @param columns Named list of vectors; `NULL` entries are skipped.
+#' @param positions Integer vector: which of their values each row of `data` gets.
+#' @noRd
+add_columns <- function(data, columns, positions = seq_len(nrow(data))) {
+  table <- as.data.frame(data)
+  if (!identical(rownames(table), as.character(seq_len(nrow(table))))) {
+    table$.rownames <- rownames(table)
+    table <- table[order(names(table) != ".rownames")]
+  }
+  columns <- Filter(Negate(is.null), columns)
+  table[names(columns)] <- lapply(columns, function(values) unname(values)[positions])
+  as_tidy_table(table)
+}

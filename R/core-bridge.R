@@ -1,0 +1,60 @@
+# What every call to the C++ core shares.
+
+#' The flat list that the core reads
+#' @param settings List from `regression_settings()` or `classifier_settings()`.
+#' @param input List from `read_input()`.
+#' @noRd
+core_settings <- function(settings, input) {
+  control <- settings$control
+  kernel <- resolve_rank(settings$kernel, count_used(input$weights, input$x$rows))
+  exact_kernel <- kernel$name != "linear" && is.null(kernel$rank)
+  c(
+    list(
+      kernel = kernel,
+      intercept = input$intercept,
+      tolerance = control$tolerance %||% if (exact_kernel) 1e-6 else 1e-8,
+      max_iterations = min(control$max_iterations, 1e15),
+      cache_mb = min(control$cache_mb, 500 * control$memory_gb),
+      # Only the tests turn screening off, to compare the two solvers.
+      screen = control[["screen"]] %||% TRUE
+    ),
+    settings[setdiff(names(settings), c("kernel", "control"))],
+    quiet_runtime(control)
+  )
+}
+
+#' What the core needs for a short job
+#' @param control An `svrtrim_control`.
+#' @noRd
+quiet_runtime <- function(control) list(threads = control$threads, progress = NULL)
+
+#' One thread for a few passes over little data, where waking a second takes longer than the work
+#' @param cells Number: how many values each pass reads.
+#' @param control An `svrtrim_control`.
+#' @noRd
+threads_for <- function(cells, control) if (cells < 2e4) 1 else control$threads
+
+#' Run a long job in the core, with a progress bar and classed errors
+#' @param job Function of the core's settings.
+#' @param core List from `core_settings()`.
+#' @param control An `svrtrim_control`.
+#' @noRd
+run_core <- function(job, core, control) {
+  if (control$progress) {
+    bar <- delayed_progress_bar()
+    on.exit(bar$close())
+    core$progress <- bar$update
+  }
+  tryCatch(
+    job(core),
+    "svrtrim::Overflow" = function(e) {
+      abort(
+        "data", "The values are too large or too small to compute with. Rescale the response, ",
+        "the predictors or `weights`, or use a less extreme `cost`, `gamma` or `degree`."
+      )
+    },
+    "std::bad_alloc" = function(e) {
+      abort("memory", "The fit ran out of memory. Use fewer columns, or a smaller `cache_mb`.")
+    }
+  )
+}

@@ -1,0 +1,132 @@
+#' The fitted object
+#'
+#' A fit is a plain list, with no pointers, so [saveRDS()] keeps all of it and later versions of the
+#' package read it. It does not inherit from `"lm"`. [coef()], [fitted()], [residuals()],
+#' [weights()], [nobs()], [formula()], [terms()], [update()], [model.frame()] and [model.matrix()]
+#' work as they do there.
+#'
+#' @section Fields:
+#' \describe{
+#'   \item{`coefficients`}{For a linear fit, in the data's units. For a kernel fit, the intercept
+#'     and the dual values, named by row.}
+#'   \item{`fitted.values`, `residuals`}{From the final fit, for every complete row, removed ones
+#'     included. A classifier has fitted classes and `decision` values, and no residuals.}
+#'   \item{`cost`, `epsilon`, `influence`, `kernel`}{As used, with defaults filled in.}
+#'   \item{`support`, `dual`}{The support vectors' positions in the data as it was passed, and their
+#'     signed dual values.}
+#'   \item{`converged`, `duality_gap`, `objective`}{Whether the relative duality gap is within the
+#'     tolerance, that gap, and the value minimised.}
+#'   \item{`nobs`}{The rows in the final fit: not removed, and with a positive weight.}
+#'   \item{`call`, `terms`}{As in [lm()].}
+#'   \item{`format_version`}{The layout of the list.}
+#' }
+#' Other fields are for the package's own use.
+#' @examples
+#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' fit$duality_gap
+#' nobs(fit)
+#' coef(update(fit, . ~ . - Acid.Conc.))
+#' @name svrtrim_fit
+NULL
+
+#' @param solution List from the core.
+#' @param input List from `read_input()`.
+#' @param settings List: the arguments as the user gave them, checked.
+#' @param core List from `core_settings()`.
+#' @param own List of the fields that only this kind of fit has.
+#' @param class String.
+#' @noRd
+new_fit <- function(solution, input, settings, core, own, class) {
+  predictor <- solution$predictor
+  kernel <- core$kernel
+  if (kernel$name == "linear") {
+    slopes <- with_names(predictor$coefficients, input$x$names)
+    # A linear fit predicts from `coefficients`, which other packages overwrite to get slopes.
+    predictor <- predictor[c("centre", "spread")]
+  } else {
+    slopes <- with_names(solution$dual, row_names(input$frame, solution$support))
+    kernel$gamma <- predictor$gamma
+    if (!is.null(kernel$rank)) kernel$rank <- nrow(predictor$centres)
+  }
+  intercept <- if (input$intercept) c("(Intercept)" = solution$predictor$intercept)
+  shared <- list(
+    kernel = kernel,
+    support = if (input$all_rows) solution$support else input$rows[solution$support],
+    dual = solution$dual,
+    converged = isTRUE(solution$duality_gap <= core$tolerance),
+    duality_gap = solution$duality_gap,
+    objective = solution$objective,
+    iterations = solution$iterations,
+    norm = solution$norm,
+    rank = solution$rank,
+    predictor = predictor,
+    nobs = count_used(input$weights, input$x$rows),
+    removed = integer(),
+    rows = input$rows,
+    weights = input$weights,
+    offset = input$offset,
+    na.action = attr(input$frame, "na.action"),
+    call = input$call,
+    terms = input$terms,
+    xlevels = input$xlevels,
+    contrasts = input$x$contrasts,
+    x_names = input$x$names,
+    prototype = frame_prototype(input$frame),
+    model = input$frame,
+    roles = as.list(input$roles),
+    settings = settings,
+    format_version = format_version
+  )
+  fit <- structure(
+    c(list(coefficients = c(intercept, slopes)), own, shared),
+    class = c(class, "svrtrim_fit")
+  )
+  if (!fit$converged) warn_unconverged(fit$duality_gap, core$tolerance)
+  fit
+}
+
+#' @param gap,tolerance Numbers: relative duality gaps.
+#' @noRd
+warn_unconverged <- function(gap, tolerance) {
+  warn(
+    "convergence", "The fit did not converge: its relative duality gap is ",
+    format(gap, digits = 2), ", above the `tolerance` of ", format(tolerance),
+    ". Raise `max_iterations` in svr_control(), lower the cost or use `scale = TRUE`."
+  )
+}
+
+#' @param fit An `svrtrim_fit`.
+#' @param removed Integer vector of positions in the model frame.
+#' @param class String: the trimmed fit's class.
+#' @noRd
+mark_removed <- function(fit, removed, class) {
+  fit$removed <- removed
+  fit$nobs <- fit$nobs - length(removed)
+  class(fit) <- c(class, class(fit))
+  fit
+}
+
+#' Which rows of the model frame were used, and which of those are in the final fit
+#' @param fit An `svrtrim_fit`.
+#' @noRd
+used_rows <- function(fit) if (is.null(fit$weights)) rep(TRUE, nrow(fit$model)) else fit$weights > 0
+
+kept_rows <- function(fit) replace(used_rows(fit), fit$removed, FALSE)
+
+#' Each row's weight in the final fit
+#' @param fit An `svrtrim_fit`.
+#' @noRd
+final_weights <- function(fit) replace(fit$weights %||% rep(1, nrow(fit$model)), fit$removed, 0)
+
+#' @param weights Numeric vector or `NULL`.
+#' @param rows Integer: the number of rows.
+#' @noRd
+count_used <- function(weights, rows) if (is.null(weights)) rows else sum(weights > 0)
+
+#' @param fit An `svrtrim_fit`, or its input.
+#' @noRd
+has_intercept <- function(fit) attr(fit$terms, "intercept") == 1
+
+#' @param fit An `svrtrim_fit`.
+#' @noRd
+is_removed <- function(fit) replace(logical(nrow(fit$model)), fit$removed, TRUE)

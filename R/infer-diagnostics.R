@@ -1,0 +1,182 @@
+#' Residuals, leverage and other diagnostics
+#'
+#' The accessors of an [lm()] report. Those that describe rows give one value for each row of the
+#' model frame, removed rows included, and pad with `NA` under `na.exclude`.
+#'
+#' \describe{
+#'   \item{`sigma()`}{The root mean square residual of the kept rows, corrected for degrees of
+#'     freedom. Gross errors, beyond six robust standard deviations, are left out. Weights are
+#'     sampling weights, so it is in the response's units.}
+#'   \item{`df.residual()`}{The kept rows less the number of independent coefficients. For a kernel
+#'     that number is how closely the fitted values follow the responses: the count of rows on the
+#'     tube's edge or, for a smooth loss, an estimate from one refit.}
+#'   \item{`weights()`}{Those given, or `NULL`. `type = "final"` has 0 for the removed rows.}
+#'   \item{`hatvalues()`}{The least-squares leverage among the kept rows, and 0 for the others.}
+#'   \item{`rstandard()`, `rstudent()`}{The residual over its standard deviation, which is larger
+#'     for a removed row, since the fit has not seen it. `rstudent()` leaves each row out of its own
+#'     `sigma()`. Neither follows a changing spread, as the scores of [outliers()] do. A kernel fit
+#'     makes no allowance for leverage.}
+#'   \item{`cooks.distance()`}{Cook's formula: how far least squares would move if a kept row were
+#'     left out, or a removed row put back. The bounded losses move less.}
+#'   \item{`deviance()`}{The weighted sum of the kept rows' squared residuals.}
+#'   \item{`logLik()`, `AIC()`, `BIC()`, `extractAIC()`}{An error: the fit has no likelihood.}
+#' }
+#' @param object,model A fit from [svr()] or [svr_trim()]; a linear one for `hatvalues()`,
+#'   `cooks.distance()` and partial residuals.
+#' @param type String. For `residuals()`, `"response"` or `"working"` (the same); `"pearson"` or
+#'   `"deviance"`, which are multiplied by the root of the weights; or `"partial"`, which adds each
+#'   term. For `weights()`, `"prior"` or `"final"`.
+#' @param full Logical: whether to name the rows that are not in the final fit too.
+#' @param ... Ignored.
+#' @return A number, or a vector named by row. Partial residuals are a matrix.
+#' @examples
+#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' sigma(fit)
+#' head(cbind(rstandard(fit), hatvalues(fit), cooks.distance(fit)))
+#' @importFrom stats sigma df.residual weights hatvalues rstandard rstudent cooks.distance deviance
+#' @importFrom stats case.names variable.names logLik extractAIC
+#' @name svrtrim_diagnostics
+NULL
+
+#' @rdname svrtrim_diagnostics
+#' @export
+sigma.svrtrim_svr <- function(object, ...) {
+  object <- open_fit(object)
+  scale <- if (is_linear(object)) linear_residuals(object)$scale
+  goodness_of_fit(object, stats::df.residual(object), scale)$sigma
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+df.residual.svrtrim_svr <- function(object, ...) {
+  object[["df.residual"]] %||% max(object$nobs - kernel_freedom(open_fit(object)), 0)
+}
+
+#' The sum of each fitted value's derivative in its own response
+#' @param fit An `svrtrim_svr` with a kernel.
+#' @noRd
+kernel_freedom <- function(fit) {
+  weights <- final_weights(fit)
+  if (has_corners(fit)) {
+    slopes <- abs(loss_slopes(fit))
+    return(max(sum(weights > 0 & slopes > 1e-6 & slopes < 1 - 1e-6), 1))
+  }
+  # Nudge every response up or down, and see how much of that the fit follows.
+  size <- 0.2 * max(stats::median(abs(fit$residuals[weights > 0])), residual_resolution(fit))
+  signs <- c(0, -1, 1)[cpp_folds(weights, 2) + 1]
+  input <- with_response(input_of(fit), numeric_response(fit$model) + size * signs)
+  refit <- refit_with_weights(input, weights, fixed_settings(fit))
+  max(round(sum(signs * (refit$fitted.values - fit$fitted.values)) / size), 1)
+}
+
+#' Name one value for each row of the model frame, and pad for `na.exclude`
+#' @param fit An `svrtrim_svr`.
+#' @param values Numeric vector.
+#' @noRd
+by_row <- function(fit, values) {
+  stats::naresid(fit$na.action, with_names(values, row_names(fit$model)))
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+residuals.svrtrim_svr <- function(object, type = "response", ...) {
+  type <- check_choice(type, "type", c("response", "working", "pearson", "deviance", "partial"))
+  values <- switch(type,
+    pearson = ,
+    deviance = object$residuals * sqrt(object$weights %||% 1),
+    partial = object$residuals + predict_terms(object)$fit,
+    object$residuals
+  )
+  stats::naresid(object$na.action, values)
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+weights.svrtrim_svr <- function(object, type = c("prior", "final"), ...) {
+  # Other packages ask for "working" weights, which for a linear model are the prior ones.
+  if (identical(type, "working")) type <- "prior"
+  if (check_choice(type, "type", c("prior", "final")) == "final") {
+    return(by_row(object, final_weights(object)))
+  }
+  if (!is.null(object$weights)) stats::napredict(object$na.action, object$weights)
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+hatvalues.svrtrim_svr <- function(model, ...) {
+  model <- open_linear(model, "hatvalues()", "See `leverage` in `outliers(fit, all = TRUE)`.")
+  hat <- linear_design(model)$hat
+  by_row(model, replace(hat, hat > full_leverage, 1))
+}
+
+#' Residuals over their standard deviations
+#' @param fit An `svrtrim_svr`.
+#' @return A list: the `scores`; the `slack`, each residual's variance in units of the noise's; and
+#'   for a linear fit the `design`.
+#' @noRd
+standardised_residuals <- function(fit) {
+  fit <- open_fit(fit)
+  parts <- if (is_linear(fit)) linear_residuals(fit)
+  design <- parts$design
+  slack <- if (is.null(design)) 1 else ifelse(design$weights > 0, 1 - design$hat, 1 + design$reach)
+  slack[slack < 1 - full_leverage] <- NaN
+  sigma <- goodness_of_fit(fit, stats::df.residual(fit), parts$scale)$sigma
+  residuals <- as.vector(fit$residuals)
+  resolution <- residual_resolution(fit)
+  # Rounding error is not a residual.
+  if (isTRUE(sigma <= resolution)) residuals[abs(residuals) <= resolution] <- 0
+  list(scores = residuals / (max(sigma, resolution) * sqrt(slack)), slack = slack, design = design)
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+rstandard.svrtrim_svr <- function(model, ...) by_row(model, standardised_residuals(model)$scores)
+
+#' @rdname svrtrim_diagnostics
+#' @export
+rstudent.svrtrim_svr <- function(model, ...) {
+  scores <- standardised_residuals(model)$scores
+  df <- stats::df.residual(model)
+  # A gross error has had no part in the scale.
+  inside <- which(kept_rows(model) & scores^2 < min(df, gross_residual^2))
+  scores[inside] <- scores[inside] * sqrt((df - 1) / (df - scores[inside]^2))
+  by_row(model, scores)
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+cooks.distance.svrtrim_svr <- function(model, ...) {
+  model <- open_linear(model, "cooks.distance()", "See `score` in `outliers(fit, all = TRUE)`.")
+  found <- standardised_residuals(model)
+  design <- found$design
+  pull <- design$reach * ((model$weights %||% 1) / design$mean_weight)^2
+  by_row(model, found$scores^2 * pull / (found$slack * ncol(design$basis)))
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+deviance.svrtrim_svr <- function(object, ...) sum(final_weights(object) * object$residuals^2)
+
+#' @rdname svrtrim_diagnostics
+#' @export
+case.names.svrtrim_svr <- function(object, full = FALSE, ...) {
+  row_names(object$model, if (!check_flag(full, "full")) which(kept_rows(object)))
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+variable.names.svrtrim_svr <- function(object, ...) {
+  c(if (has_intercept(object)) "(Intercept)", object$x_names)
+}
+
+#' @rdname svrtrim_diagnostics
+#' @export
+logLik.svrtrim_svr <- function(object, ...) {
+  abort(
+    "unsupported", "A support vector regression has no likelihood, so no logLik(), AIC() or ",
+    "BIC(). Compare nested fits with anova(), or settings with svr_tune()."
+  )
+}
+
+#' @export
+extractAIC.svrtrim_svr <- function(fit, scale, k = 2, ...) stats::logLik(fit)

@@ -1,0 +1,68 @@
+# How far a new response may lie from a prediction.
+
+#' The distances from each prediction to the ends of its prediction interval
+#'
+#' The kept rows' out-of-sample residuals, each over its own standard deviation, show how far a new
+#' row falls on each side.
+#' @param fit An `svrtrim_svr`.
+#' @param errors List from `prediction_errors()`.
+#' @param new List from `read_newdata()`, or `NULL`.
+#' @param level Number.
+#' @noRd
+prediction_margins <- function(fit, errors, new, level) {
+  noise <- errors$noise
+  own <- sqrt(local_scale(noise, input_of(fit)$x, fitted_function(fit))^2 + errors$own^2)
+  weights <- final_weights(fit) * errors$informative
+  rows <- thin_rows(which(weights > 0))
+  if (length(rows) < 2) return(matrix(NA_real_, length(errors$se), 2))
+  scores <- (errors$deleted / own)[rows]
+  # The rule cuts off the ends of the good rows' distribution along with the outliers.
+  tails <- pmax((1 - level) / 2 - trimmed_tails(fit), (1 - level) / 8)
+  normal <- !(noise$heavy || noise$skewed || noise$tied)
+  ends <- c(
+    -upper_quantile(-scores, weights[rows], tails[1], normal),
+    upper_quantile(scores, weights[rows], tails[2], normal)
+  )
+  if (is.null(new)) return(outer(own, ends))
+  outer(sqrt(local_scale(noise, new$x, evaluate_fit(fit, new$x))^2 + errors$se^2), ends)
+}
+
+#' The shares of good rows that the rule removed below and above the fit
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+trimmed_tails <- function(fit) {
+  if (length(fit$removed) == 0) return(c(0, 0))
+  verdict <- fit$verdict
+  removed <- verdict$scores[fit$removed]
+  kept <- verdict$scores[kept_rows(fit)]
+  # A normal tail ends soon after the cut-off.
+  reach <- if (verdict$noise$heavy || verdict$noise$skewed) Inf else 1.5
+  counts <- vapply(verdict$cutoffs, function(cutoff) {
+    # Any tail thins out, so it has no more rows beyond the cut-off than in the stretch before it.
+    min(sum(removed / cutoff > 0 & removed / cutoff < reach), sum(kept / cutoff > 0.7))
+  }, 0)
+  counts / fit$nobs
+}
+
+#' The value that a new score exceeds with a given chance
+#' @param scores,weights Numeric vectors.
+#' @param tail Number: that chance.
+#' @param normal Logical: whether the scores look normal.
+#' @noRd
+upper_quantile <- function(scores, weights, tail, normal) {
+  count <- length(scores)
+  order <- order(scores, decreasing = TRUE)
+  sorted <- scores[order]
+  shares <- weights[order] / mean(weights)
+  beyond <- (cumsum(shares) - shares / 2 + 0.5) / (count + 1)
+  observed <- stats::approx(beyond, sorted, tail, rule = 2, ties = "ordered")$y
+  if (tail < beyond[1]) {
+    # Past the last score, the tail goes on thinning at the rate of the largest few.
+    top <- min(ceiling(sqrt(count)), count - 1)
+    observed <- sorted[1] + (mean(sorted[seq_len(top)]) - sorted[top + 1]) * log(beyond[1] / tail)
+  }
+  if (!normal) return(observed)
+  # The normal curve steadies a quantile that has few rows beyond it.
+  student <- stats::qt(tail, count - 1, lower.tail = FALSE) * sqrt(mean(shares * sorted^2))
+  observed + (student - observed) * 3 / (3 + count * tail)
+}

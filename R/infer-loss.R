@@ -1,0 +1,50 @@
+# The slope and the curvature of each loss.
+
+#' Whether the loss has corners, so that its curvature is a density
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+has_corners <- function(fit) fit$loss != "gaussian" && (fit$loss != "huber" || fit$epsilon == 0)
+
+#' The loss's slope at each row's residual
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+loss_slopes <- function(fit) {
+  residuals <- unname(fit$residuals)
+  if (fit$loss == "gaussian") return(residuals)
+  if (!has_corners(fit)) return(pmin(pmax(residuals / (2 * fit$epsilon), -1), 1))
+  # On a corner only the dual value says which slope holds.
+  rows <- fit$rows
+  forces <- numeric(length(rows))
+  if (!is.unsorted(rows, strictly = TRUE)) {
+    complete <- rows[length(rows)] == length(rows)
+    forces[if (complete) fit$support else findInterval(fit$support, rows)] <- fit$dual
+  } else {
+    # `subset` can repeat a row, and the copies share their total.
+    first <- match(rows, rows)
+    totals <- rowsum(fit$dual, match(fit$support, rows))
+    forces[as.integer(rownames(totals))] <- totals
+    forces <- forces[first] / tabulate(first)[first]
+  }
+  if (is.null(fit$weights)) return(forces / fit$cost)
+  forces / (fit$cost * replace(fit$weights, fit$weights == 0, 1))
+}
+
+#' The loss's curvature, averaged over normal noise about each residual
+#' @param fit An `svrtrim_svr`.
+#' @param residuals Numeric vector.
+#' @param width Numeric vector or number: that noise's standard deviation.
+#' @noRd
+smoothed_curvature <- function(fit, residuals, width) {
+  if (fit$loss == "gaussian") return(rep(1, length(residuals)))
+  if (!has_corners(fit)) {
+    edge <- 2 * fit$epsilon
+    sizes <- abs(residuals)
+    return((stats::pnorm((edge - sizes) / width) - stats::pnorm((-edge - sizes) / width)) / edge)
+  }
+  rate <- -0.5 / width^2
+  corner <- function(at) exp(rate * (abs(residuals) - at)^2) / (sqrt(2 * pi) * width)
+  if (fit$epsilon == 0) return(2 * corner(0))
+  # A narrow kernel does not reach the far corner.
+  if (fit$epsilon > 6 * max(width)) return(corner(fit$epsilon))
+  corner(fit$epsilon) + corner(-fit$epsilon)
+}

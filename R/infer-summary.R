@@ -1,0 +1,167 @@
+#' Summarise a regression
+#'
+#' The coefficient table, the residual scale, a robust R-squared, the settings, and which rows were
+#' removed, laid out as [summary.lm()] lays them out.
+#'
+#' Standard errors are those of [vcov()][vcov.svrtrim_svr], which says when they do not hold. The
+#' summary then prints why, and shows fewer digits or `NA`. A coefficient that the penalty has
+#' biased gets no test.
+#'
+#' The scale and R-squared are the usual ones, over the kept rows. Any of those with a residual
+#' beyond six robust standard deviations is left out too, so a gross error does not spoil them.
+#'
+#' @inheritParams vcov.svrtrim_svr
+#' @param object A fit from [svr()] or [svr_trim()].
+#' @param correlation Logical: whether to give the coefficients' correlations too.
+#' @param x A summary.
+#' @param digits Integer: significant digits.
+#' @param signif.stars Logical: whether to mark small p-values.
+#' @param ... Ignored by `summary()`, to which other packages pass their own arguments. `print()`
+#'   passes them to [printCoefmat()].
+#' @return A list of class `summary.svrtrim_svr`.
+#' \describe{
+#'   \item{`coefficients`}{A matrix of estimates, standard errors, t values and p-values. It has no
+#'     rows for a kernel fit.}
+#'   \item{`sigma`, `r.squared`, `adj.r.squared`}{As above.}
+#'   \item{`df`}{The model's degrees of freedom, the residual ones, and the number of coefficients.}
+#'   \item{`fstatistic`}{Wald's test that every slope is zero, where there is one.}
+#'   \item{`residuals`}{Those of the kept rows.}
+#'   \item{`aliased`}{Which coefficients belong to constant or collinear columns.}
+#'   \item{`notes`}{Sentences on why the standard errors may not hold; empty if they do.}
+#'   \item{`removed`}{The removed rows' positions in the data.}
+#'   \item{`call`, `terms`, `cost`, `epsilon`, `method`, `fit`}{The fit and its settings.}
+#' }
+#' @examples
+#' fit <- svr_trim(mpg ~ wt + hp, mtcars)
+#' summary(fit)
+#' coef(summary(fit))
+#' @export
+summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), resamples = 1000,
+                                correlation = FALSE, ...) {
+  object <- open_fit(object)
+  correlation <- check_flag(correlation, "correlation")
+  if (correlation || !missing(method)) open_linear(object, "A table of coefficients")
+  found <- if (is_linear(object)) coefficient_covariance(object, method, resamples)
+  df <- stats::df.residual(object)
+  table <- coefficient_table(object, found)
+  everyone <- object$nobs == length(object$residuals)
+  kept <- if (!everyone) which(kept_rows(object))
+  residuals <- if (everyone) {
+    object$residuals
+  } else {
+    with_names(values_at(object$residuals, kept), row_names(object$model, kept))
+  }
+  fields <- list(
+    residuals = residuals, coefficients = table, aliased = found$trust$aliased,
+    df = c(object$nobs - df, df, nrow(table)), fstatistic = overall_test(object, found),
+    correlation = if (correlation) without_aliased(found) / tcrossprod(table[, 2]),
+    method = found$method, notes = as.character(found$trust$notes),
+    rough = isTRUE(found$trust$rough), removed = object$rows[object$removed],
+    na.action = object$na.action, fit = object
+  )
+  structure(
+    c(
+      object[c("call", "terms", "cost", "epsilon")], Filter(Negate(is.null), fields),
+      goodness_of_fit(object, df, found$parts$scale)
+    ),
+    class = "summary.svrtrim_svr"
+  )
+}
+
+#' @param fit An `svrtrim_svr`.
+#' @param found List from `coefficient_covariance()`, or `NULL` for a kernel fit.
+#' @noRd
+coefficient_table <- function(fit, found) {
+  columns <- c("Estimate", "Std. Error", "t value", "Pr(>|t|)")
+  if (is.null(found)) return(matrix(numeric(), 0, 4, dimnames = list(NULL, columns)))
+  errors <- sqrt(diag(without_aliased(found)))
+  ratios <- replace(fit$coefficients / errors, found$trust$shrunk, NA)
+  chances <- 2 * stats::pt(-abs(ratios), max(fit$df.residual, 1))
+  `colnames<-`(cbind(fit$coefficients, errors, ratios, chances), columns)
+}
+
+#' @param fit An `svrtrim_svr`.
+#' @param found List from `coefficient_covariance()`, or `NULL` for a kernel fit.
+#' @noRd
+overall_test <- function(fit, found) {
+  if (is.null(found) || length(fit$x_names) == 0) return(NULL)
+  test <- wald_test(wald_space(fit, found), seq_along(fit$x_names) + has_intercept(fit))
+  if (!is.na(test[["F"]])) c(value = test[["F"]], numdf = test[["df"]], dendf = fit$df.residual)
+}
+
+#' @rdname summary.svrtrim_svr
+#' @export
+print.summary.svrtrim_svr <- function(x, digits = max(3, getOption("digits") - 3),
+                                      signif.stars = getOption("show.signif.stars"), ...) {
+  fit <- x$fit <- open_fit(x$fit)
+  print_call(x$call)
+  writeLines(if (length(fit$removed) > 0) "Residuals of the kept rows:" else "Residuals:")
+  quartiles <- stats::quantile(as.vector(x$residuals), names = FALSE)
+  quartiles[abs(quartiles) <= residual_resolution(fit)] <- 0
+  names(quartiles) <- c("Min", "1Q", "Median", "3Q", "Max")
+  print(zapsmall(quartiles, digits + 1), digits = digits)
+  writeLines("")
+  if (nrow(x$coefficients) > 0) print_coefficient_table(x, digits, signif.stars, ...)
+  say(c(describe_goodness(x, digits), ""))
+  say(c(describe_regression(fit, digits), describe_solution(fit), describe_trimming(fit)))
+  if (!is.null(x$correlation)) {
+    writeLines(c("", "Correlation of coefficients:"))
+    print(round(x$correlation, 2))
+  }
+  invisible(x)
+}
+
+#' @param x A `summary.svrtrim_svr`.
+#' @param digits Integer.
+#' @param stars Logical.
+#' @param ... Passed to [printCoefmat()].
+#' @noRd
+print_coefficient_table <- function(x, digits, stars, ...) {
+  table <- x$coefficients
+  if (all(is.na(table[, 2]))) {
+    writeLines("Coefficients:")
+    print(table[, 1, drop = FALSE], digits = digits)
+  } else {
+    writeLines(paste0("Coefficients, with ", x$method, " standard errors:"))
+    if (x$rough) {
+      shown <- cbind(
+        format(table[, 1], digits = digits), formatC(signif(table[, 2], 2), 2, format = "fg"),
+        format(round(table[, 3], 1)), format.pval(table[, 4], digits = 1, eps = 0.001)
+      )
+      print(`dimnames<-`(shown, dimnames(table)), quote = FALSE, right = TRUE)
+    } else {
+      stats::printCoefmat(table, digits = digits, signif.stars = stars, na.print = "NA", ...)
+    }
+  }
+  say(c(if (length(x$notes) > 0) paste("Note:", x$notes), ""))
+}
+
+#' @param x A `summary.svrtrim_svr`.
+#' @param digits Integer.
+#' @noRd
+describe_goodness <- function(x, digits) {
+  number <- function(value) format(value, digits = digits)
+  sigma <- if (isTRUE(x$sigma <= residual_resolution(x$fit))) 0 else x$sigma
+  test <- x$fstatistic
+  c(
+    paste0(
+      "Residual standard error: ", number(sigma), " on ", if (!is_linear(x$fit)) "about ",
+      count_of(x$df[2]), " degrees of freedom"
+    ),
+    if (length(x$fit$x_names) > 0) {
+      paste0("Robust R-squared: ", number(x$r.squared), ", adjusted: ", number(x$adj.r.squared))
+    },
+    if (x$gross > 0) {
+      paste0("(These leave out ", count_of(x$gross, "gross error"), " still in the fit.)")
+    },
+    if (!is.null(test)) {
+      chance <- stats::pf(test[[1]], test[[2]], test[[3]], lower.tail = FALSE)
+      if (x$rough) digits <- 2
+      paste0(
+        "Wald F-statistic: ", number(signif(test[[1]], digits)), " on ", test[[2]], " and ",
+        count_of(test[[3]]), " DF, p-value: ",
+        format.pval(chance, digits, if (x$rough) 0.001 else .Machine$double.eps)
+      )
+    }
+  )
+}

@@ -1,0 +1,46 @@
+# What trimming adds to the variance. As the fit moves, rows cross the cut-off and stop or start
+# pulling on it, which lets it move further. So the bread loses the pull of the rows near the
+# cut-off: much when many lie there, and nothing when the outliers stand clear.
+
+# Each removal shrinks the scale and lowers the cut-off in turn, so the kernel that finds the rows
+# near it reaches this many times further among the removed rows than among the kept.
+removed_reach <- 3
+
+# The share of the curvature that is left in any direction, however many rows lie near the cut-off.
+least_curvature_left <- 0.25
+
+#' @param curvature Symmetric matrix, in the design's basis.
+#' @param fit A linear `svrtrim_svr`.
+#' @param design List from `linear_design()`.
+#' @noRd
+allow_for_trimming <- function(curvature, fit, design) {
+  noise <- fit$verdict$noise
+  if (length(fit$removed) == 0 || noise$exact || noise$tied) return(curvature)
+  whiten <- matrix_power(curvature, -0.5)
+  lost <- eigen(whiten %*% lost_curvature(fit, design) %*% whiten, symmetric = TRUE)
+  directions <- matrix_power(curvature, 0.5) %*% lost$vectors
+  directions %*% (pmax(1 - lost$values, least_curvature_left) * t(directions))
+}
+
+#' @param fit,design As for `allow_for_trimming()`.
+#' @noRd
+lost_curvature <- function(fit, design) {
+  verdict <- fit$verdict
+  cutoffs <- abs(verdict$cutoffs)
+  width <- fit$nobs^-0.2
+  rows <- which(abs(verdict$scores) > max(min(cutoffs) - 3 * width, min(cutoffs) / 4))
+  scores <- verdict$scores[rows]
+  sizes <- abs(values_at(fit$residuals, rows))
+  excess <- (abs(scores) - cutoffs[1 + (scores > 0)]) / width
+  density <- stats::dnorm(ifelse(excess > 0, excess / removed_reach, excess)) / width
+  pull <- switch(if (has_corners(fit)) "corners" else fit$loss,
+    corners = sizes > fit$epsilon,
+    huber = pmin(sizes / (2 * fit$epsilon), 1),
+    gaussian = sizes
+  )
+  # The density is in scores, and this is a score's size in the response's units.
+  unit <- pmax(sizes / abs(scores), verdict$noise$scale / 10)
+  weights <- (fit$weights[rows] %||% 1) / design$mean_weight
+  design$x <- predictor_rows(design$x, rows)
+  crossprod(design$basis, weighted_gram(design, weights * pull * density / unit) %*% design$basis)
+}

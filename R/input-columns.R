@@ -1,0 +1,157 @@
+#' Make factors of text, drop unused levels, and refuse what cannot be a predictor
+#' @param frame Model frame.
+#' @noRd
+prepare_factors <- function(frame) {
+  variables <- predictor_variables(frame)
+  for (name in names(variables)) {
+    values <- variables[[name]]
+    if (is.complex(values) || is.raw(values) || inherits(values, "integer64")) {
+      abort("data", "`", name, "` is ", class(values)[1], ". Convert it with as.numeric().")
+    }
+    if (is_text(values)) {
+      frame[[name]] <- as_predictor_factor(values, name)
+      warn_split_levels(levels(frame[[name]]), name)
+      warn_weightless_levels(frame[[name]], name, frame[["(weights)"]])
+    }
+  }
+  check_offsets(frame)
+  frame
+}
+
+#' @param values Character vector or factor.
+#' @param name String: the variable as the formula writes it.
+#' @noRd
+as_predictor_factor <- function(values, name) {
+  if (NCOL(values) > 1) {
+    abort("data", "`", name, "` is a matrix of text. Give its columns as separate variables.")
+  }
+  # A call such as factor(x) or cut(x, 3) asks for categories.
+  if (!has_pattern(name, "^[\\w.:]+[(].*[)]$")) check_text_column(values, name)
+  if (is.character(values)) values <- factor(values)
+  if (any(tabulate(values, nlevels(values)) == 0)) {
+    if (!is.null(attr(values, "contrasts"))) {
+      warn("ignored", "The contrasts of `", name, "` were dropped, as some levels have no rows.")
+    }
+    values <- droplevels(values)
+  }
+  if (nlevels(values) < 2) {
+    abort(
+      "data", "`", name, "` has only one level, \"", levels(values),
+      "\", in the rows used. Leave it out of the model."
+    )
+  }
+  values
+}
+
+#' @param values Factor.
+#' @param name String.
+#' @param weights Numeric vector or `NULL`.
+#' @noRd
+warn_weightless_levels <- function(values, name, weights) {
+  if (is.null(weights)) return(invisible())
+  idle <- levels(values)[tabulate(values[weights > 0], nlevels(values)) == 0]
+  if (length(idle) == 0) return(invisible())
+  warn(
+    "ignored", "`weights` are zero for every row of level ", listing(idle, "\""), " of `", name,
+    "`, so the fit says nothing about it. Leave those rows out with `subset`."
+  )
+}
+
+#' @param frame Model frame.
+#' @noRd
+check_offsets <- function(frame) {
+  for (j in attr(attr(frame, "terms"), "offset")) {
+    values <- frame[[j]]
+    if (is_text(values)) check_text_column(values, names(frame)[j])
+    if (!is.numeric(values) && !is.logical(values) || NCOL(values) != 1) {
+      abort("data", "`", names(frame)[j], "` must be one numeric column.")
+    }
+  }
+}
+
+#' The response as a plain double vector
+#' @param frame Model frame.
+#' @noRd
+numeric_response <- function(frame) {
+  y <- frame[[1]]
+  name <- names(frame)[1]
+  if (is_text(y)) {
+    check_text_column(y, name)
+    abort(
+      "data", "The response `", name, "` is not numeric. Convert it, or use svc() or svc_trim() ",
+      "for two classes."
+    )
+  }
+  numeric <- typeof(y) %in% c("double", "integer", "logical") && !inherits(y, "integer64")
+  if (!numeric || NCOL(y) != 1) {
+    abort("data", "The response `", name, "` must be one numeric column.")
+  }
+  as.double(y)
+}
+
+#' Whether every term is a numeric vector that can be read where it lies
+#' @param frame Model frame.
+#' @noRd
+has_plain_terms <- function(frame) {
+  plain <- function(v) is.numeric(v) && is.null(dim(v)) && all(oldClass(v) == "AsIs")
+  main_effects <- all(attr(attr(frame, "terms"), "order") == 1)
+  main_effects && all(vapply(predictor_variables(frame), plain, NA))
+}
+
+#' The predictors as the core reads them
+#'
+#' Building a model matrix is much of `lm()`'s time, so it is done only where it is needed.
+#' @param frame Model frame, with or without a response.
+#' @param contrasts List of contrasts, or `NULL` for the defaults.
+#' @return A list: `blocks` of double columns, of which the first `skip` are not predictors, their
+#'   `rows`, and the predictors' `names` and `contrasts`.
+#' @noRd
+predictor_columns <- function(frame, contrasts = NULL) {
+  terms <- attr(frame, "terms")
+  columns <- function(blocks, names, skip = 0, contrasts = NULL) {
+    list(
+      blocks = blocks, rows = nrow(frame), skip = skip, names = as.character(names),
+      contrasts = contrasts
+    )
+  }
+  if (is_matrix_frame(frame)) return(columns(list(frame[["x"]]), attr(frame, "column_names")))
+  if (has_plain_terms(frame)) {
+    labels <- attr(terms, "term.labels")
+    variables <- unclass(frame)[match(labels, rownames(attr(terms, "factors")))]
+    return(columns(lapply(variables, function(v) if (is.double(v)) v else as.double(v)), labels))
+  }
+  design <- as_data_error(stats::model.matrix(used_terms(terms), frame, contrasts))
+  skip <- attr(terms, "intercept")
+  names <- utils::tail(colnames(design), ncol(design) - skip)
+  columns(list(design), names, skip, attr(design, "contrasts"))
+}
+
+#' One predictor's values
+#' @param x List from `predictor_columns()`.
+#' @param j Integer: the predictor's position.
+#' @noRd
+predictor_column <- function(x, j) {
+  first <- x$blocks[[1]]
+  as.vector(if (is.matrix(first)) first[, j + x$skip] else x$blocks[[j]])
+}
+
+#' Refuse an interaction that has overflowed
+#' @param x List from `predictor_columns()`.
+#' @param control An `svrtrim_control`.
+#' @noRd
+check_products <- function(x, control) {
+  has_products <- any(grepl(":", x$names, fixed = TRUE))
+  if (!has_products || cpp_all_finite(x, quiet_runtime(control))) return(invisible())
+  finite <- vapply(seq_along(x$names), function(j) all(is.finite(predictor_column(x, j))), NA)
+  abort("data", listing(x$names[!finite], "`"), " is too large to compute. Rescale its variables.")
+}
+
+#' Some rows of the predictors
+#' @param x List from `predictor_columns()`.
+#' @param rows Integer vector.
+#' @noRd
+predictor_rows <- function(x, rows) {
+  x$blocks <- lapply(x$blocks, function(v) if (is.matrix(v)) v[rows, , drop = FALSE] else v[rows])
+  x$rows <- length(rows)
+  x
+}

@@ -1,0 +1,174 @@
+#' Read new rows as the fit read its own
+#' @param fit An `svrtrim_fit`.
+#' @param newdata Data frame, list, matrix, or a vector for one row or one predictor.
+#' @param response Logical: whether the response must be read too.
+#' @return A list: the model `frame`, its columns `x`, the `offset`, and which rows are `complete`.
+#' @noRd
+read_newdata <- function(fit, newdata, response = FALSE) {
+  frame <- if (is_matrix_frame(fit$prototype)) {
+    new_matrix_frame(fit, newdata, response)
+  } else {
+    new_model_frame(fit, newdata, response)
+  }
+  complete <- rep(TRUE, nrow(frame))
+  if (!all_finite(frame, fit$settings$control)) {
+    check_finite(frame, seq_len(nrow(frame)), allow_missing = TRUE)
+    complete <- stats::complete.cases(frame)
+  }
+  list(
+    frame = frame, x = predictor_columns(frame, fit$contrasts),
+    offset = as.vector(stats::model.offset(frame)), complete = complete
+  )
+}
+
+#' @param missing Character vector of column names.
+#' @noRd
+check_columns_present <- function(missing) {
+  if (length(missing) == 0) return(invisible())
+  abort("data", "`newdata` has no column ", listing(missing, "`", last = "or"), ".")
+}
+
+#' A vector is one row, unless there is only one predictor
+#' @param newdata Any object.
+#' @param names Character vector: the predictors' names.
+#' @noRd
+as_new_table <- function(newdata, names) {
+  if (is.data.frame(newdata)) return(as.data.frame(newdata))
+  if (is.list(newdata)) return(as_data_error(as.data.frame(newdata, optional = TRUE)))
+  if (!is.null(dim(newdata))) return(as_predictor_table(newdata, "newdata"))
+  if (!is.atomic(newdata)) abort_argument("newdata", "a data frame or a matrix", newdata)
+  if (length(names) == 1 && sum(names(newdata) == names, na.rm = TRUE) != 1) {
+    return(with_names(as_predictor_table(newdata, "newdata"), names))
+  }
+  as_predictor_table(t(newdata), "newdata")
+}
+
+#' @param fit An `svrtrim_fit` made from a matrix.
+#' @param newdata,response As for `read_newdata()`.
+#' @noRd
+new_matrix_frame <- function(fit, newdata, response) {
+  names <- fit$x_names
+  table <- as_new_table(newdata, names)
+  y_name <- names(fit$prototype)[1]
+  if (response) check_columns_present(setdiff(y_name, colnames(table)))
+  y <- if (response) table[, y_name] else numeric(nrow(table))
+  given <- column_names(table)
+  by_name <- !is.null(colnames(table)) && (all(names %in% given) || !is.null(colnames(fit$prototype$x)))
+  if (by_name) {
+    check_columns_present(setdiff(names, given))
+    if (!identical(names, given)) table <- table[, match(names, given), drop = FALSE]
+  } else if (ncol(table) != length(names)) {
+    abort(
+      "data", "`newdata` has ", count_of(ncol(table), "column"), ", but the fit has ",
+      length(names), "."
+    )
+  }
+  if (is.data.frame(table)) {
+    for (j in seq_along(table)) check_same_kind(table[[j]], 0, names[j])
+    table <- as_predictor_table(data.matrix(table), "newdata")
+  }
+  matrix_frame(table, y, names, y_name)
+}
+
+#' @param fit An `svrtrim_fit` made from a formula or a data frame.
+#' @param newdata,response As for `read_newdata()`.
+#' @noRd
+new_model_frame <- function(fit, newdata, response) {
+  terms <- used_terms(if (response) fit$terms else stats::delete.response(fit$terms))
+  variables <- all.vars(attr(terms, "variables"))
+  if (!is.list(newdata) || is.data.frame(newdata)) newdata <- as_named_frame(newdata, variables)
+  frame <- evaluate_new_terms(terms, newdata, setdiff(variables, names(newdata)), fit$prototype)
+  for (name in names(predictor_variables(frame))) {
+    frame[[name]] <- match_variable(frame[[name]], fit$prototype[[name]], name)
+  }
+  check_offsets(frame)
+  frame
+}
+
+#' Columns with no names are taken in the fit's order
+#' @param newdata Any object.
+#' @param names Character vector: the fit's variables.
+#' @noRd
+as_named_frame <- function(newdata, names) {
+  table <- as_new_table(newdata, names)
+  by_position <- is.null(colnames(table)) && ncol(table) == length(names)
+  with_names(as.data.frame(table), if (by_position) names else column_names(table))
+}
+
+#' A constant, such as a polynomial's degree, may come from the formula's environment, but a
+#' column may not: its old values would be taken for new ones.
+#' @param terms A terms object.
+#' @param newdata Data frame or list.
+#' @param absent Character vector: the names in `terms` that `newdata` lacks.
+#' @param model Data frame from `frame_prototype()`.
+#' @noRd
+evaluate_new_terms <- function(terms, newdata, absent, model) {
+  found <- lapply(absent, get0, environment(terms))
+  long <- vapply(found, NROW, 0) >= max(attr(model, "rows"), 2)
+  check_columns_present(absent[long | absent %in% names(model)])
+  unknown <- vapply(found, function(value) is.null(value) || is.function(value), NA)
+  frame <- withCallingHandlers(
+    evaluate_formula(terms, newdata),
+    svrtrim_error = function(e) check_columns_present(absent[unknown])
+  )
+  if (is.data.frame(newdata) && nrow(frame) != nrow(newdata)) check_columns_present(absent)
+  frame
+}
+
+#' Code a new variable as the old one was coded
+#' @param new,old Vectors or matrices.
+#' @param name String.
+#' @noRd
+match_variable <- function(new, old, name) {
+  if (!is.factor(old)) {
+    if (is_blank(new, old)) return(old[rep(NA_integer_, NROW(new))])
+    if (inherits(new, "difftime") && inherits(old, "difftime")) units(new) <- units(old)
+    check_same_kind(new, old, name)
+    return(if (is.logical(new) && !is.logical(old)) new + 0 else new)
+  }
+  matched <- factor(as.character(new), levels(old), exclude = NULL, ordered = is.ordered(old))
+  unseen <- unique(as.character(new)[is.na(matched) & !is.na(new)])
+  if (length(unseen) > 0) {
+    abort(
+      "data", "`", name, "` has the level ", listing(unseen, "\""), " in `newdata`, which the fit ",
+      "has not seen. Its levels are ", listing(levels(old), "\""), "."
+    )
+  }
+  matched
+}
+
+#' @param new,old Vectors or matrices; `old` is numeric or logical.
+#' @param name String.
+#' @noRd
+check_same_kind <- function(new, old, name) {
+  if (is_text(new)) check_text_column(new, name)
+  allowed <- c(kind_of(old), if (kind_of(old) == "numeric") "logical")
+  if (!kind_of(new) %in% allowed && !is_blank(new, old)) {
+    abort(
+      "data", "`", name, "` is ", kind_of(new), " in `newdata`, but was ", kind_of(old),
+      " in the fit. Convert it."
+    )
+  }
+}
+
+#' A column that is all missing has whatever type its reader chose
+#' @param new,old Vectors or matrices.
+#' @noRd
+is_blank <- function(new, old) NCOL(old) == 1 && !is.numeric(new) && all(is.na(new))
+
+#' What a variable's numbers mean: dates count days, and times count seconds
+#' @param values Vector or matrix.
+#' @noRd
+kind_of <- function(values) {
+  if (is_text(values)) return("text")
+  if (NCOL(values) > 1) return(paste("a matrix of", NCOL(values), "columns"))
+  if (inherits(values, "Date")) return("a date")
+  if (inherits(values, "POSIXt")) return("a date and time")
+  if (inherits(values, "difftime")) return(paste("a duration in", units(values)))
+  if (inherits(values, "integer64")) "integer64" else mode(values)
+}
+
+#' A model frame's columns with their types, levels and units, and none of its rows
+#' @param frame Model frame.
+#' @noRd
+frame_prototype <- function(frame) structure(take_rows(frame, integer()), rows = nrow(frame))

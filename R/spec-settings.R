@@ -1,0 +1,30 @@
+#' Check the arguments that every fitter shares
+#' @param kernel,scale,control As for [svr()].
+#' @noRd
+model_settings <- function(kernel, scale, control) {
+  list(
+    kernel = as_kernel(kernel), scale = check_flag(scale, "scale"), control = as_control(control)
+  )
+}
+
+#' @param kernel,loss,cost,epsilon,scale,control,weight_type As for [svr()].
+#' @noRd
+regression_settings <- function(kernel, loss, cost, epsilon, scale, control,
+                                weight_type = "sampling") {
+  loss <- check_choice(loss, "loss", c("epsilon", "laplace", "huber", "gaussian"))
+  epsilon <- check_number(epsilon, "epsilon", "non_negative", optional = TRUE)
+  if (!has_tube(loss) && isTRUE(epsilon > 0)) {
+    warn("ignored", "`epsilon` has no effect on the \"", loss, "\" loss; leave it out.")
+  }
+  c(
+    model_settings(kernel, scale, control),
+    list(
+      loss = loss, cost = check_number(cost, "cost", optional = TRUE), epsilon = epsilon,
+      weight_type = check_choice(weight_type, "weight_type", c("sampling", "precision"))
+    )
+  )
+}
+
+#' @param loss String.
+#' @noRd
+has_tube <- function(loss) loss %in% c("epsilon", "huber")
