@@ -51,7 +51,7 @@ test_that("a kernel fit is compared with the same kernel under the squared loss"
 
 test_that("a comparison prints, whole or in part", {
   table <- compare_fits(svr_trim(y ~ x + z, report_data(), cost = 100, epsilon = 0.3))
-  expect_snapshot(print(table, digits = 3))
-  expect_snapshot(table[1:2])
-  expect_snapshot(compare_fits(lm(dist ~ speed, cars)), error = TRUE)
+  expect_transcript(print(table, digits = 3))
+  expect_transcript(table[1:2])
+  expect_transcript(compare_fits(lm(dist ~ speed, cars)), error = TRUE)
 })

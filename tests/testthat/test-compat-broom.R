@@ -13,7 +13,7 @@ test_that("tidy() and glance() agree with summary() and confint(), in broom's co
     as.list(broom::glance(fit, unknown = 1)[c("r.squared", "sigma", "outliers", "nobs")]),
     list(r.squared = summary(fit)$r.squared, sigma = sigma(fit), outliers = 3, nobs = 87)
   )
-  expect_snapshot(names(broom::glance(fit)))
+  expect_transcript(names(broom::glance(fit)))
 })
 
 test_that("every kind of fit has a tidy(), a one-row glance() and an augment()", {
@@ -48,7 +48,7 @@ test_that("augment() lines up with the data whatever rows were left out", {
     own <- broom::augment(fit)
     expect_setequal(own$.rownames[own$.outlier], as.character(report_outliers))
   }
-  expect_snapshot(broom::augment(fit, data[1:5, ]), error = TRUE)
+  expect_transcript(broom::augment(fit, data[1:5, ]), error = TRUE)
 })
 
 test_that("augment() screens new rows that have a response", {

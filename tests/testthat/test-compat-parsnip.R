@@ -51,7 +51,7 @@ test_that("classification gives classes and probabilities, and refuses a cost", 
   expect_equal(predict(fit, data, type = "prob")$.pred_yes, unname(predict(direct, type = "prob")))
   costly <- with_engine(parsnip::svm_linear("classification", cost = 1))
   expect_error(parsnip::fit(costly, class ~ a, data), class = "svrtrim_error_argument")
-  expect_snapshot(fit_for_parsnip(a ~ b, data, gamma = 1), error = TRUE)
+  expect_transcript(fit_for_parsnip(a ~ b, data, gamma = 1), error = TRUE)
 })
 
 test_that("the engine is there whichever package loads first, and svrtrim loads no other", {

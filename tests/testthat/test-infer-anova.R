@@ -48,9 +48,9 @@ test_that("drop1() tests what can be dropped, and a determined term has no test"
 test_that("tests print, and fits that cannot be compared are refused", {
   d <- plane_rows(90)
   fit <- svr(y ~ x1 + x2 + g, d, cost = 1000, epsilon = 0.5)
-  expect_snapshot(print(anova(fit), digits = 3))
-  expect_snapshot(print(anova(update(fit, . ~ . - g), fit), digits = 3))
-  expect_snapshot(error = TRUE, {
+  expect_transcript(print(anova(fit), digits = 3))
+  expect_transcript(print(anova(update(fit, . ~ . - g), fit), digits = 3))
+  expect_transcript(error = TRUE, {
     anova(svr(y ~ x1, d), svr(y ~ x2 + g, d))
     anova(svr(y ~ x1, d[-1, ]), fit)
     anova(fit, lm(y ~ x1, d))

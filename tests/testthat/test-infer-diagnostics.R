@@ -44,7 +44,7 @@ test_that("what a fit does not have is a classed error", {
     expect_error(accessor(fit), class = "svrtrim_error_unsupported")
   }
   expect_equal(rstandard(curve), residuals(curve) / sigma(curve))
-  expect_snapshot(error = TRUE, {
+  expect_transcript(error = TRUE, {
     AIC(fit)
     hatvalues(curve)
     residuals(fit, type = "studentised")

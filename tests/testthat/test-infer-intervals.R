@@ -98,7 +98,7 @@ test_that("every group of rows is left out of some halves, and the halves are ba
 test_that("bad requests are refused", {
   fit <- svr(dist ~ speed, cars)
   curve <- svr(dist ~ speed, cars[1:6, ], kernel = kernel_rbf(0.5), cost = 50, epsilon = 5)
-  expect_snapshot(error = TRUE, {
+  expect_transcript(error = TRUE, {
     predict(fit, interval = "tolerance")
     predict(fit, interval = "confidence", level = 95)
     predict(fit, se_fit = TRUE)

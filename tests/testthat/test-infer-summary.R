@@ -46,7 +46,7 @@ test_that("summaries print", {
   clean <- d[-c(4, 7, 40), ]
   curve <- wave_rows(80)
   aliased <- y ~ x1 + I(2 * x1) + x2 + I(0 * x2)
-  expect_snapshot({
+  expect_transcript({
     print(summary(svr_trim(y ~ x1 + x2 + g, d, cost = 1000, epsilon = 0.4)), digits = 3)
     print(summary(svr(aliased, d, cost = 1000, epsilon = 0.4)), digits = 3)
     print(summary(svr(y ~ x1 + x2, clean, cost = 0.02, epsilon = 0.4)), digits = 3)

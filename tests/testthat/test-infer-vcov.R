@@ -147,7 +147,7 @@ test_that("a small cost, a small sample and some ties give warnings", {
 test_that("bad requests are refused", {
   fit <- svr(dist ~ speed, cars)
   curve <- svr(dist ~ speed, cars, kernel = kernel_rbf(0.5), cost = 50, epsilon = 5)
-  expect_snapshot(error = TRUE, {
+  expect_transcript(error = TRUE, {
     vcov(curve)
     confint(fit, "sped")
     confint(fit, 3)

@@ -72,6 +72,6 @@ test_that("new rows may be a matrix, empty or incomplete, but need the response"
   expect_identical(nrow(outliers(fit, newdata = new[0, ])), 0L)
   new$y[2] <- new$x1[6] <- NA
   expect_identical(which(is.na(outliers(fit, all = TRUE, newdata = new)$outlier)), c(2L, 6L))
-  expect_snapshot(outliers(fit, newdata = new)$row)
-  expect_snapshot(outliers(fit, newdata = new[1:2]), error = TRUE)
+  expect_transcript(outliers(fit, newdata = new)$row)
+  expect_transcript(outliers(fit, newdata = new[1:2]), error = TRUE)
 })

@@ -71,7 +71,7 @@ test_that("titles, labels and the legend can be changed", {
     grep("[a-z]", text, value = TRUE), c("First", "Second", "Across", "Up", "case 5", "case 22")
   )
   expect_equal(sum(text == "+"), 2 * 86)
-  expect_snapshot(grep("[a-z]", drawn_text(plot(fit))$text, value = TRUE))
+  expect_transcript(grep("[a-z]", drawn_text(plot(fit))$text, value = TRUE))
 })
 
 test_that("a ggplot draws the removed rows in their own shape and colour", {
@@ -89,7 +89,7 @@ test_that("a ggplot draws the removed rows in their own shape and colour", {
 test_that("bad arguments are explained", {
   local_null_device()
   fit <- svr_trim(y ~ x, report_data())
-  expect_snapshot(error = TRUE, {
+  expect_transcript(error = TRUE, {
     plot(fit, which = 5)
     plot(fit, id.n = -1)
     plot(fit, labels.id = c("a", "b"))
