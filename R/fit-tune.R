@@ -3,12 +3,14 @@ tuned_parameters <- c("cost", "epsilon", "gamma", "offset", "degree")
 
 #' @param input List from `read_input()`.
 #' @param settings List from `regression_settings()`.
-#' @param rule String, `svrtrim_rule` or `NULL`.
+#' @param rule An `svrtrim_rule`, or `NULL`.
 #' @param values Named list of the values to try, each a numeric vector or `NULL`.
 #' @param folds Any object.
 #' @noRd
 tune_regression <- function(input, settings, rule, values, folds) {
-  if (!is.null(rule)) rule <- as_rule(rule)
+  if (is.null(rule) && !is.null(input$roles$keep)) {
+    abort("argument", "`keep` needs a `rule`: without one, no row is removed.")
+  }
   weights <- input$weights %||% rep(1, input$x$rows)
   folds <- check_number(folds, "folds", "count")
   if (folds < 2 || folds > sum(weights > 0)) {
@@ -176,7 +178,7 @@ best_call <- function(call, settings, trimmed) {
   exported <- function(name) {
     if (is.call(call[[1]])) call("::", quote(svrtrim), as.name(name)) else as.name(name)
   }
-  direct <- call[!names(call) %in% c(tuned_parameters, "folds", if (!trimmed) "rule")]
+  direct <- call[!names(call) %in% c(tuned_parameters, "folds", if (!trimmed) c("rule", "keep"))]
   direct[[1]] <- exported(if (trimmed) "svr_trim" else "svr")
   direct$cost <- settings$cost
   if (has_tube(settings$loss)) direct$epsilon <- settings$epsilon

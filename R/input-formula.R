@@ -1,7 +1,7 @@
 #' Evaluate a formula on all the user's rows
 #' @param formula A formula, or a string that holds one.
 #' @param data Data frame, list, environment or `NULL`.
-#' @param call The fitter's matched call, for `weights` and `subset`.
+#' @param call The fitter's matched call, for `weights`, `subset` and the rows' roles.
 #' @param caller Environment that the fitter was called from.
 #' @param argument Function that gives the value of one of the fitter's arguments.
 #' @noRd
@@ -10,9 +10,6 @@ formula_source <- function(formula, data, call, caller, argument) {
   if (length(formula) != 3) abort("argument", "`formula` needs a response, as in `y ~ x`.")
   data <- as_variables(data)
   home <- environment(formula) %||% caller
-  frame <- evaluate_formula(formula, data)
-  if (predicts_itself(frame)) frame <- drop_response_term(frame, data)
-  environment(attr(frame, "terms")) <- slim_environment(attr(frame, "terms"), data, call, home)
   # lm() looks in the data and then where the formula was written. The caller is a third place,
   # for a function that was handed its formula.
   evaluate <- function(name) {
@@ -24,7 +21,37 @@ formula_source <- function(formula, data, call, caller, argument) {
       abort("data", "`", name, "` could not be read: ", conditionMessage(cause))
     })
   }
-  list(frame = add_weights(frame, evaluate("weights")), subset = evaluate("subset"))
+  role <- function(name) if (is_formula(call[[name]], caller)) argument(name) else evaluate(name)
+  id <- read_id(role("id"), data, call[["id"]])
+  frame <- evaluate_formula(without_ids(formula, data, id), data)
+  if (predicts_itself(frame)) frame <- drop_response_term(frame, data)
+  environment(attr(frame, "terms")) <- slim_environment(attr(frame, "terms"), data, call, home)
+  list(
+    frame = add_weights(frame, evaluate("weights")), subset = evaluate("subset"), data = data,
+    roles = list(id = id, keep = evaluate("keep"), cluster = role("cluster"))
+  )
+}
+
+#' Whether an argument is a formula or the name of one, which no column should hide
+#' @param written The argument as the user wrote it.
+#' @param caller Environment that the fitter was called from.
+#' @noRd
+is_formula <- function(written, caller) {
+  if (is.name(written)) written <- try(get0(as.character(written), caller), silent = TRUE)
+  is.call(written) && identical(written[[1]], quote(`~`))
+}
+
+#' Expand a formula's dot to every column but the ids
+#' @param formula A formula.
+#' @param data Data frame, list, environment or `NULL`.
+#' @param id Data frame from `read_id()`, or `NULL`.
+#' @noRd
+without_ids <- function(formula, data, id) {
+  named <- all.vars(formula)
+  ids <- setdiff(id_names(id, data), named)
+  if (!"." %in% named || !is.list(data) || length(ids) == 0) return(formula)
+  columns <- list2DF(lapply(unclass(data)[!names(data) %in% ids], function(values) logical()))
+  as_data_error(stats::terms(formula, data = columns))
 }
 
 #' The model frame of all rows, complete or not
@@ -104,7 +131,8 @@ as_variables <- function(data) {
 slim_environment <- function(terms, data, call, home) {
   top <- topenv(home)
   if (identical(top, home)) return(home)
-  in_model <- c(all.names(terms), all.names(call$weights), all.names(call$subset))
+  by_row <- as.list(call)[c("weights", "subset", "id", "keep", "cluster")]
+  in_model <- c(all.names(terms), unlist(lapply(by_row, all.names)))
   wanted <- unique(c(setdiff(in_model, names(data)), all.names(call$data)))
   slim <- new.env(hash = FALSE, parent = top)
   while (!identical(home, top) && !identical(home, emptyenv())) {

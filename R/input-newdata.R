@@ -2,23 +2,71 @@
 #' @param fit An `svrtrim_fit`.
 #' @param newdata Data frame, list, matrix, or a vector for one row or one predictor.
 #' @param response Logical: whether the response must be read too.
-#' @return A list: the model `frame`, its columns `x`, the `offset`, and which rows are `complete`.
+#' @param lenient Logical: whether a row that cannot be judged is marked, where it would otherwise
+#'   be an error.
+#' @return A list: the model `frame`, its columns `x`, the `offset`, the rows' `roles`, and which
+#'   rows are `complete`. If `lenient`, also the `reason` why each of the others is not.
 #' @noRd
-read_newdata <- function(fit, newdata, response = FALSE) {
-  frame <- if (is_matrix_frame(fit$prototype)) {
-    new_matrix_frame(fit, newdata, response)
+read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
+  read <- if (is_matrix_frame(fit$prototype)) {
+    list(frame = new_matrix_frame(fit, newdata, response))
   } else {
-    new_model_frame(fit, newdata, response)
+    new_model_frame(fit, newdata, response, lenient)
   }
-  complete <- rep(TRUE, nrow(frame))
-  if (!all_finite(frame, fit$settings$control)) {
-    check_finite(frame, seq_len(nrow(frame)), allow_missing = TRUE)
-    complete <- stats::complete.cases(frame)
+  frame <- read$frame
+  finite <- all_finite(frame, fit$settings$control)
+  new <- read_new_roles(fit, newdata)
+  reason <- NULL
+  if (lenient) {
+    reason <- read$reason %||% rep(NA_character_, nrow(frame))
+    if (!finite) {
+      reason <- add_missing_reasons(reason, frame)
+      frame <- blank_infinite_predictors(frame)
+    }
+    if (!is.null(new$reason)) reason[is.na(reason)] <- new$reason[is.na(reason)]
+    complete <- is.na(reason)
+  } else {
+    if (!finite) check_finite(frame, seq_len(nrow(frame)), allow_missing = TRUE)
+    complete <- if (finite) rep(TRUE, nrow(frame)) else stats::complete.cases(frame)
   }
   list(
     frame = frame, x = predictor_columns(frame, fit$contrasts),
-    offset = as.vector(stats::model.offset(frame)), complete = complete
+    offset = as.vector(stats::model.offset(frame)), complete = complete, reason = reason,
+    roles = new$roles
   )
+}
+
+#' Give each row with no reason yet its first value that is missing or infinite
+#' @param reason Character vector, `NA` for a sound row.
+#' @param frame Data frame.
+#' @noRd
+add_missing_reasons <- function(reason, frame) {
+  for (j in seq_along(frame)) {
+    values <- unclass(frame[[j]])
+    cells <- which(if (is.double(values)) !is.finite(values) else is.na(values))
+    rows <- (cells - 1) %% nrow(frame) + 1
+    first <- is.na(reason[rows]) & !duplicated(rows)
+    cells <- cells[first]
+    name <- names(frame)[j]
+    if (is_matrix_frame(frame) && j == 2) {
+      name <- attr(frame, "column_names")[(cells - 1) %/% nrow(frame) + 1]
+    }
+    fault <- ifelse(is.nan(values[cells]), "not a number", "missing")
+    fault[is.infinite(values[cells])] <- "infinite"
+    reason[rows[first]] <- sprintf("`%s` is %s", name, fault)
+  }
+  reason
+}
+
+#' Arithmetic on a missing value is safe everywhere, and on an infinite one it is not
+#' @param frame Model frame.
+#' @noRd
+blank_infinite_predictors <- function(frame) {
+  for (j in setdiff(which(vapply(frame, is.double, NA)), attr(attr(frame, "terms"), "response"))) {
+    infinite <- is.infinite(frame[[j]])
+    if (any(infinite)) frame[[j]][infinite] <- NA
+  }
+  frame
 }
 
 #' @param missing Character vector of column names.
@@ -53,7 +101,8 @@ new_matrix_frame <- function(fit, newdata, response) {
   if (response) check_columns_present(setdiff(y_name, colnames(table)))
   y <- if (response) table[, y_name] else numeric(nrow(table))
   given <- column_names(table)
-  by_name <- !is.null(colnames(table)) && (all(names %in% given) || !is.null(colnames(fit$prototype$x)))
+  by_name <- !is.null(colnames(table)) &&
+    (all(names %in% given) || !is.null(colnames(fit$prototype$x)))
   if (by_name) {
     check_columns_present(setdiff(names, given))
     if (!identical(names, given)) table <- table[, match(names, given), drop = FALSE]
@@ -71,18 +120,41 @@ new_matrix_frame <- function(fit, newdata, response) {
 }
 
 #' @param fit An `svrtrim_fit` made from a formula or a data frame.
-#' @param newdata,response As for `read_newdata()`.
+#' @param newdata,response,lenient As for `read_newdata()`.
 #' @noRd
-new_model_frame <- function(fit, newdata, response) {
+new_model_frame <- function(fit, newdata, response, lenient) {
   terms <- used_terms(if (response) fit$terms else stats::delete.response(fit$terms))
   variables <- all.vars(attr(terms, "variables"))
   if (!is.list(newdata) || is.data.frame(newdata)) newdata <- as_named_frame(newdata, variables)
   frame <- evaluate_new_terms(terms, newdata, setdiff(variables, names(newdata)), fit$prototype)
-  for (name in names(predictor_variables(frame))) {
-    frame[[name]] <- match_variable(frame[[name]], fit$prototype[[name]], name)
-  }
   check_offsets(frame)
-  frame
+  match_variables(frame, names(predictor_variables(frame)), fit$prototype, lenient)
+}
+
+#' Code new variables as the old ones were coded
+#' @param frame,prototype Data frames: the new rows, and the old columns.
+#' @param names Character vector: the variables to code.
+#' @param lenient Logical: whether an unseen level becomes a missing value.
+#' @return A list: the `frame`, and if `lenient` the `reason` for each row with an unseen level.
+#' @noRd
+match_variables <- function(frame, names, prototype, lenient) {
+  reason <- if (lenient) rep(NA_character_, nrow(frame))
+  for (name in names) {
+    new <- frame[[name]]
+    old <- prototype[[name]]
+    frame[[name]] <- match_variable(new, old, name)
+    unseen <- if (is.factor(old)) which(is.na(frame[[name]]) & !is.na(new))
+    if (length(unseen) == 0) next
+    labels <- as.character(new[unseen])
+    if (!lenient) {
+      abort(
+        "data", "`", name, "` has the level ", listing(unique(labels), "\""), " in `newdata`, ",
+        "which the fit has not seen. Its levels are ", listing(levels(old), "\""), "."
+      )
+    }
+    reason[unseen] <- paste0("`", name, "` has the unseen level \"", labels, "\"")
+  }
+  list(frame = frame, reason = reason)
 }
 
 #' Columns with no names are taken in the fit's order
@@ -115,7 +187,6 @@ evaluate_new_terms <- function(terms, newdata, absent, model) {
   frame
 }
 
-#' Code a new variable as the old one was coded
 #' @param new,old Vectors or matrices.
 #' @param name String.
 #' @noRd
@@ -126,15 +197,7 @@ match_variable <- function(new, old, name) {
     check_same_kind(new, old, name)
     return(if (is.logical(new) && !is.logical(old)) new + 0 else new)
   }
-  matched <- factor(as.character(new), levels(old), exclude = NULL, ordered = is.ordered(old))
-  unseen <- unique(as.character(new)[is.na(matched) & !is.na(new)])
-  if (length(unseen) > 0) {
-    abort(
-      "data", "`", name, "` has the level ", listing(unseen, "\""), " in `newdata`, which the fit ",
-      "has not seen. Its levels are ", listing(levels(old), "\""), "."
-    )
-  }
-  matched
+  factor(as.character(new), levels(old), exclude = NULL, ordered = is.ordered(old))
 }
 
 #' @param new,old Vectors or matrices; `old` is numeric or logical.

@@ -13,22 +13,26 @@ dispatch_on <- function(x, ...) {
 #' @param arguments Environment: the method's frame.
 #' @param caller Environment that the fitter was called from.
 #' @param settings List from `model_settings()`.
+#' @param rule An `svrtrim_rule`, or `NULL`.
 #' @noRd
-read_input <- function(fitter, call, arguments, caller, settings) {
+read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   argument <- function(name) if (name %in% names(call)) arguments[[name]]
   data <- as_data_error(argument("data") %||% argument("x"))
   call <- resolve_dots(call, arguments)
   source <- if ("formula" %in% names(arguments)) {
     formula_source(arguments$formula, data, call, caller, argument)
   } else {
-    xy_source(data, argument("y"), arguments$weights, arguments$subset)
+    xy_source(data, call, argument)
   }
   na_action <- if ("na.action" %in% names(call)) arguments$na.action else getOption("na.action")
   chosen <- choose_rows(source$frame, source$subset, na_action, settings$control)
   frame <- prepare_factors(chosen$frame)
   check_memory(frame, settings)
   if (inherits(data, "data.table")) frame <- copy_columns(frame)
-  input <- new_input(frame, chosen$rows, recorded_call(call, fitter, caller, frame))
+  given <- c(source$roles, list(spread = if (is.list(rule)) rule[["spread"]]))
+  roles <- read_roles(given, source, chosen$rows, call)
+  attr(frame, "roles") <- role_prototypes(roles)
+  input <- new_input(frame, chosen$rows, recorded_call(call, fitter, caller, frame), NULL, roles)
   check_products(input$x, settings$control)
   input
 }
@@ -51,8 +55,10 @@ recorded_call <- function(call, fitter, caller, frame) {
     call[[1]] <- call("::", quote(svrtrim), call[[1]])
   }
   # do.call() puts the formula itself in the call, and with it all the caller's variables.
-  if (inherits(call[["formula"]], "formula")) {
-    environment(call$formula) <- environment(attr(frame, "terms"))
+  for (name in c("formula", "id", "cluster")) {
+    if (inherits(call[[name]], "formula")) {
+      environment(call[[name]]) <- environment(attr(frame, "terms"))
+    }
   }
   call
 }
@@ -73,8 +79,9 @@ resolve_dots <- function(call, arguments) {
 #' @param rows Integer vector: their positions in the user's data.
 #' @param call The call to record.
 #' @param contrasts List of contrasts, or `NULL` for the defaults.
+#' @param roles List from `read_roles()`.
 #' @noRd
-new_input <- function(frame, rows, call, contrasts = NULL) {
+new_input <- function(frame, rows, call, contrasts = NULL, roles = list()) {
   terms <- attr(frame, "terms")
   list(
     frame = frame,
@@ -85,7 +92,8 @@ new_input <- function(frame, rows, call, contrasts = NULL) {
     terms = terms,
     xlevels = lapply(Filter(is.factor, predictor_variables(frame)), levels),
     rows = rows,
-    all_rows = !is.unsorted(rows, strictly = TRUE) && rows[length(rows)] == length(rows),
+    all_rows = is_every_row(rows, length(rows)),
+    roles = roles,
     call = call
   )
 }
@@ -95,8 +103,9 @@ new_input <- function(frame, rows, call, contrasts = NULL) {
 #' @param rows Integer vector of positions in its model frame, or `NULL` for all.
 #' @noRd
 input_of <- function(fit, rows = NULL) {
-  if (is.null(rows)) return(new_input(fit$model, fit$rows, fit$call, fit$contrasts))
-  new_input(take_rows(fit$model, rows), fit$rows[rows], fit$call, fit$contrasts)
+  if (is.null(rows)) return(new_input(fit$model, fit$rows, fit$call, fit$contrasts, fit$roles))
+  roles <- lapply(fit$roles, role_rows, rows)
+  new_input(take_rows(fit$model, rows), fit$rows[rows], fit$call, fit$contrasts, roles)
 }
 
 #' The variables of a model frame that its terms use

@@ -25,15 +25,16 @@ choose_rows <- function(frame, subset, na_action, control) {
 
 #' @param frame Model frame.
 #' @param subset Any object.
+#' @param name String: the argument's name.
 #' @noRd
-subset_positions <- function(frame, subset) {
+subset_positions <- function(frame, subset, name = "subset") {
   count <- nrow(frame)
   if (!is.logical(subset) && !is.numeric(subset) && !is.character(subset)) {
-    abort_argument("subset", "a logical, integer or character vector", subset)
+    abort_argument(name, "a logical, integer or character vector", subset)
   }
   if (is.logical(subset) && !isTRUE(count %% length(subset) == 0)) {
     abort(
-      "argument", "`subset` has ", count_of(length(subset), "value"), ", but the data has ",
+      "argument", "`", name, "` has ", count_of(length(subset), "value"), ", but the data has ",
       count_of(count, "row"), "."
     )
   }
@@ -44,7 +45,7 @@ subset_positions <- function(frame, subset) {
     as_data_error(seq_len(count)[subset])
   }
   if (sum(is.na(rows)) > sum(is.na(subset)) && !is.logical(subset)) {
-    abort("argument", "`subset` names rows that the data does not have.")
+    abort("argument", "`", name, "` names rows that the data does not have.")
   }
   rows
 }

@@ -4,9 +4,11 @@ most_named_terms <- 500
 #' Make a model frame of `x` and `y`
 #'
 #' A matrix stays whole, as one variable, so that it is never copied.
-#' @param x,y,weights,subset As for [svr()].
+#' @param x As for [svr()].
+#' @param call,argument As for `formula_source()`.
 #' @noRd
-xy_source <- function(x, y, weights, subset) {
+xy_source <- function(x, call, argument) {
+  y <- argument("y")
   if (is.null(y)) abort("argument", "`y` is missing. Give `x` and `y`, or a `formula` and `data`.")
   if (inherits(y, "formula")) {
     abort("argument", "The formula must come first, or be named: `formula = ", deparse1(y), "`.")
@@ -20,6 +22,17 @@ xy_source <- function(x, y, weights, subset) {
       count_of(NROW(y), "value"), "."
     )
   }
+  data <- x
+  role <- function(name) {
+    tryCatch(argument(name), error = function(e) {
+      abort("data", "`", name, "` could not be read: ", conditionMessage(e))
+    })
+  }
+  id <- read_id(role("id"), x, call[["id"]])
+  if (length(id_names(id, x)) > 0) {
+    others <- !colnames(x) %in% id_names(id, x)
+    x <- if (is.matrix(x)) x[, others, drop = FALSE] else as.data.frame(x)[others]
+  }
   names <- column_names(x)
   response <- make.unique(c(names, "y"))[length(names) + 1]
   frame <- if (is.data.frame(x)) {
@@ -29,7 +42,10 @@ xy_source <- function(x, y, weights, subset) {
   } else {
     matrix_frame(x, y, names, response)
   }
-  list(frame = add_weights(frame, weights), subset = subset)
+  list(
+    frame = add_weights(frame, role("weights")), subset = role("subset"), data = data,
+    roles = list(id = id, keep = role("keep"), cluster = role("cluster"))
+  )
 }
 
 #' A data frame or a double matrix
@@ -80,12 +96,12 @@ column_names <- function(x) {
 }
 
 #' `response ~ a + b + ...`, built from the names without parsing them
-#' @param response String.
+#' @param response String, or `NULL` for a one-sided formula.
 #' @param names Character vector.
 #' @noRd
 sum_formula <- function(response, names) {
   right <- Reduce(function(sum, term) call("+", sum, term), lapply(names, as.name)) %||% 1
-  stats::as.formula(call("~", as.name(response), right), env = baseenv())
+  stats::as.formula(as.call(c(quote(`~`), lapply(response, as.name), right)), env = baseenv())
 }
 
 #' @param x Double matrix.

@@ -24,7 +24,7 @@
 #' @param x A numeric or logical matrix, a data frame or a vector of predictors.
 #' @param y Numeric vector: the response, one value for each row of `x`.
 #' @param weights Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-#'   fits like a repeated row. Standard errors treat them as sampling weights.
+#'   fits like a repeated row. `weight_type` says what else they mean.
 #' @param subset Logical, integer or character vector: the rows to use.
 #' @param na.action Function or its name: what to do with missing values, as in [lm()].
 #' @param kernel String (`"linear"`, `"rbf"` or `"polynomial"`) or a [kernel][kernels].
@@ -36,6 +36,14 @@
 #'   estimate of the noise (0.67 for Huber's loss), the most efficient width under normal errors.
 #' @param scale Logical: whether the penalty and the kernel see robustly standardised predictors.
 #' @param control A list from [svr_control()].
+#' @param weight_type String. `"sampling"`: a row stands for `weights` rows, and is as noisy as any
+#'   other. `"precision"`: `weights` are inverse variances, as [lm()] takes them.
+#' @param id What to call the rows in tables and plots: a formula such as `~patient` or
+#'   `~site + visit`, column names, or a vector with a value for each row. Ids may repeat or be
+#'   missing. An id's column is left out of a formula's `.`, and out of `x`.
+#' @param cluster Groups of rows whose errors may be correlated: a formula such as `~school`, a
+#'   column's name, or a vector with a value for each row, none missing. Standard errors then allow
+#'   for the groups, and resampling takes them whole.
 #' @param ... Must be empty; a misspelt argument is an error.
 #' @return A list of class `svrtrim_svr`, described in [svrtrim_fit].
 #' @seealso [svr_trim()], [svr_tune()], [max_epsilon()]
@@ -52,9 +60,10 @@ svr <- function(x, ...) UseMethod("svr", dispatch_on(x, ...))
 #' @export
 svr.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
                         loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                        control = svr_control(), ...) {
+                        control = svr_control(), weight_type = "sampling", id = NULL,
+                        cluster = NULL, ...) {
   check_dots_empty(...)
-  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control)
+  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   fit_regression(read_input("svr", match.call(), environment(), parent.frame(), settings), settings)
 }
 
@@ -62,8 +71,9 @@ svr.formula <- function(formula, data, weights, subset, na.action, kernel = "lin
 #' @export
 svr.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
                         loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                        control = svr_control(), ...) {
+                        control = svr_control(), weight_type = "sampling", id = NULL,
+                        cluster = NULL, ...) {
   check_dots_empty(...)
-  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control)
+  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   fit_regression(read_input("svr", match.call(), environment(), parent.frame(), settings), settings)
 }

@@ -8,6 +8,9 @@
 #'
 #' @inheritParams svr
 #' @param rule String (`"robust"` or `"thesis"`) or a [rule][rules].
+#' @param keep Rows known to be right, which are scored but never removed: a logical vector, in
+#'   which `NA` counts as `FALSE`, positions, or ids or row names as text. It is evaluated in `data`,
+#'   like `subset`.
 #' @return A list of class `svrtrim_svr_trim`, described in [svrtrim_fit]. Its fitted values and
 #'   residuals include the removed rows.
 #' @seealso [outliers()] lists the removed rows, and [rules] says how they are found.
@@ -29,20 +32,24 @@ svr_trim <- function(x, ...) UseMethod("svr_trim", dispatch_on(x, ...))
 #' @export
 svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
                              loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                             control = svr_control(), rule = "robust", ...) {
+                             control = svr_control(), rule = "robust", weight_type = "sampling",
+                             id = NULL, keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control)
-  input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings)
-  fit_regression(input, settings, as_rule(rule))
+  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
+  rule <- as_rule(rule)
+  input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
+  fit_regression(input, settings, rule)
 }
 
 #' @rdname svr_trim
 #' @export
 svr_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
                              loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                             control = svr_control(), rule = "robust", ...) {
+                             control = svr_control(), rule = "robust", weight_type = "sampling",
+                             id = NULL, keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control)
-  input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings)
-  fit_regression(input, settings, as_rule(rule))
+  settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
+  rule <- as_rule(rule)
+  input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
+  fit_regression(input, settings, rule)
 }

@@ -8,7 +8,7 @@
 #' deviations of the best setting's, so that wrong rows in a held-out fold do not decide. With a
 #' `rule`, each fold's training rows are trimmed on their own.
 #'
-#' @inheritParams svr
+#' @inheritParams svr_trim
 #' @param cost,epsilon,gamma Numeric vectors of values to try. `NULL` tries a range around the
 #'   value that the untuned fit would choose, or the `gamma` that `kernel` holds.
 #' @param degree,offset Numeric vectors of values for a polynomial kernel; `NULL` keeps `kernel`'s.
@@ -31,10 +31,12 @@ svr_tune <- function(x, ...) UseMethod("svr_tune", dispatch_on(x, ...))
 svr_tune.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
                              loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = NULL, gamma = NULL, degree = NULL,
-                             offset = NULL, folds = 10, ...) {
+                             offset = NULL, folds = 10, weight_type = "sampling", id = NULL,
+                             keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  settings <- regression_settings(kernel, loss, NULL, NULL, scale, control)
-  input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings)
+  settings <- regression_settings(kernel, loss, NULL, NULL, scale, control, weight_type)
+  if (!is.null(rule)) rule <- as_rule(rule)
+  input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings, rule)
   tune_regression(input, settings, rule, mget(tuned_parameters), folds)
 }
 
@@ -43,10 +45,12 @@ svr_tune.formula <- function(formula, data, weights, subset, na.action, kernel =
 svr_tune.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
                              loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = NULL, gamma = NULL, degree = NULL,
-                             offset = NULL, folds = 10, ...) {
+                             offset = NULL, folds = 10, weight_type = "sampling", id = NULL,
+                             keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  settings <- regression_settings(kernel, loss, NULL, NULL, scale, control)
-  input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings)
+  settings <- regression_settings(kernel, loss, NULL, NULL, scale, control, weight_type)
+  if (!is.null(rule)) rule <- as_rule(rule)
+  input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings, rule)
   tune_regression(input, settings, rule, mget(tuned_parameters), folds)
 }
 

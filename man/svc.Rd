@@ -81,7 +81,7 @@ columns with it rather than copying them, unless it is a \code{data.table}, whic
 place.}
 
 \item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-fits like a repeated row. Standard errors treat them as sampling weights.}
+fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{subset}{Logical, integer or character vector: the rows to use.}
 

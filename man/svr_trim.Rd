@@ -21,6 +21,10 @@ svr_trim(x, ...)
   scale = TRUE,
   control = svr_control(),
   rule = "robust",
+  weight_type = "sampling",
+  id = NULL,
+  keep = NULL,
+  cluster = NULL,
   ...
 )
 
@@ -37,6 +41,10 @@ svr_trim(x, ...)
   scale = TRUE,
   control = svr_control(),
   rule = "robust",
+  weight_type = "sampling",
+  id = NULL,
+  keep = NULL,
+  cluster = NULL,
   ...
 )
 }
@@ -52,7 +60,7 @@ columns with it rather than copying them, unless it is a \code{data.table}, whic
 place.}
 
 \item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-fits like a repeated row. Standard errors treat them as sampling weights.}
+fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{subset}{Logical, integer or character vector: the rows to use.}
 
@@ -74,6 +82,21 @@ estimate of the noise (0.67 for Huber's loss), the most efficient width under no
 \item{control}{A list from \code{\link[=svr_control]{svr_control()}}.}
 
 \item{rule}{String (\code{"robust"} or \code{"thesis"}) or a \link[=rules]{rule}.}
+
+\item{weight_type}{String. \code{"sampling"}: a row stands for \code{weights} rows, and is as noisy as any
+other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.}
+
+\item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
+\code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be
+missing. An id's column is left out of a formula's \code{.}, and out of \code{x}.}
+
+\item{keep}{Rows known to be right, which are scored but never removed: a logical vector, in
+which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. It is evaluated in \code{data},
+like \code{subset}.}
+
+\item{cluster}{Groups of rows whose errors may be correlated: a formula such as \code{~school}, a
+column's name, or a vector with a value for each row, none missing. Standard errors then allow
+for the groups, and resampling takes them whole.}
 
 \item{y}{Numeric vector: the response, one value for each row of \code{x}.}
 }

@@ -1,0 +1,291 @@
+# What a row is, besides its values: its id, its cluster, whether it is known to be right, and what
+# its spread may follow.
+
+#' The roles of the rows that the model uses
+#' @param given Named list of the arguments' values: any of `id`, `keep`, `cluster` and `spread`.
+#'   The `id` is already a data frame, since it decides what the formula's dot stands for.
+#' @param source List with the `frame` of all the user's rows, and the `data` to look names up in.
+#' @param rows Integer vector: the positions of the rows used.
+#' @param call The fitter's matched call.
+#' @noRd
+read_roles <- function(given, source, rows, call) {
+  count <- nrow(source$frame)
+  roles <- list()
+  if (!is.null(given$id)) {
+    check_role_length(given$id, "id", count)
+    roles$id <- if (is_every_row(rows, count)) given$id else role_rows(given$id, rows)
+  }
+  if (!is.null(given$keep)) roles$keep <- read_keep(given$keep, source$frame, given$id)[rows]
+  if (!is.null(given$cluster)) {
+    roles$cluster <- read_cluster(given$cluster, source$data, count, rows, call$cluster)
+  }
+  if (!is.null(given$spread)) roles$spread <- read_spread(given$spread, source$data, count, rows)
+  roles
+}
+
+#' Whether positions are 1 to `count`, in order
+#' @param rows Integer vector.
+#' @param count Integer.
+#' @noRd
+is_every_row <- function(rows, count) {
+  length(rows) == count && !is.unsorted(rows, strictly = TRUE) && rows[count] == count
+}
+
+#' Some rows of one role
+#' @param role Data frame, factor or logical vector.
+#' @param rows Integer vector.
+#' @noRd
+role_rows <- function(role, rows) {
+  if (is.data.frame(role)) return(`row.names<-`(role[rows, , drop = FALSE], NULL))
+  if (!is.factor(role)) return(role[rows])
+  structure(droplevels(role[rows]), label = attr(role, "label"))
+}
+
+#' The columns that an argument such as `id` stands for
+#' @param value One-sided formula, column names, vector or data frame.
+#' @param name String: the argument's name.
+#' @param data Data frame, list, environment, matrix or `NULL`.
+#' @param written The argument as the user wrote it, to name a vector by.
+#' @return A plain data frame; one from a formula has the attribute `terms`.
+#' @noRd
+role_columns <- function(value, name, data, written = NULL) {
+  available <- if (is.matrix(data)) colnames(data) else names(data)
+  if (is.character(value) && length(value) > 0 && length(value) != NROW(data) &&
+        (length(value) == 1 || all(value %in% available))) {
+    value <- sum_formula(NULL, value)
+  }
+  if (inherits(value, "formula")) return(formula_columns(value, name, data))
+  if (is.data.frame(value)) return(`row.names<-`(as.data.frame(value), NULL))
+  if (!is.atomic(value) || NCOL(value) != 1) {
+    abort_argument(name, "a formula such as `~column`, or a vector", value)
+  }
+  if (is.call(written) && identical(written[[1]], quote(`$`))) written <- written[[3]]
+  dim(value) <- NULL
+  list2DF(with_names(list(unname(value)), if (is.name(written)) as.character(written) else name))
+}
+
+#' @param formula A formula or its terms.
+#' @param name,data As for `role_columns()`.
+#' @noRd
+formula_columns <- function(formula, name, data) {
+  if (length(formula) != 2 || "." %in% all.vars(formula)) {
+    abort("argument", "`", name, "` must be a one-sided formula of columns, such as `~column`.")
+  }
+  if (is.matrix(data)) {
+    data <- as.data.frame(data[, intersect(all.vars(formula), colnames(data)), drop = FALSE])
+  }
+  columns <- tryCatch(evaluate_formula(formula, data), svrtrim_error = function(e) {
+    abort("argument", "`", name, "` could not be read. ", conditionMessage(e))
+  })
+  terms <- attr(columns, "terms")
+  environment(terms) <- slim_environment(terms, data, NULL, environment(terms) %||% baseenv())
+  structure(`row.names<-`(columns, NULL), terms = terms)
+}
+
+#' @param columns Data frame.
+#' @param name String: the argument's name.
+#' @param count Integer: the number of rows in the data.
+#' @noRd
+check_role_length <- function(columns, name, count) {
+  if (ncol(columns) == 0) abort("argument", "`", name, "` names no column.")
+  if (NROW(columns[[1]]) == count) return(invisible())
+  abort(
+    "argument", "`", name, "` has ", count_of(NROW(columns[[1]]), "value"), ", but the data has ",
+    count_of(count, "row"), "."
+  )
+}
+
+#' @param columns Data frame of the rows used.
+#' @param name String: the argument's name.
+#' @param rows Integer vector: each row's position in the user's data.
+#' @noRd
+check_role_complete <- function(columns, name, rows) {
+  for (column in names(columns)) {
+    values <- columns[[column]]
+    missing <- which(is.na(values) | if (is.numeric(values)) is.infinite(values) else FALSE)
+    if (length(missing) == 0) next
+    abort(
+      "data", "`", name, "` needs a value in every row, but `", column, "` is missing or infinite ",
+      "in row ", listing(rows[missing]), ". Fill it in, or leave such rows out with `subset`."
+    )
+  }
+}
+
+#' Read an `id` argument
+#'
+#' Ids only name rows, so they keep their class, and may repeat or be missing.
+#' @param id One-sided formula, column names, vector, data frame or `NULL`.
+#' @param data,written As for `role_columns()`.
+#' @return A data frame with a row for each of `data`'s, or `NULL`.
+#' @noRd
+read_id <- function(id, data, written = NULL) {
+  if (is.null(id)) return(NULL)
+  columns <- role_columns(id, "id", data, written)
+  if (is.data.frame(data)) check_role_length(columns, "id", nrow(data))
+  if (!all(vapply(columns, function(values) is.atomic(values) && NCOL(values) == 1, NA))) {
+    abort("argument", "Each column of `id` must be a vector.")
+  }
+  columns
+}
+
+#' The columns of the data that serve as the id, and so are not predictors unless they are named
+#' @param id Data frame from `read_id()`, or `NULL`.
+#' @param data Data frame, list or matrix.
+#' @noRd
+id_names <- function(id, data) {
+  intersect(names(id), if (is.matrix(data)) colnames(data) else names(data))
+}
+
+#' What to call each row: its id, or else its name
+#' @param fit An `svrtrim_fit`, or any list with a `model` or a `frame`, and `roles`.
+#' @param rows Integer vector of positions in the model frame, or `NULL` for all.
+#' @noRd
+row_labels <- function(fit, rows = NULL) {
+  names <- row_names(fit[["model"]] %||% fit[["frame"]], rows)
+  id <- fit[["roles"]][["id"]]
+  if (is.null(id)) return(names)
+  if (!is.null(rows)) id <- role_rows(id, rows)
+  labels <- do.call(paste, c(unname(lapply(id, id_text)), sep = "/"))
+  unknown <- Reduce(`&`, lapply(id, is.na))
+  replace(labels, unknown, paste("row", names[unknown]))
+}
+
+#' An id as text, with a long number written out
+#' @param values Vector.
+#' @noRd
+id_text <- function(values) {
+  if (is.double(values) && !is.object(values)) sprintf("%.15g", values) else as.character(values)
+}
+
+#' Put the ids of some rows into a table of them
+#'
+#' An id whose name the table already uses, such as `name`, gets the prefix `id_`.
+#' @param table Data frame.
+#' @param id Data frame from `read_id()`, or `NULL`.
+#' @param rows Integer vector: the row of `id` for each row of `table`.
+#' @param after Integer: how many of the table's columns come first.
+#' @noRd
+with_ids <- function(table, id, rows, after = ncol(table)) {
+  if (is.null(id)) return(table)
+  id <- role_rows(id, rows)
+  taken <- names(id) %in% names(table)
+  names(id)[taken] <- paste0("id_", names(id)[taken])
+  order <- append(seq_along(table), ncol(table) + seq_along(id), after)
+  table[names(id)] <- as.list(id)
+  table[order]
+}
+
+#' Which of all the user's rows are known to be right
+#' @param keep Any object.
+#' @param frame Model frame of all the rows.
+#' @param id Data frame from `read_id()`, or `NULL`.
+#' @noRd
+read_keep <- function(keep, frame, id) {
+  if (is.factor(keep)) keep <- as.character(keep)
+  if (is.character(keep) && !is.null(id)) {
+    labels <- row_labels(list(frame = frame, roles = list(id = id)))
+    if (all(keep %in% labels)) return(labels %in% keep)
+  }
+  seq_len(nrow(frame)) %in% subset_positions(frame, keep, "keep")
+}
+
+#' Read a `cluster` argument
+#' @param cluster,data,written As for `role_columns()`.
+#' @param count Integer: the number of rows in the data.
+#' @param rows Integer vector: the positions of the rows used.
+#' @return A factor with the attribute `label`.
+#' @noRd
+read_cluster <- function(cluster, data, count, rows, written = NULL) {
+  columns <- role_columns(cluster, "cluster", data, written)
+  check_role_length(columns, "cluster", count)
+  if (ncol(columns) > 1 && length(labels(attr(columns, "terms"))) != 1) {
+    abort(
+      "unsupported", "`cluster` takes one grouping. Write `~a:b` for the combinations of two ",
+      "columns, or use sandwich::vcovCL() to cluster in two ways."
+    )
+  }
+  columns <- role_rows(columns, rows)
+  check_role_complete(columns, "cluster", rows)
+  groups <- if (ncol(columns) == 1) {
+    as_groups(columns[[1]])
+  } else {
+    as_groups(do.call(paste, unname(lapply(columns, function(v) as.integer(as_groups(v))))))
+  }
+  if (nlevels(groups) < 2) abort("data", "`cluster` has only one group; two or more are needed.")
+  structure(groups, label = paste(names(columns), collapse = ":"))
+}
+
+#' A factor with a level for each distinct value. `factor()` would merge numbers that print alike.
+#' @param values Vector.
+#' @noRd
+as_groups <- function(values) {
+  if (inherits(values, "integer64")) values <- as.character(values)
+  distinct <- unique(values)
+  distinct <- distinct[order(distinct, method = "radix")]
+  codes <- match(unclass(values), unclass(distinct))
+  structure(codes, levels = make.unique(id_text(distinct)), class = "factor")
+}
+
+#' The variables that the noise's spread may follow, as numeric columns and factors
+#' @param spread One-sided formula.
+#' @param data,count,rows As for `read_cluster()`.
+#' @noRd
+read_spread <- function(spread, data, count, rows) {
+  columns <- formula_columns(spread, "spread", data)
+  if (ncol(columns) == 0) return(list2DF(nrow = length(rows)))
+  check_role_length(columns, "spread", count)
+  columns <- role_rows(columns, rows)
+  for (name in names(columns)) {
+    if (is_text(columns[[name]])) columns[[name]] <- factor(columns[[name]])
+  }
+  coded <- spread_columns(columns)
+  check_role_complete(coded, "spread", rows)
+  structure(coded, prototype = columns[0, , drop = FALSE])
+}
+
+#' @param columns Data frame whose text is already factors.
+#' @noRd
+spread_columns <- function(columns) {
+  coded <- Map(function(values, name) {
+    if (is.logical(values)) values <- factor(values, c(FALSE, TRUE))
+    if (is.factor(values)) return(with_names(list(values), name))
+    if (!is.matrix(values)) return(with_names(list(as.double(values)), name))
+    parts <- seq_len(ncol(values))
+    with_names(lapply(parts, function(j) as.double(values[, j])), paste0(name, parts))
+  }, columns, names(columns))
+  list2DF(unlist(unname(coded), recursive = FALSE))
+}
+
+#' What the model must remember to read the roles of new rows
+#' @param roles List from `read_roles()`.
+#' @noRd
+role_prototypes <- function(roles) {
+  prototypes <- list(id = roles$id[0, , drop = FALSE], spread = attr(roles$spread, "prototype"))
+  if (any(lengths(prototypes) > 0)) prototypes
+}
+
+#' The id and the spread's variables of new rows, where they have them
+#' @param fit An `svrtrim_fit`.
+#' @param newdata As for `read_newdata()`.
+#' @return A list: the `roles`, and the `reason` why a row's spread is not known.
+#' @noRd
+read_new_roles <- function(fit, newdata) {
+  read <- function(name) {
+    old <- attr(fit$prototype, "roles")[[name]]
+    if (is.null(old)) return(NULL)
+    if (is.atomic(newdata) && is.null(dim(newdata))) newdata <- as.list(newdata)
+    terms <- attr(old, "terms") %||% sum_formula(NULL, names(old))
+    present <- all.vars(terms) %in% (colnames(newdata) %||% names(newdata))
+    # A constant may come from the formula's environment, but a column may not.
+    constant <- lengths(mget(all.vars(terms), environment(terms), "numeric", list(NULL), TRUE)) == 1
+    if (!any(present) || !all(present | constant)) return(NULL)
+    list(old = old, new = formula_columns(terms, name, newdata))
+  }
+  roles <- list()
+  roles$id <- read("id")$new
+  spread <- read("spread")
+  if (is.null(spread)) return(list(roles = roles))
+  matched <- match_variables(spread$new, names(spread$old), spread$old, lenient = TRUE)
+  roles$spread <- spread_columns(matched$frame)
+  list(roles = roles, reason = add_missing_reasons(matched$reason, roles$spread))
+}
