@@ -58,3 +58,15 @@ run_core <- function(job, core, control) {
     }
   )
 }
+
+#' Each row's held-out residual under each setting, and the count of fits that did not converge
+#' @param input List from `read_input()`.
+#' @param core List from `core_settings()`.
+#' @param rule An `svrtrim_rule`, or `NULL`.
+#' @param grid List of settings.
+#' @param fold_of Integer vector.
+#' @noRd
+core_cross_validate <- function(input, core, rule, grid, fold_of) {
+  table <- core_table(input, regression_target(input), core$weight_type)
+  cpp_cross_validate(table, input$weights, core, rule, grid, fold_of)
+}

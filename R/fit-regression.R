@@ -5,20 +5,24 @@
 #' @noRd
 fit_regression <- function(input, settings, rule = NULL) {
   core <- core_settings(settings, input)
-  factors <- if (is.null(rule)) list() else grouping_factors(input$frame)
-  target <- regression_target(input)
+  table <- core_table(input, regression_target(input), settings$weight_type)
   result <- run_core(
-    function(core) cpp_regression(input$x, target, input$weights, core, rule, factors),
-    core, settings$control
+    function(core) cpp_regression(table, input$weights, core, rule), core, settings$control
   )
   fit <- new_regression(result, input, settings, core)
   if (is.null(rule)) return(fit)
-  verdict <- result$screening
-  fit <- mark_removed(fit, verdict$removed, "svrtrim_svr_trim")
+  findings <- result$verdict$findings
+  fit <- mark_removed(fit, as.integer(findings$outlier), "svrtrim_svr_trim")
   if (is_linear(fit)) fit$df.residual <- fit$nobs - fit$rank
   fit$rule <- rule
-  fit$verdict <- verdict[c("scores", "cutoffs", "noise", "spared", "too_few_rows")]
-  warn_about_trimming(fit, input, factors)
+  noise <- result$detector
+  for (flag in c("heavy", "skewed", "exact", "tied")) noise[[flag]] <- isTRUE(noise[[flag]] == 1)
+  noise$along <- noise$along %||% 0
+  fit$verdict <- list(
+    scores = result$verdict$scores, cutoffs = noise$cutoffs, noise = noise,
+    spared = as.integer(findings$last_of_level), too_few_rows = !is.null(findings$too_few_rows)
+  )
+  warn_about_trimming(fit, input, grouping_factors(input$frame))
   fit
 }
 

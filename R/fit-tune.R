@@ -137,11 +137,7 @@ held_out_residuals <- function(input, settings, rule, table, fold_of) {
   # Ranking the settings takes fewer digits than reporting one.
   core$tolerance <- settings$control$tolerance %||% if (is_linear(settings)) 1e-6 else 1e-3
   grid <- lapply(seq_len(nrow(table)), function(k) settings_at(settings, table[k, , drop = FALSE]))
-  target <- regression_target(input)
-  factors <- grouping_factors(input$frame)
-  job <- function(core) {
-    cpp_cross_validate(input$x, target, input$weights, core, rule, factors, grid, fold_of)
-  }
+  job <- function(core) core_cross_validate(input, core, rule, grid, fold_of)
   result <- run_core(job, core, settings$control)
   if (result$unconverged > 0) {
     warn(

@@ -1,6 +1,8 @@
 #include "convert.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <string>
 
 namespace svrtrim {
@@ -17,21 +19,87 @@ Vector vector_field(const Rcpp::List& list, const char* name) {
   return as_view(field<Rcpp::NumericVector>(list, name));
 }
 
+constexpr std::array<std::pair<Finding, const char*>, 10> kFindingNames = {{
+    {Finding::kOutlier, "outlier"},
+    {Finding::kKnownGood, "known_good"},
+    {Finding::kLastOfLevel, "last_of_level"},
+    {Finding::kInTail, "in_tail"},
+    {Finding::kOnBend, "on_bend"},
+    {Finding::kReplicatesAgree, "replicates_agree"},
+    {Finding::kSharedValue, "shared_value"},
+    {Finding::kMisclassified, "misclassified"},
+    {Finding::kOwnCoefficient, "own_coefficient"},
+    {Finding::kTooFewRows, "too_few_rows"},
+}};
+
+void require(bool holds, const char* otherwise) {
+  if (!holds) throw std::invalid_argument(otherwise);
+}
+
+// A matrix is a variable for each column.
+Variables as_variables(const Rcpp::List& list, Index rows) {
+  Variables variables;
+  for (SEXP values : list) {
+    if (Rf_isFactor(values) != 0) {
+      const Variable factor{nullptr, INTEGER_RO(values), Rf_nlevels(values)};
+      const auto known = [&](int code) { return code >= 1 && code <= factor.levels; };
+      require(Rf_xlength(values) == rows && std::all_of(factor.codes, factor.codes + rows, known),
+              "A factor does not have one of its levels in every row.");
+      variables.push_back(factor);
+      continue;
+    }
+    const Index cols = Rf_isMatrix(values) != 0 ? Rf_ncols(values) : 1;
+    require(TYPEOF(values) == REALSXP && Rf_xlength(values) == cols * rows,
+            "A variable is not a double vector with one value a row.");
+    for (Index j = 0; j < cols; ++j) variables.push_back({REAL_RO(values) + j * rows});
+  }
+  return variables;
+}
+
+std::optional<Variable> as_variable(SEXP values, Index rows) {
+  if (Rf_isNull(values) != 0) return std::nullopt;
+  const Variables variables = as_variables(Rcpp::List::create(values), rows);
+  require(variables.size() == 1, "A matrix stands where one variable should.");
+  return variables[0];
+}
+
 }  // namespace
 
 Columns as_columns(const Rcpp::List& x) {
   Columns columns{field<Index>(x, "rows"), {}};
-  const auto blocks = field<Rcpp::List>(x, "blocks");
-  for (SEXP block : blocks) {
-    const Index cols = Rf_isMatrix(block) != 0 ? Rf_ncols(block) : 1;
-    if (TYPEOF(block) != REALSXP || Rf_xlength(block) != cols * columns.rows) {
-      throw std::invalid_argument("A predictor is not a double vector with one value a row.");
-    }
-    for (Index j = 0; j < cols; ++j) columns.data.push_back(REAL_RO(block) + j * columns.rows);
+  for (const Variable& column : as_variables(x["blocks"], columns.rows)) {
+    require(!column.is_factor(), "A factor has not been coded.");
+    columns.data.push_back(column.values);
   }
   columns.data.erase(columns.data.begin(),
                      columns.data.begin() + std::min(field<Index>(x, "skip"), columns.cols()));
   return columns;
+}
+
+Table as_table(const Rcpp::List& table) {
+  Table result;
+  result.x = as_columns(table["x"]);
+  const Index rows = result.rows();
+  result.response = as_variable(table["response"], rows).value_or(Variable());
+  result.variables = as_variables(table["variables"], rows);
+  for (const Rcpp::IntegerVector sources : field<Rcpp::List>(table, "sources")) {
+    Rows& positions = result.sources.emplace_back();
+    for (const int source : sources) {
+      require(source >= 1 && source <= length(result.variables), "A column has no such source.");
+      positions.push_back(source - 1);
+    }
+  }
+  check_width(result.x, length(result.sources));
+  result.precisions = as_variable(table["precisions"], rows).value_or(Variable()).values;
+  result.cluster = as_variable(table["cluster"], rows);
+  if (SEXP spread = table["spread"]; Rf_isNull(spread) == 0) {
+    result.spread = as_variables(spread, rows);
+  }
+  if (SEXP keep = table["keep"]; Rf_isNull(keep) == 0) {
+    require(TYPEOF(keep) == LGLSXP && Rf_xlength(keep) == rows, "`keep` is not one flag a row.");
+    result.known_good = LOGICAL_RO(keep);
+  }
+  return result;
 }
 
 void check_width(const Columns& x, Index expected) {
@@ -82,27 +150,12 @@ ModelSpec as_model(const Rcpp::List& settings) {
 }
 
 RegressionSpec as_regression(const Rcpp::List& settings) {
-  const std::array<std::string, 4> losses = {"epsilon", "laplace", "huber", "gaussian"};
-  const auto loss = std::find(losses.begin(), losses.end(), field<std::string>(settings, "loss")) -
-                    losses.begin();
-  return {as_model(settings), static_cast<LossType>(loss), as_optional(settings["cost"]),
-          as_optional(settings["epsilon"]), as_limits(settings)};
-}
-
-std::optional<TrimSpec> as_rule(SEXP rule, const Rcpp::List& factors) {
-  if (Rf_isNull(rule) != 0) return std::nullopt;
-  const Rcpp::List fields(rule);
-  TrimSpec spec;
-  if (field<std::string>(fields, "name") == "thesis") {
-    spec.type = RuleType::kThesis;
-    spec.deviations = field<double>(fields, "k");
-    spec.by_distance = field<std::string>(fields, "measure") == "distance";
-    spec.passes = static_cast<Index>(std::min(field<double>(fields, "passes"), 1e9));
-  } else {
-    spec.level = field<double>(fields, "level");
-  }
-  for (SEXP factor : factors) spec.groupings.push_back({INTEGER_RO(factor), Rf_nlevels(factor)});
-  return spec;
+  const std::map<std::string, LossType> losses = {{"epsilon", LossType::kEpsilon},
+                                                  {"laplace", LossType::kLaplace},
+                                                  {"huber", LossType::kHuber},
+                                                  {"gaussian", LossType::kGaussian}};
+  return {as_model(settings), losses.at(field<std::string>(settings, "loss")),
+          as_optional(settings["cost"]), as_optional(settings["epsilon"]), as_limits(settings)};
 }
 
 Predictor as_predictor(const Rcpp::List& predictor) {
@@ -114,16 +167,28 @@ Predictor as_predictor(const Rcpp::List& predictor) {
   if (model.kernel.type == KernelType::kLinear) return model;
   model.scaling = {vector_field(predictor, "centre"), vector_field(predictor, "spread")};
   model.centres = as_view(field<Rcpp::NumericMatrix>(predictor, "centres"));
+  const Index cols = model.centres.cols();
+  if (model.coefficients.size() != model.centres.rows() || model.scaling.centre.size() != cols ||
+      model.scaling.spread.size() != cols) {
+    throw Damaged("predictor");
+  }
   return model;
 }
 
-Noise as_noise(const Rcpp::List& noise) {
-  const Vector mass = vector_field(noise, "tail_mass");
-  const Vector decay = vector_field(noise, "tail_decay");
-  return {field<double>(noise, "scale"),
-          {field<Index>(noise, "along") - 1, vector_field(noise, "knots"),
-           vector_field(noise, "log_scales")},
-          {field<double>(noise, "df"), {Tail{mass[0], decay[0]}, Tail{mass[1], decay[1]}}}};
+Record as_record(const Rcpp::List& record) {
+  Record result;
+  if (record.size() == 0) return result;
+  const Rcpp::CharacterVector names = record.names();
+  for (R_xlen_t k = 0; k < record.size(); ++k) {
+    const std::string name(names[k]);
+    SEXP values = record[k];
+    if (TYPEOF(values) != REALSXP) throw Damaged(name);
+    const bool matrix = Rf_isMatrix(values) != 0;
+    result.set(name, Eigen::Map<const Matrix>(REAL_RO(values),
+                                              matrix ? Rf_nrows(values) : Rf_xlength(values),
+                                              matrix ? Rf_ncols(values) : 1));
+  }
+  return result;
 }
 
 Rcpp::NumericVector to_r(const Vector& values) {
@@ -150,16 +215,32 @@ Rcpp::List to_r(const Predictor& predictor) {
                             Named("gamma") = predictor.kernel.gamma);
 }
 
-Rcpp::List to_r(const Noise& noise) {
-  const Reference& reference = noise.reference;
-  return Rcpp::List::create(
-      Named("scale") = noise.scale, Named("along") = static_cast<int>(noise.spread.along + 1),
-      Named("knots") = to_r(noise.spread.knots),
-      Named("log_scales") = to_r(noise.spread.log_scales), Named("df") = reference.df,
-      Named("tail_mass") = Rcpp::NumericVector{reference.tails[0].mass, reference.tails[1].mass},
-      Named("tail_decay") = Rcpp::NumericVector{reference.tails[0].decay, reference.tails[1].decay},
-      Named("heavy") = reference.heavy, Named("skewed") = reference.skewed,
-      Named("exact") = noise.exact, Named("tied") = noise.tied);
+Rcpp::List to_r(const Record& record) {
+  Rcpp::List list(length(record.arrays));
+  Rcpp::CharacterVector names(list.size());
+  R_xlen_t k = 0;
+  for (const auto& [name, values] : record.arrays) {
+    names[k] = name;
+    list[k++] = values.cols() == 1 ? SEXP(to_r(Vector(values))) : SEXP(to_r(values));
+  }
+  list.names() = names;
+  return list;
+}
+
+Rcpp::List to_r(const Verdict& verdict) {
+  std::map<Finding, Rows> rows;
+  for (Index i = 0; i < length(verdict.findings); ++i) {
+    if (verdict.findings[i] != Finding::kGood) rows[verdict.findings[i]].push_back(i);
+  }
+  Rcpp::List findings;
+  for (const auto& [finding, name] : kFindingNames) {
+    if (rows.count(finding) > 0) findings[name] = to_r(rows[finding]);
+  }
+  Rcpp::List list = to_r(verdict.more);
+  list["findings"] = findings;
+  list["scores"] = to_r(verdict.scores);
+  if (verdict.p_values.size() > 0) list["p_values"] = to_r(verdict.p_values);
+  return list;
 }
 
 Rcpp::List to_r(const Solution& solution, double spread, const Predictor& predictor) {

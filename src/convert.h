@@ -3,13 +3,16 @@
 
 #include <Rcpp.h>
 
-#include "core/trim/trimming.h"
+#include "core/model/regression.h"
+#include "core/rules/rule.h"
 
 namespace svrtrim {
 
 // From predictor_columns(). The result points into R's own vectors.
 Columns as_columns(const Rcpp::List& x);
 
+// From core_table(). So does this.
+Table as_table(const Rcpp::List& table);
 void check_width(const Columns& x, Index expected);
 
 Eigen::Map<const Vector> as_view(const Rcpp::NumericVector& values);
@@ -25,16 +28,17 @@ ModelSpec as_model(const Rcpp::List& settings);
 RegressionSpec as_regression(const Rcpp::List& settings);
 
 Kernel as_kernel(const Rcpp::List& kernel);
-std::optional<TrimSpec> as_rule(SEXP rule, const Rcpp::List& factors);
 Predictor as_predictor(const Rcpp::List& predictor);
-Noise as_noise(const Rcpp::List& noise);
+Record as_record(const Rcpp::List& record);
 
 Rcpp::NumericVector to_r(const Vector& values);
 Rcpp::NumericMatrix to_r(const Matrix& values);
 // Counted from 1.
 Rcpp::IntegerVector to_r(const Rows& rows);
 Rcpp::List to_r(const Predictor& predictor);
-Rcpp::List to_r(const Noise& noise);
+Rcpp::List to_r(const Record& record);
+// The rows of each finding but the first are listed under its name.
+Rcpp::List to_r(const Verdict& verdict);
 // What every fit reports. The response had been divided by `spread`.
 Rcpp::List to_r(const Solution& solution, double spread, const Predictor& predictor);
 

@@ -1,9 +1,27 @@
 // What the methods of a finished fit need from the core.
 #include "convert.h"
 #include "core/data/sampling.h"
+#include "core/trim/noise.h"
 #include "core/trim/robust_distance.h"
 
 using namespace svrtrim;
+using Rcpp::Named;
+
+namespace {
+
+Rcpp::List pack(const Noise& noise) {
+  const Reference& reference = noise.reference;
+  return Rcpp::List::create(
+      Named("scale") = noise.scale, Named("along") = static_cast<int>(noise.spread.along + 1),
+      Named("knots") = to_r(noise.spread.knots),
+      Named("log_scales") = to_r(noise.spread.log_scales), Named("df") = reference.df,
+      Named("tail_mass") = Rcpp::NumericVector{reference.tails[0].mass, reference.tails[1].mass},
+      Named("tail_decay") = Rcpp::NumericVector{reference.tails[0].decay, reference.tails[1].decay},
+      Named("heavy") = reference.heavy, Named("skewed") = reference.skewed,
+      Named("exact") = noise.exact, Named("tied") = noise.tied);
+}
+
+}  // namespace
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor,
@@ -31,13 +49,17 @@ Rcpp::List cpp_robust_distance(const Rcpp::List& x, SEXP weights, const Rcpp::Li
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_describe_noise(const Rcpp::List& x, const Rcpp::NumericVector& fitted,
                               const Rcpp::NumericVector& residuals, SEXP weights, double rounding) {
-  return to_r(describe_noise(as_columns(x), as_view(fitted), as_view(residuals),
+  return pack(describe_noise(as_columns(x), as_view(fitted), as_view(residuals),
                              as_weights(weights, fitted.size()), rounding));
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_p_values(const Rcpp::NumericVector& scores, const Rcpp::List& noise) {
-  const Reference reference = as_noise(noise).reference;
+  const Reference reference = [&] {
+    const Rcpp::NumericVector mass = noise["tail_mass"];
+    const Rcpp::NumericVector decay = noise["tail_decay"];
+    return Reference{noise["df"], {Tail{mass[0], decay[0]}, Tail{mass[1], decay[1]}}};
+  }();
   return to_r(
       Vector(as_view(scores).unaryExpr([&](double score) { return reference.p_value(score); })));
 }

@@ -1,6 +1,8 @@
 #include "convert.h"
-#include "core/model/cross_validation.h"
+#include "core/data/folds.h"
 #include "core/model/narrowest.h"
+#include "core/tasks/cross_validation.h"
+#include "core/tasks/regression_task.h"
 
 using Rcpp::List;
 using Rcpp::Named;
@@ -9,48 +11,54 @@ using namespace svrtrim;
 
 namespace {
 
-List pack(const Verdict& verdict) {
-  const Rows removed =
-      rows_where(verdict.removed.size(), [&](Index i) { return verdict.removed[i]; });
-  return List::create(Named("removed") = to_r(removed), Named("spared") = to_r(verdict.spared),
-                      Named("scores") = to_r(verdict.scores),
-                      Named("cutoffs") = NumericVector{-verdict.cutoffs[0], verdict.cutoffs[1]},
-                      Named("noise") = to_r(verdict.noise),
-                      Named("too_few_rows") = verdict.too_few_rows);
+std::optional<RuleSpec> as_rule(SEXP rule) {
+  if (Rf_isNull(rule) != 0) return std::nullopt;
+  const List fields(rule);
+  if (Rcpp::as<std::string>(fields["name"]) == "robust") return RobustSpec{fields["level"]};
+  return ThesisSpec{fields["k"], Rcpp::as<std::string>(fields["measure"]) == "distance",
+                    static_cast<Index>(std::min<double>(fields["passes"], 1e9))};
+}
+
+Table as_regression_table(const List& table) {
+  Table result = as_table(table);
+  if (result.response.values == nullptr) throw std::invalid_argument("The response is no number.");
+  return result;
 }
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_regression(const Rcpp::List& x, const Rcpp::NumericVector& y, SEXP weights,
-                          const Rcpp::List& settings, SEXP rule, const Rcpp::List& factors) {
+Rcpp::List cpp_regression(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings,
+                          SEXP rule) {
   const Runtime runtime = as_runtime(settings);
-  const RegressionData data{as_columns(x), as_view(y)};
-  const RegressionSpec spec = as_regression(settings);
-  const std::optional<TrimSpec> trim = as_rule(rule, factors);
-  Regression regression(data, spec, runtime);
-  Rcpp::RObject screening;
-  {
-    Vector row_weights = as_weights(weights, y.size());
-    if (trim && trim->type == RuleType::kThesis) {
-      screening = pack(trim_by_thesis(regression, std::move(row_weights), *trim, runtime));
-    } else {
-      if (trim) {
-        const Verdict verdict = robust_verdict(data, row_weights, spec.model, *trim, runtime);
-        screening = pack(verdict);
-        row_weights = without(row_weights, verdict.removed);
-      }
-      regression.fit(row_weights);
-    }
+  const Table data = as_regression_table(table);
+  Regression regression({data.x, data.y()}, as_regression(settings), runtime);
+  Rcpp::RObject verdict;
+  Rcpp::RObject detector;
+  if (const auto trimmed = fit_regression(regression, data, as_weights(weights, data.rows()),
+                                          as_rule(rule), runtime)) {
+    verdict = to_r(trimmed->verdict);
+    detector = to_r(trimmed->detector);
   }
-  NumericVector fitted(Rcpp::no_init(y.size()));
+  NumericVector fitted(Rcpp::no_init(data.rows()));
   double* values = fitted.begin();
-  prefer_large_pages(values, y.size());
-  for (Index i = 0; i < data.y.size(); ++i) values[i] = regression.fitted(i);
+  prefer_large_pages(values, data.rows());
+  for (Index i = 0; i < data.rows(); ++i) values[i] = regression.fitted(i);
   return List::create(Named("solution") = to_r(regression.standardised_solution(),
                                                regression.spread(), regression.predictor()),
                       Named("fitted") = fitted, Named("cost") = regression.cost(),
-                      Named("epsilon") = regression.epsilon(), Named("screening") = screening);
+                      Named("epsilon") = regression.epsilon(), Named("verdict") = verdict,
+                      Named("detector") = detector);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_judge_new_rows(const Rcpp::List& table, const Rcpp::NumericVector& fitted,
+                              const Rcpp::List& settings, const Rcpp::List& rule,
+                              const Rcpp::List& detector) {
+  const Table data = as_regression_table(table);
+  if (fitted.size() != data.rows()) throw std::invalid_argument("There is not one fit a row.");
+  return to_r(judge_new_rows(*as_rule(rule), as_model(settings), as_record(detector), data,
+                             as_view(fitted), as_runtime(settings)));
 }
 
 // The settings that a fit would choose, without the fit.
@@ -66,21 +74,22 @@ Rcpp::List cpp_defaults(const Rcpp::List& x, const Rcpp::NumericVector& y, SEXP 
 
 // Returns each row's held-out residual, with a column for each grid point.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_cross_validate(const Rcpp::List& x, const Rcpp::NumericVector& y, SEXP weights,
-                              const Rcpp::List& settings, SEXP rule, const Rcpp::List& factors,
-                              const Rcpp::List& grid, const Rcpp::IntegerVector& folds) {
+Rcpp::List cpp_cross_validate(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings,
+                              SEXP rule, const Rcpp::List& grid, const Rcpp::IntegerVector& folds) {
   const Runtime runtime = as_runtime(settings);
+  const Table data = as_regression_table(table);
+  if (folds.size() != data.rows()) throw std::invalid_argument("There is not one fold a row.");
   std::vector<GridPoint> points;
   for (const List point : grid)
     points.push_back({as_kernel(point["kernel"]), point["cost"], point["epsilon"]});
   Rows fold_of(folds.begin(), folds.end());
   for (Index& fold : fold_of) --fold;
-  Rcpp::NumericMatrix residuals(static_cast<int>(y.size()), static_cast<int>(grid.size()));
-  Eigen::Map<Matrix> table(residuals.begin(), y.size(), grid.size());
+  Rcpp::NumericMatrix residuals(static_cast<int>(data.rows()), static_cast<int>(grid.size()));
+  Eigen::Map<Matrix> cells(residuals.begin(), data.rows(), grid.size());
   const Index unconverged = cross_validate(
-      {as_columns(x), as_view(y)}, as_weights(weights, y.size()), as_regression(settings),
-      as_rule(rule, factors), points, fold_of,
-      [&](Index point, Index row, double residual) { table(row, point) = residual; }, runtime);
+      data, as_weights(weights, data.rows()), as_regression(settings), as_rule(rule), points,
+      fold_of, [&](Index point, Index row, double residual) { cells(row, point) = residual; },
+      runtime);
   return List::create(Named("residuals") = residuals, Named("unconverged") = as_real(unconverged));
 }
 

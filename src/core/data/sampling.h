@@ -7,15 +7,17 @@
 
 namespace svrtrim {
 
-// A number in [0, 1) that looks uniform in both arguments.
-inline double hashed_uniform(Index position, Index stream) {
-  // The finaliser of the SplitMix64 generator.
-  std::uint64_t bits = (static_cast<std::uint64_t>(position) + 1) * 0x9e3779b97f4a7c15ULL +
-                       static_cast<std::uint64_t>(stream) * 0xd1b54a32d192ed03ULL;
+// The finaliser of the SplitMix64 generator.
+inline std::uint64_t hash(std::uint64_t value, std::uint64_t stream) {
+  std::uint64_t bits = (value + 1) * 0x9e3779b97f4a7c15ULL + stream * 0xd1b54a32d192ed03ULL;
   bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9ULL;
   bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebULL;
-  bits ^= bits >> 31U;
-  return static_cast<double>(static_cast<std::int64_t>(bits >> 11U)) * 0x1p-53;
+  return bits ^ (bits >> 31U);
+}
+
+// A number in [0, 1) that looks uniform in both arguments.
+inline double hashed_uniform(Index position, Index stream) {
+  return static_cast<double>(static_cast<std::int64_t>(hash(position, stream) >> 11U)) * 0x1p-53;
 }
 
 inline Index hashed_below(Index limit, Index position, Index stream) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data/folds.h"
 #include "core/data/sampling.h"
 #include "core/margin/soft_margin.h"
-#include "core/model/cross_validation.h"
 
 namespace svrtrim {
 namespace {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/engine.h"
+#include "core/model/fitter.h"
 #include "core/model/response.h"
 
 namespace svrtrim {
@@ -21,17 +22,18 @@ struct RegressionData {
   VectorView y;
 };
 
-class Regression {
+class Regression : public Fitter {
  public:
   Regression(RegressionData data, const RegressionSpec& spec, const Runtime& runtime);
 
   // Fits the rows with a positive weight, and takes the scaling and the defaults from them.
-  void fit(const Vector& weights);
+  void fit(const Vector& weights) override;
   // Only settles the scaling and the defaults.
   void prepare(const Vector& weights);
   // Fits the same rows with other settings, starting from the last fit.
   void solve(double cost, double epsilon);
 
+  const ModelSpec& model() const { return spec_.model; }
   double cost() const { return cost_; }
   double epsilon() const { return epsilon_; }
   double gamma() const { return model_.kernel.gamma; }

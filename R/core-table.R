@@ -1,0 +1,57 @@
+#' The table as the core is told it: typed variables, the columns made from them, and the roles
+#' @param input List from `read_input()`, `input_of()` or `read_newdata()`.
+#' @param response Numeric vector or factor.
+#' @param weight_type String.
+#' @noRd
+core_table <- function(input, response, weight_type = "sampling") {
+  variables <- typed_variables(input$frame, input$x)
+  roles <- input$roles
+  list(
+    x = input$x, response = response, variables = variables,
+    sources = column_sources(input$frame, input$x, variables),
+    precisions = if (identical(weight_type, "precision")) input$weights,
+    keep = roles$keep, cluster = roles$cluster,
+    spread = if (!is.null(roles$spread)) lapply(roles$spread, as_typed)
+  )
+}
+
+#' A factor, or a double vector or matrix
+#' @param values A variable of a model frame.
+#' @noRd
+as_typed <- function(values) {
+  if (is.factor(values) || is.double(values)) return(values)
+  if (is.logical(values) && is.null(dim(values))) return(factor(values, c(FALSE, TRUE)))
+  `storage.mode<-`(unclass(values), "double")
+}
+
+#' The predictors before factors were coded and terms multiplied
+#' @param frame Model frame.
+#' @param x List from `predictor_columns()`.
+#' @noRd
+typed_variables <- function(frame, x) {
+  if (is_matrix_frame(frame) || has_plain_terms(frame)) return(x$blocks)
+  lapply(predictor_variables(frame), as_typed)
+}
+
+#' For each column, the positions of the variables that it came from. A matrix counts by its columns.
+#' @param frame Model frame.
+#' @param x List from `predictor_columns()`.
+#' @param variables List from `typed_variables()`.
+#' @noRd
+column_sources <- function(frame, x, variables) {
+  if (is_matrix_frame(frame) || has_plain_terms(frame)) return(as.list(seq_along(x$names)))
+  membership <- attr(attr(frame, "terms"), "factors")
+  membership <- membership[rowSums(membership) > 0, , drop = FALSE]
+  owners <- rep(seq_along(variables), vapply(variables, NCOL, 0))
+  terms <- utils::tail(attr(x$blocks[[1]], "assign"), length(x$names))
+  lapply(seq_len(ncol(membership)), function(term) which(membership[owners, term] > 0))[terms]
+}
+
+#' The names of the typed variables, one for each column of a matrix
+#' @param input List with the `frame` and its columns `x`.
+#' @noRd
+variable_names <- function(input) {
+  if (is_matrix_frame(input$frame) || has_plain_terms(input$frame)) return(input$x$names)
+  variables <- predictor_variables(input$frame)
+  rep(names(variables), vapply(variables, NCOL, 0))
+}

@@ -1,0 +1,87 @@
+#include "core/data/table.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <tuple>
+
+#include "core/data/sampling.h"
+
+namespace svrtrim {
+namespace {
+
+// Coarse enough that a change of units does not move a value to another step.
+constexpr double kFingerprintSteps = 65536;
+
+template <typename Value>
+const Value* keep_rows(const Value* values, const Rows& rows,
+                       std::vector<std::vector<Value>>& store) {
+  if (values == nullptr) return nullptr;
+  auto& copy = store.emplace_back(std::max<std::size_t>(rows.size(), 1));
+  std::transform(rows.begin(), rows.end(), copy.begin(), [&](Index i) { return values[i]; });
+  return copy.data();
+}
+
+}  // namespace
+
+Rows Table::columns_of_kind(bool factor) const {
+  return rows_where(x.cols(), [&](Index j) {
+    return std::all_of(sources[j].begin(), sources[j].end(),
+                       [&](Index k) { return variables[k].is_factor() == factor; });
+  });
+}
+
+TableCopy::TableCopy(const Table& table, const Rows& rows)
+    : Table(table), columns_(table.x.gather(rows)) {
+  x = Columns::of(columns_);
+  const auto copy = [&](Variable& variable) {
+    const auto column = std::find(table.x.data.begin(), table.x.data.end(), variable.values);
+    variable.values = column != table.x.data.end() ? x.data[column - table.x.data.begin()]
+                                                   : keep_rows(variable.values, rows, numbers_);
+    variable.codes = keep_rows(variable.codes, rows, codes_);
+  };
+  copy(response);
+  std::for_each(variables.begin(), variables.end(), copy);
+  if (spread) std::for_each(spread->begin(), spread->end(), copy);
+  if (cluster) copy(*cluster);
+  precisions = keep_rows(precisions, rows, numbers_);
+  known_good = keep_rows(known_good, rows, codes_);
+}
+
+Rows canonical_order(const Table& table, const VectorView& weights) {
+  const Rows rows = positive_rows(weights);
+  const Index count = length(rows);
+  if (count == 0) return {};
+  Variables variables = table.variables;
+  variables.push_back(table.response);
+  // Sums of hashes are exact, so the order in which they are added does not matter.
+  std::vector<std::uint64_t> fingerprints(count);
+  Array totals = Array::Zero(count);
+  for (const Variable& variable : variables) {
+    if (variable.values == nullptr) continue;
+    Array values = pick(Eigen::Map<const Vector>(variable.values, table.rows()), rows) / 2;
+    values = (values - values.minCoeff()) / (values.maxCoeff() - values.minCoeff() + 1e-300);
+    totals += values;
+    for (Index k = 0; k < count; ++k) {
+      fingerprints[k] += hash(static_cast<std::uint64_t>(values[k] * kFingerprintSteps + 0.382), 5);
+    }
+  }
+  // A level is known by the rows that it holds.
+  const std::vector<std::uint64_t> numeric = fingerprints;
+  for (const Variable& variable : variables) {
+    if (!variable.is_factor()) continue;
+    std::vector<std::uint64_t> levels(variable.levels);
+    for (Index k = 0; k < count; ++k) levels[variable.level(rows[k])] += hash(numeric[k], 6);
+    for (Index k = 0; k < count; ++k) fingerprints[k] += hash(levels[variable.level(rows[k])], 7);
+  }
+  std::vector<std::tuple<double, std::uint64_t, double, double, Index>> keys(count);
+  for (Index k = 0; k < count; ++k) {
+    const double response = table.response.values != nullptr ? table.y()[rows[k]] : 0;
+    keys[k] = {response, fingerprints[k], totals[k], weights[rows[k]], rows[k]};
+  }
+  std::sort(keys.begin(), keys.end());
+  Rows order(count);
+  for (Index k = 0; k < count; ++k) order[k] = std::get<4>(keys[k]);
+  return order;
+}
+
+}  // namespace svrtrim

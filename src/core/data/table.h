@@ -1,0 +1,61 @@
+// The user's table as the core is told it: typed variables, the model's columns, and the rows'
+// roles. Nothing here is guessed from the values, and nothing is copied.
+#pragma once
+
+#include <optional>
+
+#include "core/data/columns.h"
+
+namespace svrtrim {
+
+// Numbers, or a factor's codes, which count from 1.
+struct Variable {
+  const double* values = nullptr;
+  const int* codes = nullptr;
+  Index levels = 0;
+
+  bool is_factor() const { return codes != nullptr; }
+  Index level(Index i) const { return codes[i] - 1; }
+};
+
+using Variables = std::vector<Variable>;
+
+struct Table {
+  Columns x;
+  Variable response;
+  Variables variables;        // The predictors, before factors were coded and terms multiplied.
+  std::vector<Rows> sources;  // For each column, the variables that it came from.
+
+  const double* precisions = nullptr;  // The weights, if they are inverse variances.
+  const int* known_good = nullptr;     // Not zero for a row that may not be removed.
+  std::optional<Variable> cluster;
+  std::optional<Variables> spread;  // What the noise's spread may follow, if the user has said.
+
+  Index rows() const { return x.rows; }
+  Eigen::Map<const Vector> y() const { return {response.values, x.rows}; }
+  // The columns that come from factors alone, and those that come from numbers alone.
+  Rows dummy_columns() const { return columns_of_kind(true); }
+  Rows numeric_columns() const { return columns_of_kind(false); }
+
+ private:
+  Rows columns_of_kind(bool factor) const;
+};
+
+// A copy of some rows, as a table of its own.
+class TableCopy : public Table {
+ public:
+  TableCopy(const Table& table, const Rows& rows);
+  TableCopy(const TableCopy&) = delete;
+  TableCopy& operator=(const TableCopy&) = delete;
+
+ private:
+  Matrix columns_;
+  std::vector<std::vector<double>> numbers_;
+  std::vector<std::vector<int>> codes_;
+};
+
+// The rows with a positive weight, in an order that depends on their contents alone: not on the
+// order of the rows, columns or levels, nor on their units. A numeric response rises along it.
+Rows canonical_order(const Table& table, const VectorView& weights);
+
+}  // namespace svrtrim

@@ -1,0 +1,27 @@
+#include "core/tasks/regression_task.h"
+
+#include <utility>
+
+#include "core/tasks/trimming.h"
+
+namespace svrtrim {
+
+std::optional<Trimmed> fit_regression(Regression& regression, const Table& table, Vector weights,
+                                      const std::optional<RuleSpec>& rule, const Runtime& runtime) {
+  if (!rule) {
+    regression.fit(weights);
+    return std::nullopt;
+  }
+  const auto made = make_rule(*rule, regression.model(), &regression);
+  Verdict verdict = trim(*made, regression, table, std::move(weights), runtime);
+  return Trimmed{std::move(verdict), made->save()};
+}
+
+Verdict judge_new_rows(const RuleSpec& rule, const ModelSpec& model, const Record& detector,
+                       const Table& table, const VectorView& fitted, const Runtime& runtime) {
+  const auto made = make_rule(rule, model, nullptr);
+  made->load(detector, table);
+  return made->judge(table, fitted, runtime);
+}
+
+}  // namespace svrtrim
