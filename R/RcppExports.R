@@ -45,16 +45,20 @@ cpp_limit_lanes <- function(most) {
     .Call(`_svrtrim_cpp_limit_lanes`, most)
 }
 
-cpp_regression <- function(x, y, weights, settings, rule, factors) {
-    .Call(`_svrtrim_cpp_regression`, x, y, weights, settings, rule, factors)
+cpp_regression <- function(table, weights, settings, rule) {
+    .Call(`_svrtrim_cpp_regression`, table, weights, settings, rule)
+}
+
+cpp_judge_new_rows <- function(table, fitted, settings, rule, detector) {
+    .Call(`_svrtrim_cpp_judge_new_rows`, table, fitted, settings, rule, detector)
 }
 
 cpp_defaults <- function(x, y, weights, settings) {
     .Call(`_svrtrim_cpp_defaults`, x, y, weights, settings)
 }
 
-cpp_cross_validate <- function(x, y, weights, settings, rule, factors, grid, folds) {
-    .Call(`_svrtrim_cpp_cross_validate`, x, y, weights, settings, rule, factors, grid, folds)
+cpp_cross_validate <- function(table, weights, settings, rule, grid, folds) {
+    .Call(`_svrtrim_cpp_cross_validate`, table, weights, settings, rule, grid, folds)
 }
 
 cpp_folds <- function(weights, folds) {

@@ -48,6 +48,12 @@ from_format_1 <- function(fit) {
   fit$roles <- list()
   if (inherits(fit, "svrtrim_svr")) fit$settings$weight_type <- "sampling"
   names(fit)[names(fit) == "screening"] <- "verdict"
+  if (!is.null(fit$verdict)) {
+    fit$verdict$findings <- Filter(length, list(
+      outlier = fit$removed, last_of_level = fit$verdict$spared,
+      too_few_rows = if (isTRUE(fit$verdict$too_few_rows)) which(kept_rows(fit))
+    ))
+  }
   fit$format_version <- 2L
   fit
 }

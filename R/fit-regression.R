@@ -19,7 +19,7 @@ fit_regression <- function(input, settings, rule = NULL) {
   for (flag in c("heavy", "skewed", "exact", "tied")) noise[[flag]] <- isTRUE(noise[[flag]] == 1)
   noise$along <- noise$along %||% 0
   fit$verdict <- list(
-    scores = result$verdict$scores, cutoffs = noise$cutoffs, noise = noise,
+    findings = findings, scores = result$verdict$scores, cutoffs = noise$cutoffs, noise = noise,
     spared = as.integer(findings$last_of_level), too_few_rows = !is.null(findings$too_few_rows)
   )
   warn_about_trimming(fit, input, grouping_factors(input$frame))

@@ -13,7 +13,10 @@ screen_new_rows <- function(fit, all, newdata) {
   )
   judge <- if (identical(fit$rule$name, "thesis")) judge_by_slack else judge_by_noise
   table <- cbind(table, judge(fit, new, table$residual))
-  listed_new_rows(add_leverage(table, fit, new$x, table$row), all)
+  table <- add_leverage(table, fit, new$x, table$row)
+  table$status <- replace(c("kept", "removed")[table$outlier + 1], is.na(table$outlier), "unjudged")
+  table$reason <- rep(NA_character_, nrow(table))
+  listed_new_rows(table, all)
 }
 
 #' @param frame Model frame of new rows.

@@ -41,20 +41,19 @@
 #' fit <- svr_trim(dist ~ speed, cars)
 #' outliers(fit, newdata = data.frame(speed = c(10, 15, 20), dist = c(25, 140, 55)))
 #' @export
-outliers <- function(fit, all = FALSE, newdata = NULL, ...) UseMethod("outliers")
+outliers <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) UseMethod("outliers")
 
 #' @export
-outliers.default <- function(fit, all = FALSE, newdata = NULL, ...) {
-  open_fit(fit)
-}
+outliers.default <- function(fit, ...) open_fit(fit)
 
 #' @rdname outliers
 #' @export
-outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, ...) {
+outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, level = NULL,
+                                 ...) {
   check_dots_empty(...)
   fit <- open_fit(fit)
   if (!is.null(newdata)) return(screen_new_rows(fit, all, newdata))
-  rows <- listed_rows(fit, all, "svr")
+  rows <- listed_rows(fit, all, "svr", suspects, level)
   scores <- fit$verdict$scores[rows]
   judged <- !is.null(scores) && !fit$verdict$too_few_rows
   tested <- judged && fit$rule$name == "robust"
@@ -69,22 +68,6 @@ outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, ...) {
     p_value = if (tested) cpp_p_values(scores, fit$verdict$noise) else unknown,
     outlier = rows %in% fit$removed
   )
-  add_leverage(table, fit, input_of(fit)$x, rows)
-}
-
-#' Positions in the model frame of the rows that `outliers()` lists
-#' @param fit An `svrtrim_fit`.
-#' @param all Logical.
-#' @param fitter String: the name of the fitter that removes nothing.
-#' @noRd
-listed_rows <- function(fit, all, fitter) {
-  if (check_flag(all, "all")) {
-    rows <- which(used_rows(fit))
-    return(rows[order(fit$rows[rows])])
-  }
-  if (is.null(fit$verdict)) {
-    message(fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
-    return(integer())
-  }
-  fit$removed[order(-abs(fit$verdict$scores[fit$removed]))]
+  table <- cbind(add_leverage(table, fit, input_of(fit)$x, rows), status_columns(fit$verdict, rows))
+  add_ids(table, fit$roles$id, rows)
 }

@@ -48,9 +48,17 @@ NULL
 
 #' @rdname rules
 #' @export
-rule_robust <- function(level = 0.05) {
-  level <- check_number(level, "level", "share")
-  structure(list(name = "robust", level = level), class = "svrtrim_rule")
+rule_robust <- function(level = 0.05, spread = NULL, tails = c("learn", "normal")) {
+  if (!is.null(spread) && !(inherits(spread, "formula") && length(spread) == 2)) {
+    abort_argument("spread", "a one-sided formula such as ~batch, or NULL", spread)
+  }
+  structure(
+    list(
+      name = "robust", level = check_number(level, "level", "share"), spread = spread,
+      tails = check_choice(tails, "tails", c("learn", "normal"))
+    ),
+    class = "svrtrim_rule"
+  )
 }
 
 #' @rdname rules

@@ -8,9 +8,9 @@
 \usage{
 \method{outliers}{svrtrim_svc}(fit, all = FALSE, newdata = NULL, ...)
 
-outliers(fit, all = FALSE, newdata = NULL, ...)
+outliers(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...)
 
-\method{outliers}{svrtrim_svr}(fit, all = FALSE, newdata = NULL, ...)
+\method{outliers}{svrtrim_svr}(fit, all = FALSE, newdata = NULL, suspects = FALSE, level = NULL, ...)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=svr_trim]{svr_trim()}} or \code{\link[=svc_trim]{svc_trim()}}. One from \code{\link[=svr]{svr()}} or \code{\link[=svc]{svc()}} has no flags.}

@@ -6,7 +6,7 @@
 \alias{rule_thesis}
 \title{Outlier rules}
 \usage{
-rule_robust(level = 0.05)
+rule_robust(level = 0.05, spread = NULL, tails = c("learn", "normal"))
 
 rule_thesis(k = 4, measure = c("slack", "distance"), passes = 1)
 }

@@ -148,17 +148,29 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_regression
-Rcpp::List cpp_regression(const Rcpp::List& x, const Rcpp::NumericVector& y, SEXP weights, const Rcpp::List& settings, SEXP rule, const Rcpp::List& factors);
-RcppExport SEXP _svrtrim_cpp_regression(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP ruleSEXP, SEXP factorsSEXP) {
+Rcpp::List cpp_regression(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings, SEXP rule);
+RcppExport SEXP _svrtrim_cpp_regression(SEXP tableSEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP ruleSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_regression(x, y, weights, settings, rule, factors));
+    rcpp_result_gen = Rcpp::wrap(cpp_regression(table, weights, settings, rule));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_judge_new_rows
+Rcpp::List cpp_judge_new_rows(const Rcpp::List& table, const Rcpp::NumericVector& fitted, const Rcpp::List& settings, const Rcpp::List& rule, const Rcpp::List& detector);
+RcppExport SEXP _svrtrim_cpp_judge_new_rows(SEXP tableSEXP, SEXP fittedSEXP, SEXP settingsSEXP, SEXP ruleSEXP, SEXP detectorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type fitted(fittedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rule(ruleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type detector(detectorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_judge_new_rows(table, fitted, settings, rule, detector));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -176,19 +188,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_cross_validate
-Rcpp::List cpp_cross_validate(const Rcpp::List& x, const Rcpp::NumericVector& y, SEXP weights, const Rcpp::List& settings, SEXP rule, const Rcpp::List& factors, const Rcpp::List& grid, const Rcpp::IntegerVector& folds);
-RcppExport SEXP _svrtrim_cpp_cross_validate(SEXP xSEXP, SEXP ySEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP ruleSEXP, SEXP factorsSEXP, SEXP gridSEXP, SEXP foldsSEXP) {
+Rcpp::List cpp_cross_validate(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings, SEXP rule, const Rcpp::List& grid, const Rcpp::IntegerVector& folds);
+RcppExport SEXP _svrtrim_cpp_cross_validate(SEXP tableSEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP ruleSEXP, SEXP gridSEXP, SEXP foldsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type factors(factorsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type grid(gridSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type folds(foldsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cross_validate(x, y, weights, settings, rule, factors, grid, folds));
+    rcpp_result_gen = Rcpp::wrap(cpp_cross_validate(table, weights, settings, rule, grid, folds));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -230,9 +240,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_sample", (DL_FUNC) &_svrtrim_cpp_sample, 2},
     {"_svrtrim_cpp_uniforms", (DL_FUNC) &_svrtrim_cpp_uniforms, 1},
     {"_svrtrim_cpp_limit_lanes", (DL_FUNC) &_svrtrim_cpp_limit_lanes, 1},
-    {"_svrtrim_cpp_regression", (DL_FUNC) &_svrtrim_cpp_regression, 6},
+    {"_svrtrim_cpp_regression", (DL_FUNC) &_svrtrim_cpp_regression, 4},
+    {"_svrtrim_cpp_judge_new_rows", (DL_FUNC) &_svrtrim_cpp_judge_new_rows, 5},
     {"_svrtrim_cpp_defaults", (DL_FUNC) &_svrtrim_cpp_defaults, 4},
-    {"_svrtrim_cpp_cross_validate", (DL_FUNC) &_svrtrim_cpp_cross_validate, 8},
+    {"_svrtrim_cpp_cross_validate", (DL_FUNC) &_svrtrim_cpp_cross_validate, 6},
     {"_svrtrim_cpp_folds", (DL_FUNC) &_svrtrim_cpp_folds, 2},
     {"_svrtrim_cpp_narrowest", (DL_FUNC) &_svrtrim_cpp_narrowest, 5},
     {NULL, NULL, 0}

@@ -16,7 +16,7 @@ std::optional<RuleSpec> as_rule(SEXP rule) {
   const List fields(rule);
   if (Rcpp::as<std::string>(fields["name"]) == "robust") return RobustSpec{fields["level"]};
   return ThesisSpec{fields["k"], Rcpp::as<std::string>(fields["measure"]) == "distance",
-                    static_cast<Index>(std::min<double>(fields["passes"], 1e9))};
+                    static_cast<Index>(std::min(Rcpp::as<double>(fields["passes"]), 1e9))};
 }
 
 Table as_regression_table(const List& table) {

@@ -1,0 +1,92 @@
+# From the rule's findings to each row's status.
+
+# The core's findings. A row that has none is kept.
+finding_table <- local({
+  rows <- rbind(
+    outlier = c("removed", NA),
+    known_good = c("kept", "named in `keep`"),
+    last_of_level = c("suspect", "all of its level was flagged"),
+    in_tail = c("suspect", "the noise may reach this far"),
+    on_bend = c("suspect", "its neighbours are off the model too"),
+    replicates_agree = c("suspect", "its replicates agree with it"),
+    shared_value = c("suspect", "many rows share its value"),
+    misclassified = c("suspect", "the classes overlap here"),
+    own_coefficient = c("unjudged", "it has a coefficient to itself"),
+    too_few_rows = c("unjudged", "too few rows")
+  )
+  list(name = rownames(rows), status = unname(rows[, 1]), reason = unname(rows[, 2]))
+})
+
+#' The `status` and the `reason` of some rows
+#' @param verdict List whose `findings` hold positions, or `NULL`.
+#' @param rows Integer vector of positions.
+#' @noRd
+status_columns <- function(verdict, rows) {
+  findings <- verdict$findings
+  kinds <- rep(match(names(findings), finding_table$name), lengths(findings))
+  kind <- kinds[match(rows, unlist(findings, use.names = FALSE))]
+  list(
+    status = replace(finding_table$status[kind], is.na(kind), "kept"),
+    reason = finding_table$reason[kind]
+  )
+}
+
+#' The status of each row of the model frame
+#' @param fit An `svrtrim_fit`.
+#' @noRd
+row_status <- function(fit) status_columns(fit$verdict, seq_len(nrow(fit$model)))$status
+
+#' Positions of the rows with each status in turn, worst first
+#' @param verdict List with `findings` and `scores`, or `NULL`.
+#' @param statuses Character vector.
+#' @noRd
+rows_with_status <- function(verdict, statuses) {
+  as.integer(unlist(lapply(statuses, function(status) {
+    rows <- unlist(verdict$findings[finding_table$name[finding_table$status == status]])
+    if (length(rows) > 0) rows[order(-abs(verdict$scores[rows]), rows)]
+  })))
+}
+
+#' The statuses that `outliers()` lists
+#' @param suspects Any object.
+#' @noRd
+listed_statuses <- function(suspects) {
+  c("removed", if (check_flag(suspects, "suspects")) c("suspect", "unjudged"))
+}
+
+#' Positions in the model frame of the rows that `outliers()` lists
+#' @param fit An `svrtrim_fit`.
+#' @param all,suspects,level As for [outliers()].
+#' @param fitter String: the name of the fitter that removes nothing.
+#' @noRd
+listed_rows <- function(fit, all, fitter, suspects = FALSE, level = NULL) {
+  statuses <- listed_statuses(suspects)
+  if (!is.null(level) && !identical(level, fit$rule$level)) {
+    abort(
+      "argument", "`level` applies to `newdata`. To judge the fit's own rows at another level, ",
+      "fit again with `rule = rule_robust(level)`."
+    )
+  }
+  if (check_flag(all, "all")) {
+    rows <- which(used_rows(fit))
+    return(rows[order(fit$rows[rows])])
+  }
+  if (is.null(fit$verdict)) {
+    message(fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
+  }
+  verdict <- list(findings = fit$verdict$findings, scores = fit$verdict$scores)
+  verdict$findings$outlier <- fit$removed
+  rows_with_status(verdict, statuses)
+}
+
+#' Put the id columns after `row` and `name`. One that has the name of another column gets a suffix.
+#' @param table Data frame.
+#' @param id Data frame or `NULL`.
+#' @param rows Integer vector: the table's rows in `id`.
+#' @noRd
+add_ids <- function(table, id, rows) {
+  if (length(id) == 0) return(table)
+  id <- `row.names<-`(id[rows, , drop = FALSE], NULL)
+  names(id) <- utils::tail(make.unique(c(names(table), names(id))), length(id))
+  cbind(table[1:2], id, table[-(1:2)])
+}
