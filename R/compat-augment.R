@@ -16,9 +16,6 @@
 #'   A regression adds `.fitted`. Its own rows also get `.resid`, `.std.resid`, `.outlier` and, in a
 #'   linear fit, `.hat` and `.cooksd`. New rows get `.resid` if they hold the response, and then
 #'   `.outlier` too if the fit was trimmed.
-#'
-#'   A classifier adds the class as `.fitted`, `.decision`, the second class's `.probability` and,
-#'   for its own rows, `.outlier`.
 #' @seealso [tidiers], and [outliers()] for the scores.
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
 #' fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
@@ -48,21 +45,7 @@ augment.svrtrim_svr <- function(x, data = stats::model.frame(x), newdata = NULL,
     .cooksd = if (is_linear(x)) stats::cooks.distance(x),
     .std.resid = stats::rstandard(x), .outlier = is_removed(x)
   )
-  add_columns(data, c(columns, own), frame_positions(data, x))
-}
-
-#' @rdname augment.svrtrim_svr
-#' @exportS3Method generics::augment
-augment.svrtrim_svc <- function(x, data = stats::model.frame(x), newdata = NULL, ...) {
-  x$na.action <- NULL
-  x <- open_fit(x)
-  decision <- stats::predict(x, newdata, type = "decision", ...)
-  columns <- list(
-    .fitted = classify(decision, x$levels), .decision = decision,
-    .probability = calibrated_probability(x$calibration, decision)
-  )
-  if (!is.null(newdata)) return(add_columns(augmented_table(newdata, x), columns))
-  add_columns(data, c(columns, list(.outlier = is_removed(x))), frame_positions(data, x))
+  add_own_columns(data, x, c(columns, own))
 }
 
 #' @exportS3Method generics::augment
@@ -87,6 +70,15 @@ new_row_columns <- function(fit, newdata, fitted) {
   screened <- if (!is.null(fit$rule)) outliers(fit, all = TRUE, newdata = newdata)
   flags <- screened$outlier[match(seq_along(fitted), screened$row)]
   list(.resid = observed - fitted, .outlier = flags)
+}
+
+#' Add results for the fit's own rows to its model frame, or to the data that it was given
+#' @param data Any object.
+#' @param fit An `svrtrim_fit`.
+#' @param columns Named list of vectors, with a value for each row of the model frame.
+#' @noRd
+add_own_columns <- function(data, fit, columns) {
+  add_columns(data, columns, frame_positions(data, fit))
 }
 
 #' Where each row of `data` is in the fit's model frame, or `NA`

@@ -109,24 +109,23 @@ register_parsnip_mode <- function(model, mode) {
 #' @param mode String.
 #' @noRd
 parsnip_predictions <- function(mode) {
-  recipe <- function(post, ...) {
-    arguments <- list(object = quote(object$fit), newdata = quote(new_data), ...)
-    list(pre = NULL, post = post, func = c(fun = "predict"), args = arguments)
-  }
-  plain <- function(result, object) unname(result)
+  if (mode == "classification") return(parsnip_class_predictions())
   limits <- function(result, object) {
     data.frame(.pred_lower = unname(result[, "lwr"]), .pred_upper = unname(result[, "upr"]))
   }
-  both_classes <- function(result, object) {
-    with_names(data.frame(1 - unname(result), unname(result)), object$fit$levels)
-  }
-  if (mode == "classification") {
-    chances <- recipe(both_classes, type = "prob")
-    return(list(class = recipe(plain), prob = chances, raw = recipe(NULL)))
-  }
   list(
-    numeric = recipe(plain), raw = recipe(NULL),
-    conf_int = recipe(limits, interval = "confidence", level = quote(level)),
-    pred_int = recipe(limits, interval = "prediction", level = quote(level))
+    numeric = parsnip_prediction(function(result, object) unname(result)),
+    raw = parsnip_prediction(NULL),
+    conf_int = parsnip_prediction(limits, interval = "confidence", level = quote(level)),
+    pred_int = parsnip_prediction(limits, interval = "prediction", level = quote(level))
   )
+}
+
+#' One type of prediction, as `parsnip::set_pred()` takes it
+#' @param post Function of the result and the parsnip fit, or `NULL`.
+#' @param ... Further arguments of `predict()`.
+#' @noRd
+parsnip_prediction <- function(post, ...) {
+  arguments <- list(object = quote(object$fit), newdata = quote(new_data), ...)
+  list(pre = NULL, post = post, func = c(fun = "predict"), args = arguments)
 }

@@ -43,15 +43,10 @@ test_that("case weights, x and y, and intervals work", {
   )
 })
 
-test_that("classification gives classes and probabilities, and refuses a cost", {
-  data <- report_classes()
-  fit <- parsnip::fit(with_engine(parsnip::svm_linear("classification")), class ~ a + b, data)
-  direct <- svc_trim(class ~ a + b, data)
-  expect_equal(predict(fit, data)$.pred_class, unname(fitted(direct)))
-  expect_equal(predict(fit, data, type = "prob")$.pred_yes, unname(predict(direct, type = "prob")))
-  costly <- with_engine(parsnip::svm_linear("classification", cost = 1))
-  expect_error(parsnip::fit(costly, class ~ a, data), class = "svrtrim_error_argument")
-  expect_transcript(fit_for_parsnip(a ~ b, data, gamma = 1), error = TRUE)
+test_that("a parameter that the kernel lacks is refused", {
+  expect_error(
+    fit_for_parsnip(y ~ x, ramp(), gamma = 1), "no `gamma`", class = "svrtrim_error_argument"
+  )
 })
 
 test_that("the engine is there whichever package loads first, and svrtrim loads no other", {
