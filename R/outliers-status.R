@@ -12,6 +12,8 @@ finding_table <- local({
     shared_value = c("suspect", "many rows share its value"),
     misclassified = c("suspect", "the classes overlap here"),
     own_coefficient = c("unjudged", "it has a coefficient to itself"),
+    far_value = c("unjudged", "a predictor lies far from all other rows"),
+    own_class = c("unjudged", "it has a class to itself"),
     too_few_rows = c("unjudged", "too few rows")
   )
   list(name = rownames(rows), status = unname(rows[, 1]), reason = unname(rows[, 2]))

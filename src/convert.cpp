@@ -19,7 +19,7 @@ Vector vector_field(const Rcpp::List& list, const char* name) {
   return as_view(field<Rcpp::NumericVector>(list, name));
 }
 
-constexpr std::array<std::pair<Finding, const char*>, 10> kFindingNames = {{
+constexpr std::array<std::pair<Finding, const char*>, 12> kFindingNames = {{
     {Finding::kOutlier, "outlier"},
     {Finding::kKnownGood, "known_good"},
     {Finding::kLastOfLevel, "last_of_level"},
@@ -29,6 +29,8 @@ constexpr std::array<std::pair<Finding, const char*>, 10> kFindingNames = {{
     {Finding::kSharedValue, "shared_value"},
     {Finding::kMisclassified, "misclassified"},
     {Finding::kOwnCoefficient, "own_coefficient"},
+    {Finding::kFarValue, "far_value"},
+    {Finding::kOwnClass, "own_class"},
     {Finding::kTooFewRows, "too_few_rows"},
 }};
 

@@ -34,9 +34,8 @@ Verdict flag_rows(Rule& rule, const Table& table, const Vector& weights, const R
   if (outliers.empty()) return verdict;
   // Every factor sees the same flags, so that their order does not matter.
   const std::vector<Finding> flagged = findings;
-  Variables factors = table.variables;
-  factors.push_back(table.response);
-  for (const Variable& factor : factors) {
+  for (const Variable& factor :
+       table.response.is_factor() ? Variables{table.response} : table.variables) {
     if (!factor.is_factor()) continue;
     const std::vector<char> survives = surviving_levels(factor, weights, flagged);
     for (const Index i : outliers) {
@@ -52,7 +51,8 @@ Verdict flag_rows(Rule& rule, const Table& table, const Vector& weights, const R
 Index drop_outliers(const Verdict& verdict, Vector& weights) {
   Index count = 0;
   for (Index i = 0; i < weights.size(); ++i) {
-    if (verdict.findings[i] != Finding::kOutlier) continue;
+    const Finding finding = verdict.findings[i];
+    if (finding != Finding::kOutlier && finding != Finding::kFarValue) continue;
     weights[i] = 0;
     ++count;
   }
