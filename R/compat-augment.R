@@ -4,14 +4,14 @@
 #'
 #' @param x A fit from [svr()], [svr_trim()], [svc()], [svc_trim()] or [svr_tune()].
 #' @param data Data frame: the fit's model frame, or the data that it was given. Rows that it left
-#'   out for missing values or by `subset` get `NA`.
+#'   out for missing values or by `subset` get `NA`. Any other table is an error.
 #' @param newdata Data frame or matrix of new rows, or `NULL` for the fit's own.
 #' @param se_fit Logical: whether to add `.se.fit`.
 #' @param interval String: `"confidence"` or `"prediction"` adds `.lower` and `.upper`.
 #' @param conf.level Number between 0 and 1.
 #' @param ... For a regression, passed to [predict.svrtrim_svr()].
 #' @return A tibble if that package is installed, and otherwise a data frame, with a row for each of
-#'   `data` or `newdata`. Row names go in `.rownames`.
+#'   `data` or `newdata`. Row names go in `.rownames`, and the fit's `id` is added if `data` lacks it.
 #'
 #'   A regression adds `.fitted`. Its own rows also get `.resid`, `.std.resid`, `.outlier` and, in a
 #'   linear fit, `.hat` and `.cooksd`. New rows get `.resid` if they hold the response, and then
@@ -66,7 +66,8 @@ augmented_table <- function(newdata, fit) {
 #' @noRd
 new_row_columns <- function(fit, newdata, fitted) {
   if (!all(all.vars(fit$terms[[2]]) %in% names(newdata))) return(list())
-  observed <- numeric_response(read_newdata(fit, newdata, response = TRUE)$frame)
+  frame <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)$frame
+  observed <- if (all(is.na(frame[[1]]))) NA_real_ else numeric_response(frame)
   screened <- if (!is.null(fit$rule)) outliers(fit, all = TRUE, newdata = newdata)
   flags <- screened$outlier[match(seq_along(fitted), screened$row)]
   list(.resid = observed - fitted, .outlier = flags)
@@ -78,25 +79,11 @@ new_row_columns <- function(fit, newdata, fitted) {
 #' @param columns Named list of vectors, with a value for each row of the model frame.
 #' @noRd
 add_own_columns <- function(data, fit, columns) {
-  add_columns(data, columns, frame_positions(data, fit))
-}
-
-#' Where each row of `data` is in the fit's model frame, or `NA`
-#' @param data Any object.
-#' @param fit An `svrtrim_fit`.
-#' @noRd
-frame_positions <- function(data, fit) {
-  if (!is.data.frame(data) && !is.matrix(data)) abort_argument("data", "a data frame", data)
-  is_frame <- nrow(data) == nrow(fit$model) &&
-    (nrow(data) < max(fit$rows) || !is.null(attr(data, "terms")))
-  if (is_frame) return(seq_len(nrow(data)))
-  if (nrow(data) < max(fit$rows)) {
-    abort(
-      "argument", "`data` has ", count_of(nrow(data), "row"), ", so it is not the data that was ",
-      "fitted. Pass other rows as `newdata`."
-    )
-  }
-  match(seq_len(nrow(data)), fit$rows)
+  rows <- fitted_positions(fit, data, "Pass other rows as `newdata`.")
+  id <- fit$roles$id
+  # Whatever its name, an id that `data` already has was checked against it.
+  ids <- as.list(id)[setdiff(names(id), colnames(data))]
+  add_columns(data, c(ids, columns), match(seq_len(nrow(data)), rows))
 }
 
 #' @param data Data frame or matrix.
@@ -111,5 +98,6 @@ add_columns <- function(data, columns, positions = seq_len(nrow(data))) {
   }
   columns <- Filter(Negate(is.null), columns)
   table[names(columns)] <- lapply(columns, function(values) unname(values)[positions])
+  attributes(table)[c("roles", "measures", "fingerprint", "data_rows")] <- NULL
   as_tidy_table(table)
 }

@@ -5,17 +5,16 @@ prepare_factors <- function(frame) {
   variables <- predictor_variables(frame)
   for (name in names(variables)) {
     values <- variables[[name]]
-    if (is.complex(values) || is.raw(values) || inherits(values, "integer64")) {
+    if (is.complex(values) || is.raw(values)) {
       abort("data", "`", name, "` is ", class(values)[1], ". Convert it with as.numeric().")
     }
     if (is_text(values)) {
       frame[[name]] <- as_predictor_factor(values, name)
-      warn_split_levels(levels(frame[[name]]), name)
+      warn_similar_levels(levels(frame[[name]]), name)
       warn_weightless_levels(frame[[name]], name, frame[["(weights)"]])
     }
   }
-  check_offsets(frame)
-  frame
+  check_offsets(plain_offsets(frame, frame[[1]]))
 }
 
 #' @param values Character vector or factor.
@@ -57,6 +56,7 @@ warn_weightless_levels <- function(values, name, weights) {
   )
 }
 
+#' A model frame whose offsets are numbers
 #' @param frame Model frame.
 #' @noRd
 check_offsets <- function(frame) {
@@ -67,6 +67,7 @@ check_offsets <- function(frame) {
       abort("data", "`", names(frame)[j], "` must be one numeric column.")
     }
   }
+  frame
 }
 
 #' The response as a plain double vector
@@ -79,10 +80,10 @@ numeric_response <- function(frame) {
     check_text_column(y, name)
     abort(
       "data", "The response `", name, "` is not numeric. Convert it, or use svc() or svc_trim() ",
-      "for two classes."
+      "for categories."
     )
   }
-  numeric <- typeof(y) %in% c("double", "integer", "logical") && !inherits(y, "integer64")
+  numeric <- typeof(y) %in% c("double", "integer", "logical")
   if (!numeric || NCOL(y) != 1) {
     abort("data", "The response `", name, "` must be one numeric column.")
   }

@@ -14,7 +14,8 @@ formula_source <- function(formula, data, call, caller, argument) {
   # for a function that was handed its formula.
   evaluate <- function(name) {
     if (is.null(call[[name]])) return(NULL)
-    value <- tryCatch(eval(call[[name]], data, home), error = identity)
+    columns <- if (name == "id") data else decoded_table(data, all.vars(call[[name]]))
+    value <- tryCatch(eval(call[[name]], columns, home), error = identity)
     if (!is.function(value) && !inherits(value, "error")) return(value)
     tryCatch(argument(name), error = function(e) {
       cause <- if (is.function(value)) e else value
@@ -57,8 +58,26 @@ without_ids <- function(formula, data, id) {
 #' The model frame of all rows, complete or not
 #' @param formula A formula or a terms object.
 #' @param data Data frame, list, environment or `NULL`.
+#' @param measures As for `decoded_table()`.
 #' @noRd
-evaluate_formula <- function(formula, data) {
+evaluate_formula <- function(formula, data, measures = NULL) {
+  names <- all.vars(formula)
+  home <- environment(formula)
+  if (is.environment(data)) {
+    data <- decoded_environment(data, names, names)
+  } else if (!is.null(home)) {
+    environment(formula) <- decoded_environment(home, setdiff(names, names(data)), names)
+  }
+  data <- decoded_table(data, names, measures)
+  frame <- raw_frame(formula, data)
+  environment(attr(frame, "terms")) <- home
+  plain_frame(frame)
+}
+
+#' The same, with every column as it comes
+#' @param formula,data As for `evaluate_formula()`.
+#' @noRd
+raw_frame <- function(formula, data) {
   as_data_error(withCallingHandlers(
     stats::model.frame(formula, data, na.action = stats::na.pass),
     error = function(e) blame_columns(formula, data)
@@ -150,6 +169,7 @@ slim_environment <- function(terms, data, call, home) {
 #' @noRd
 add_weights <- function(frame, weights) {
   if (is.null(weights)) return(frame)
+  weights <- plain_column(weights, "weights")
   if (is_text(weights)) check_text_column(weights, "weights")
   if (!is.numeric(weights)) abort_argument("weights", "a numeric vector", weights)
   if (length(weights) != nrow(frame)) {

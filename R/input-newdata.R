@@ -14,6 +14,7 @@ read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
     new_model_frame(fit, newdata, response, lenient)
   }
   frame <- read$frame
+  if (response) frame[[1]] <- in_units_of(frame[[1]], fit$prototype[[1]], names(frame)[1])
   finite <- all_finite(frame, fit$settings$control)
   new <- read_new_roles(fit, newdata)
   reason <- NULL
@@ -113,10 +114,13 @@ new_matrix_frame <- function(fit, newdata, response) {
     )
   }
   if (is.data.frame(table)) {
-    for (j in seq_along(table)) check_same_kind(table[[j]], 0, names[j])
+    for (j in seq_along(table)) {
+      table[[j]] <- in_units_of(plain_column(table[[j]], names[j]), fit$prototype$x, names[j])
+      check_same_kind(table[[j]], 0, names[j])
+    }
     table <- as_predictor_table(data.matrix(table), "newdata")
   }
-  matrix_frame(table, y, names, y_name)
+  matrix_frame(in_units_of(table, fit$prototype$x, "x"), y, names, y_name)
 }
 
 #' @param fit An `svrtrim_fit` made from a formula or a data frame.
@@ -127,7 +131,7 @@ new_model_frame <- function(fit, newdata, response, lenient) {
   variables <- all.vars(attr(terms, "variables"))
   if (!is.list(newdata) || is.data.frame(newdata)) newdata <- as_named_frame(newdata, variables)
   frame <- evaluate_new_terms(terms, newdata, setdiff(variables, names(newdata)), fit$prototype)
-  check_offsets(frame)
+  frame <- check_offsets(plain_offsets(frame, fit$prototype[[1]]))
   match_variables(frame, names(predictor_variables(frame)), fit$prototype, lenient)
 }
 
@@ -180,7 +184,7 @@ evaluate_new_terms <- function(terms, newdata, absent, model) {
   check_columns_present(absent[long | absent %in% names(model)])
   unknown <- vapply(found, function(value) is.null(value) || is.function(value), NA)
   frame <- withCallingHandlers(
-    evaluate_formula(terms, newdata),
+    evaluate_formula(terms, newdata, attr(model, "measures")),
     svrtrim_error = function(e) check_columns_present(absent[unknown])
   )
   if (is.data.frame(newdata) && nrow(frame) != nrow(newdata)) check_columns_present(absent)
@@ -193,7 +197,7 @@ evaluate_new_terms <- function(terms, newdata, absent, model) {
 match_variable <- function(new, old, name) {
   if (!is.factor(old)) {
     if (is_blank(new, old)) return(old[rep(NA_integer_, NROW(new))])
-    if (inherits(new, "difftime") && inherits(old, "difftime")) units(new) <- units(old)
+    new <- in_units_of(new, old, name)
     check_same_kind(new, old, name)
     return(if (is.logical(new) && !is.logical(old)) new + 0 else new)
   }
@@ -228,7 +232,7 @@ kind_of <- function(values) {
   if (inherits(values, "Date")) return("a date")
   if (inherits(values, "POSIXt")) return("a date and time")
   if (inherits(values, "difftime")) return(paste("a duration in", units(values)))
-  if (inherits(values, "integer64")) "integer64" else mode(values)
+  mode(values)
 }
 
 #' A model frame's columns with their types, levels and units, and none of its rows

@@ -28,21 +28,15 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   chosen <- choose_rows(source$frame, source$subset, na_action, settings$control)
   frame <- prepare_factors(chosen$frame)
   check_memory(frame, settings)
-  if (inherits(data, "data.table")) frame <- copy_columns(frame)
+  frame <- own_frame(frame, data)
+  if (!is.null(source$subset)) attr(frame, "data_rows") <- nrow(source$frame)
+  attr(frame, "measures") <- measure_prototypes(attr(frame, "terms"), source$data)
   given <- c(source$roles, list(spread = if (is.list(rule)) rule[["spread"]]))
   roles <- read_roles(given, source, chosen$rows, call)
   attr(frame, "roles") <- role_prototypes(roles)
   input <- new_input(frame, chosen$rows, recorded_call(call, fitter, caller, frame), NULL, roles)
   check_products(input$x, settings$control)
   input
-}
-
-#' A data.table is sorted and edited in place, which would change a fit that shared its columns
-#' @param frame Model frame.
-#' @noRd
-copy_columns <- function(frame) {
-  frame[] <- lapply(frame, function(values) replace(values, 1, values[1]))
-  frame
 }
 
 #' The call to keep, which must work again in update(), with or without the package attached
@@ -103,6 +97,7 @@ new_input <- function(frame, rows, call, contrasts = NULL, roles = list()) {
 #' @param rows Integer vector of positions in its model frame, or `NULL` for all.
 #' @noRd
 input_of <- function(fit, rows = NULL) {
+  check_unchanged(fit$model)
   if (is.null(rows)) return(new_input(fit$model, fit$rows, fit$call, fit$contrasts, fit$roles))
   roles <- lapply(fit$roles, role_rows, rows)
   new_input(take_rows(fit$model, rows), fit$rows[rows], fit$call, fit$contrasts, roles)

@@ -13,7 +13,7 @@ read_roles <- function(given, source, rows, call) {
   roles <- list()
   if (!is.null(given$id)) {
     check_role_length(given$id, "id", count)
-    roles$id <- if (is_every_row(rows, count)) given$id else role_rows(given$id, rows)
+    roles$id <- if (is_every_row(rows, count)) copy_columns(given$id) else role_rows(given$id, rows)
   }
   if (!is.null(given$keep)) roles$keep <- read_keep(given$keep, source$frame, given$id)[rows]
   if (!is.null(given$cluster)) {
@@ -60,7 +60,7 @@ role_columns <- function(value, name, data, written = NULL) {
     abort_argument(name, "a formula such as `~column`, or a vector", value)
   }
   if (is.call(written) && identical(written[[1]], quote(`$`))) written <- written[[3]]
-  dim(value) <- NULL
+  if (!is.null(dim(value))) dim(value) <- NULL
   list2DF(with_names(list(unname(value)), if (is.name(written)) as.character(written) else name))
 }
 
@@ -74,7 +74,8 @@ formula_columns <- function(formula, name, data) {
   if (is.matrix(data)) {
     data <- as.data.frame(data[, intersect(all.vars(formula), colnames(data)), drop = FALSE])
   }
-  columns <- tryCatch(evaluate_formula(formula, data), svrtrim_error = function(e) {
+  evaluate <- if (name == "spread") evaluate_formula else raw_frame
+  columns <- tryCatch(evaluate(formula, data), svrtrim_error = function(e) {
     abort("argument", "`", name, "` could not be read. ", conditionMessage(e))
   })
   terms <- attr(columns, "terms")
@@ -125,6 +126,7 @@ read_id <- function(id, data, written = NULL) {
   if (!all(vapply(columns, function(values) is.atomic(values) && NCOL(values) == 1, NA))) {
     abort("argument", "Each column of `id` must be a vector.")
   }
+  Map(load_class, columns, names(columns))
   columns
 }
 
@@ -154,6 +156,7 @@ row_labels <- function(fit, rows = NULL) {
 #' @param values Vector.
 #' @noRd
 id_text <- function(values) {
+  if (inherits(values, "haven_labelled")) values <- as.vector(unclass(values))
   if (is.double(values) && !is.object(values)) sprintf("%.15g", values) else as.character(values)
 }
 
@@ -204,7 +207,7 @@ read_cluster <- function(cluster, data, count, rows, written = NULL) {
       "columns, or use sandwich::vcovCL() to cluster in two ways."
     )
   }
-  columns <- role_rows(columns, rows)
+  columns <- role_rows(decoded_table(columns, "."), rows)
   check_role_complete(columns, "cluster", rows)
   groups <- if (ncol(columns) == 1) {
     as_groups(columns[[1]])
@@ -212,6 +215,9 @@ read_cluster <- function(cluster, data, count, rows, written = NULL) {
     as_groups(do.call(paste, unname(lapply(columns, function(v) as.integer(as_groups(v))))))
   }
   if (nlevels(groups) < 2) abort("data", "`cluster` has only one group; two or more are needed.")
+  if (ncol(columns) == 1 && is_text(columns[[1]])) {
+    warn_similar_levels(levels(groups), names(columns))
+  }
   structure(groups, label = paste(names(columns), collapse = ":"))
 }
 

@@ -29,6 +29,7 @@ choose_rows <- function(frame, subset, na_action, control) {
 #' @noRd
 subset_positions <- function(frame, subset, name = "subset") {
   count <- nrow(frame)
+  subset <- plain_column(subset, name)
   if (!is.logical(subset) && !is.numeric(subset) && !is.character(subset)) {
     abort_argument(name, "a logical, integer or character vector", subset)
   }
@@ -57,7 +58,8 @@ subset_positions <- function(frame, subset, name = "subset") {
 take_rows <- function(frame, rows) {
   structure(
     frame[rows, , drop = FALSE],
-    terms = attr(frame, "terms"), column_names = attr(frame, "column_names"), na.action = NULL
+    terms = attr(frame, "terms"), column_names = attr(frame, "column_names"), na.action = NULL,
+    fingerprint = NULL
   )
 }
 

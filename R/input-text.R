@@ -110,17 +110,3 @@ are_identifiers <- function(numbers, words, values) {
   names <- words[!has_pattern(words, no_answer)]
   length(names) > 1 && mean(values %in% names) > 0.03
 }
-
-#' A stray space makes a second category that prints just like the first
-#' @param labels Character vector: a factor's levels.
-#' @param name String: the column's name.
-#' @noRd
-warn_split_levels <- function(labels, name) {
-  bare <- gsub("^[ \t]+|[ \t]+$", "", labels, useBytes = TRUE)
-  twin <- anyDuplicated(bare)
-  if (twin == 0) return(invisible())
-  warn(
-    "data", "`", name, "` has the levels ", listing(labels[bare %in% bare[twin]], "\""),
-    ", which differ only in spaces. Use trimws() if they are the same."
-  )
-}

@@ -54,13 +54,15 @@ xy_source <- function(x, call, argument) {
 #' @noRd
 as_predictor_table <- function(x, name) {
   if (is.data.frame(x)) return(x)
-  if (isS4(x)) x <- as_data_error(as.matrix(x))
+  if (is.matrix(x)) x <- plain_column(x, name) else load_class(x, name)
+  if (isS4(x) && !is.atomic(x)) x <- as_data_error(as.matrix(x))
   if (is.null(x) || !is.atomic(x) || length(dim(x)) > 2) {
     abort_argument(name, "a matrix or a data frame", x)
   }
   if (is.matrix(x)) return(as_double_matrix(x, name))
   usable_names <- !anyDuplicated(names(x)) && !anyNA(names(x))
-  data.frame(x = unname(c(x)), row.names = if (usable_names) names(x))
+  values <- if (is.null(dim(x))) x else c(x)
+  `row.names<-`(list2DF(list(x = unname(values))), if (usable_names) names(x))
 }
 
 #' @param x Matrix.
@@ -116,7 +118,7 @@ matrix_frame <- function(x, y, names, response) {
   named <- if (length(names) <= most_named_terms) names else "x"
   terms <- stats::terms(sum_formula(response, named))
   structure(
-    with_names(list(y, x), c(response, "x")),
+    with_names(list(plain_column(y, response), x), c(response, "x")),
     class = "data.frame", row.names = labels, terms = terms, column_names = names
   )
 }

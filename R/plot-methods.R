@@ -23,7 +23,8 @@
 #' @param which Numbers or names of the panels to draw.
 #' @param id.n Whole number: how many flagged rows to label, worst first. A label is left out if
 #'   there is no room for it near its point.
-#' @param labels.id Vector with a label for each row of the data. `NULL` uses the row names.
+#' @param labels.id Vector with a label for each row of the data. `NULL` uses the fit's `id`, or
+#'   else the row names.
 #' @param ... For `plot()`, any of these:
 #'   * `main`, `xlab` and `ylab`, recycled over the panels;
 #'   * `col`, `pch` and `cex`, for the rows that are not flagged: one value, or one for each row;

@@ -128,7 +128,7 @@ label_panels <- function(panels, fit, count, labels) {
     named <- utils::head(which(panel$points$flagged), min(count, nrow(panel$points)))
     rows <- panel$points$row[named]
     panel$points$label <- NA_character_
-    panel$points$label[named] <- as.character(labels[rows] %||% row_names(fit$model, rows))
+    panel$points$label[named] <- as.character(labels[rows] %||% row_labels(fit, rows))
     panel
   })
 }

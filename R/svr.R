@@ -17,10 +17,22 @@
 #' interactions, offsets and missing values work as in [lm()]. A constant column gets the
 #' coefficient 0, and collinear columns share theirs.
 #'
+#' @section Kinds of column:
+#' | Column | How it is read |
+#' |---|---|
+#' | Text | As a factor. Numbers stored as text are an error. |
+#' | Dates, times | As days and as seconds since 1970. |
+#' | `difftime`, `units` | In their own units. New rows and offsets are converted to the fit's. |
+#' | `integer64` | As numbers, up to 2^53; as an id or a cluster, at any size. |
+#' | haven's labelled | As their codes, with SPSS's user-missing ones missing. |
+#'
+#' Write `haven::as_factor(x)` in the formula for labelled categories. Levels that differ only by
+#' case, spaces, punctuation or Unicode form give a warning; the last needs the utf8 package.
+#'
 #' @param formula A formula, as for [lm()].
-#' @param data A data frame, list or environment that holds the variables. A fit shares numeric
-#'   columns with it rather than copying them, unless it is a `data.table`, which can change in
-#'   place.
+#' @param data A data frame, list or environment that holds the variables. Above a million
+#'   values a fit shares its predictors with a data frame, and objects if it finds that they were
+#'   sorted or rewritten in place. It always copies a `data.table`.
 #' @param x A numeric or logical matrix, a data frame or a vector of predictors.
 #' @param y Numeric vector: the response, one value for each row of `x`.
 #' @param weights Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight

@@ -21,7 +21,7 @@ augment.svrtrim_svc(x, data = stats::model.frame(x), newdata = NULL, ...)
 \item{x}{A fit from \code{\link[=svr]{svr()}}, \code{\link[=svr_trim]{svr_trim()}}, \code{\link[=svc]{svc()}}, \code{\link[=svc_trim]{svc_trim()}} or \code{\link[=svr_tune]{svr_tune()}}.}
 
 \item{data}{Data frame: the fit's model frame, or the data that it was given. Rows that it left
-out for missing values or by \code{subset} get \code{NA}.}
+out for missing values or by \code{subset} get \code{NA}. Any other table is an error.}
 
 \item{newdata}{Data frame or matrix of new rows, or \code{NULL} for the fit's own.}
 
@@ -35,7 +35,7 @@ out for missing values or by \code{subset} get \code{NA}.}
 }
 \value{
 A tibble if that package is installed, and otherwise a data frame, with a row for each of
-\code{data} or \code{newdata}. Row names go in \code{.rownames}.
+\code{data} or \code{newdata}. Row names go in \code{.rownames}, and the fit's \code{id} is added if \code{data} lacks it.
 
 A regression adds \code{.fitted}. Its own rows also get \code{.resid}, \code{.std.resid}, \code{.outlier} and, in a
 linear fit, \code{.hat} and \code{.cooksd}. New rows get \code{.resid} if they hold the response, and then

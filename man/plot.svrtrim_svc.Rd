@@ -17,7 +17,8 @@ autoplot.svrtrim_svc(object, which = NULL, id.n = 10, labels.id = NULL, ...)
 \item{id.n}{Whole number: how many flagged rows to label, worst first. A label is left out if
 there is no room for it near its point.}
 
-\item{labels.id}{Vector with a label for each row of the data. \code{NULL} uses the row names.}
+\item{labels.id}{Vector with a label for each row of the data. \code{NULL} uses the fit's \code{id}, or
+else the row names.}
 
 \item{...}{For \code{plot()}, any of these:
 \itemize{

@@ -51,9 +51,9 @@ svr(x, ...)
 
 \item{formula}{A formula, as for \code{\link[=lm]{lm()}}.}
 
-\item{data}{A data frame, list or environment that holds the variables. A fit shares numeric
-columns with it rather than copying them, unless it is a \code{data.table}, which can change in
-place.}
+\item{data}{A data frame, list or environment that holds the variables. Above a million
+values a fit shares its predictors with a data frame, and objects if it finds that they were
+sorted or rewritten in place. It always copies a \code{data.table}.}
 
 \item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
 fits like a repeated row. \code{weight_type} says what else they mean.}
@@ -112,6 +112,21 @@ With \code{scale = FALSE} the problem is that of \code{e1071::svm(scale = FALSE)
 interactions, offsets and missing values work as in \code{\link[=lm]{lm()}}. A constant column gets the
 coefficient 0, and collinear columns share theirs.
 }
+\section{Kinds of column}{
+\tabular{ll}{
+   Column \tab How it is read \cr
+   Text \tab As a factor. Numbers stored as text are an error. \cr
+   Dates, times \tab As days and as seconds since 1970. \cr
+   \code{difftime}, \code{units} \tab In their own units. New rows and offsets are converted to the fit's. \cr
+   \code{integer64} \tab As numbers, up to 2^53; as an id or a cluster, at any size. \cr
+   haven's labelled \tab As their codes, with SPSS's user-missing ones missing. \cr
+}
+
+
+Write \code{haven::as_factor(x)} in the formula for labelled categories. Levels that differ only by
+case, spaces, punctuation or Unicode form give a warning; the last needs the utf8 package.
+}
+
 \examples{
 fit <- svr(stack.loss ~ ., stackloss)
 fit

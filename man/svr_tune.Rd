@@ -63,9 +63,9 @@ svr_tune(x, ...)
 
 \item{formula}{A formula, as for \code{\link[=lm]{lm()}}.}
 
-\item{data}{A data frame, list or environment that holds the variables. A fit shares numeric
-columns with it rather than copying them, unless it is a \code{data.table}, which can change in
-place.}
+\item{data}{A data frame, list or environment that holds the variables. Above a million
+values a fit shares its predictors with a data frame, and objects if it finds that they were
+sorted or rewritten in place. It always copies a \code{data.table}.}
 
 \item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
 fits like a repeated row. \code{weight_type} says what else they mean.}

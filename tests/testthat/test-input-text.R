@@ -83,5 +83,5 @@ test_that("a level that a stray space has split is pointed out", {
 test_that("text in a broken encoding is still a category", {
   towns <- c("K\xf6ln 1", "Bonn", "Ulm")
   expect_silent(check_text_column(towns, "town"))
-  expect_silent(warn_split_levels(towns, "town"))
+  expect_silent(warn_similar_levels(towns, "town"))
 })

@@ -1,0 +1,150 @@
+# A fit knows its rows by position, so a table that comes back must be shown to be the one fitted.
+
+#' Where each row of a fit's model frame is in a table
+#' @param fit An `svrtrim_fit`.
+#' @param data Any object: it must be the table that was fitted, or just the rows that were used.
+#' @param remedy String: a sentence on what to do if it is neither.
+#' @noRd
+fitted_positions <- function(fit, data, remedy = "Pass it as it was, in the same order.") {
+  if (!is.data.frame(data) && !is.matrix(data)) abort_argument("data", "a data frame", data)
+  found <- locate_rows(fit, data)
+  if (is.numeric(found)) return(found)
+  abort("argument", "`data` is not the table that was fitted: ", found, ". ", remedy)
+}
+
+#' @param fit An `svrtrim_fit`.
+#' @param data Data frame or matrix.
+#' @return An integer vector of positions, or a phrase that says why there are none.
+#' @noRd
+locate_rows <- function(fit, data) {
+  check_unchanged(fit$model)
+  count <- data_rows(fit)
+  whole <- if (is.na(count)) nrow(data) >= max(fit$rows) else nrow(data) == count
+  layouts <- unique(c(
+    if (whole) list(fit$rows), if (nrow(data) == nrow(fit$model)) list(seq_len(nrow(data)))
+  ))
+  if (length(layouts) == 0) {
+    had <- if (is.na(count)) paste("at least", count_of(max(fit$rows))) else count_of(count)
+    return(paste0("it has ", count_of(nrow(data), "row"), ", and that had ", had))
+  }
+  if (is.matrix(data)) data <- with_names(as.data.frame(data), column_names(data))
+  pairs <- paired_columns(fit, data)
+  if (is.character(pairs)) return(pairs)
+  first <- NULL
+  for (rows in layouts) {
+    fault <- first_difference(pairs, data, rows)
+    if (is.null(fault)) return(rows)
+    first <- first %||% fault
+  }
+  first
+}
+
+#' How many rows the user's table had; `NA` for a fit in format 1 that took a subset of them
+#' @param fit An `svrtrim_fit`.
+#' @noRd
+data_rows <- function(fit) {
+  attr(fit$model, "data_rows") %||%
+    if (is.null(fit$call[["subset"]])) nrow(fit$model) + length(fit$na.action) else NA
+}
+
+#' Each of a fit's variables and ids, beside the same one in a table
+#' @param fit An `svrtrim_fit`.
+#' @param data Data frame.
+#' @return A named list of lists with `old` and `new`, which is `NULL` for a variable that came from
+#'   outside the table; or a phrase that names a column which the table lacks.
+#' @noRd
+paired_columns <- function(fit, data) {
+  measures <- attr(fit$prototype, "measures")
+  by_name <- function(old, name) {
+    list(old = old, new = if (name %in% names(data)) data[[name]])
+  }
+  frame <- stats::model.frame(fit)
+  ids <- Map(by_name, fit$roles$id, names(fit$roles$id))
+  if (is.null(fit$call[["formula"]])) {
+    predictors <- unclass(frame)[setdiff(names(frame)[-1], "(weights)")]
+    response <- list(y = list(old = frame[[1]]))
+    return(c(response, Map(by_name, predictors, names(predictors)), ids))
+  }
+  home <- environment(fit$terms)
+  variables <- as.list(attr(fit$terms, "predvars") %||% attr(fit$terms, "variables"))[-1]
+  decoded <- decoded_table(data, all.vars(attr(fit$terms, "variables")), measures)
+  pairs <- list()
+  for (j in setdiff(seq_along(variables), unused_variables(fit$terms))) {
+    name <- names(frame)[j]
+    pairs[[name]] <- by_name(frame[[j]], name)
+    if (name %in% names(data) || any(c("$", "[[", "[") %in% all.names(variables[[j]]))) next
+    symbols <- all.vars(variables[[j]])
+    absent <- Filter(function(symbol) {
+      is.null(get0(symbol, home)) || is.function(get0(symbol, home))
+    }, setdiff(symbols, names(data)))
+    if (!any(symbols %in% names(data))) {
+      if (length(absent) > 0) return(paste0("it has no column `", absent[1], "`"))
+      next
+    }
+    # The fit has already given any warning, such as that for the log of a negative number.
+    new <- try(suppressWarnings(eval(variables[[j]], decoded, home)), silent = TRUE)
+    if (inherits(new, "try-error")) return(paste0("`", name, "` cannot be computed from it"))
+    pairs[[name]]$new <- new
+  }
+  c(pairs, ids)
+}
+
+#' Why some rows of a table are not the fit's, or `NULL` if they are
+#' @param pairs List from `paired_columns()`.
+#' @param data Data frame.
+#' @param rows Integer vector: the table's row for each of the model frame's.
+#' @noRd
+first_difference <- function(pairs, data, rows) {
+  named <- Filter(function(pair) !is.null(pair$new), pairs)
+  for (k in seq_along(named)) {
+    differs <- differing_rows(named[[k]]$old, named[[k]]$new, rows, names(named)[k])
+    if (length(differs) > 0) {
+      return(paste0("`", names(named)[k], "` differs in row ", min(rows[differs])))
+    }
+  }
+  if (length(named) > 0) return(NULL)
+  for (pair in pairs) {
+    holds <- function(values) length(differing_rows(pair$old, values, rows, "data")) == 0
+    if (!is.null(Find(holds, Filter(is.atomic, data)))) return(NULL)
+  }
+  "none of its columns is one of the fit's variables"
+}
+
+#' Which of a variable's values differ from those in some rows of a column, beyond rounding
+#' @param old Vector or matrix, with a row for each of `rows`.
+#' @param new Vector or matrix.
+#' @param rows Integer vector.
+#' @param name String: the variable's name.
+#' @noRd
+differing_rows <- function(old, new, rows, name) {
+  if (NCOL(new) != NCOL(old) || NROW(new) < max(rows)) return(seq_along(rows))
+  load_class(new, name)
+  new <- decoded_column(if (is.matrix(new)) new[rows, , drop = FALSE] else new[rows], name)
+  if (identical(new, old)) return(integer())
+  old <- decoded_column(old, name)
+  as_text <- function(values) is_text(values) || inherits(values, "integer64")
+  if (as_text(old) || as_text(new)) {
+    old <- as.character(old)
+    new <- as.character(new)
+    same <- old == new
+  } else {
+    new <- as.double(in_units_of(new, old, name, c("in `data`", "in the fit")))
+    old <- as.double(old)
+    same <- abs(old - new) <= 1e-10 * (abs(old) + stats::median(abs(old), na.rm = TRUE))
+  }
+  cells <- which(!(same %in% TRUE | is.na(old) & is.na(new)))
+  unique((cells - 1) %% length(rows) + 1)
+}
+
+#' The table that a fit's call names, as it is now
+#' @param fit An `svrtrim_fit`.
+#' @param caller Environment to look in if the formula's has no such table.
+#' @noRd
+called_data <- function(fit, caller) {
+  written <- fit$call[["data"]] %||% fit$call[["x"]]
+  for (home in list(environment(fit$terms), caller)) {
+    data <- try(eval(written, home), silent = TRUE)
+    if (is.data.frame(data) || is.matrix(data)) return(data)
+  }
+  abort("argument", "The table that was fitted cannot be found. Pass it as `data`.")
+}
