@@ -5,12 +5,20 @@ cpp_classifier <- function(x, side, weights, settings, trim) {
     .Call(`_svrtrim_cpp_classifier`, x, side, weights, settings, trim)
 }
 
-cpp_gram <- function(x, centre, spread, intercept, weights, settings) {
-    .Call(`_svrtrim_cpp_gram`, x, centre, spread, intercept, weights, settings)
+cpp_gram <- function(design, weights, transform) {
+    .Call(`_svrtrim_cpp_gram`, design, weights, transform)
 }
 
-cpp_row_squares <- function(x, centre, spread, intercept, transform, settings) {
-    .Call(`_svrtrim_cpp_row_squares`, x, centre, spread, intercept, transform, settings)
+cpp_row_squares <- function(design, transform) {
+    .Call(`_svrtrim_cpp_row_squares`, design, transform)
+}
+
+cpp_whiten <- function(gram, settings) {
+    .Call(`_svrtrim_cpp_whiten`, gram, settings)
+}
+
+cpp_cluster_scores <- function(design, slopes, cluster, full_leverage) {
+    .Call(`_svrtrim_cpp_cluster_scores`, design, slopes, cluster, full_leverage)
 }
 
 cpp_predict <- function(x, predictor, settings) {

@@ -1,11 +1,12 @@
 # The geometry of a linear fit. The core reads the predictors where they lie, so nothing here builds
 # the model matrix. Sums are taken over standardised columns, which keeps them well conditioned.
 
-# A direction with less than this share of the largest sum of squares is an exact dependence.
-collinear_tolerance <- 1e-11
-
 # A row with more leverage than this has a coefficient to itself.
 full_leverage <- 1 - 1e-7
+
+# Beyond this variance inflation, sums of products lose too many digits unless the columns are
+# made orthonormal first.
+high_inflation <- 1e6
 
 #' The final fit's rows and columns
 #' @param fit A linear `svrtrim_svr`.
@@ -23,16 +24,15 @@ weighted_columns <- function(fit) {
   )
 }
 
+#' The final fit's columns, with the directions that they determine and each row's leverage
 #' @param fit A linear `svrtrim_svr`.
-#' @return The list from `weighted_columns()`, with a `basis` that makes them orthonormal and the
-#'   `null` directions that it leaves out; each row's `reach`, the variance of a least-squares fit
-#'   there in units of the noise's; and its leverage `hat`.
+#' @return The list from `with_directions()`, with each row's `unit_variance`, the variance of a
+#'   least-squares fit there in units of the noise's, and its leverage `hat`.
 #' @noRd
 linear_design <- function(fit) {
-  design <- weighted_columns(fit)
-  design <- c(design, split_directions(weighted_gram(design, design$weights)))
-  design$reach <- row_squares(design, design$basis)
-  design$hat <- design$weights * design$reach
+  design <- with_directions(weighted_columns(fit))
+  design$unit_variance <- row_squares(design, design$basis)
+  design$hat <- design$weights * design$unit_variance
   design
 }
 
@@ -41,59 +41,74 @@ linear_design <- function(fit) {
 #' @return As for `linear_design()`, with the `basis` from the sample, its columns `sample_x`
 #'   and a single `hat`; or `NULL` if the table is small or the sample shows that leverage matters.
 #' @noRd
-flat_design <- function(fit) {
+sampled_design <- function(fit) {
   if (fit$nobs < 10 * noise_sample_rows) return(NULL)
   design <- weighted_columns(fit)
   some <- design
   some$x <- predictor_rows(design$x, design$sample)
-  weights <- design$weights[design$sample] * fit$nobs / length(design$sample)
-  directions <- split_directions(weighted_gram(some, weights))
-  if (ncol(directions$null) > 0 || max(weights * row_squares(some, directions$basis)) > 0.05) {
-    return(NULL)
-  }
-  c(design, directions, list(hat = 0, sample_x = some$x))
+  some$weights <- design$weights[design$sample] * fit$nobs / length(design$sample)
+  some <- with_directions(some)
+  if (ncol(some$null) > 0 || max(some$weights * row_squares(some, some$basis)) > 0.05) return(NULL)
+  c(design, some[c("basis", "null", "ill_conditioned")], list(hat = 0, sample_x = some$x))
 }
 
-#' @param design List from `linear_design()` or `flat_design()`.
+#' Whether a design is from `sampled_design()`
+#' @param design List from it or from `linear_design()`.
 #' @noRd
-is_flat <- function(design) is.null(design$reach)
+is_sampled <- function(design) is.null(design$unit_variance)
 
-#' @param design List from `linear_design()`.
+is_flat <- is_sampled
+
+#' Split the coefficients' space, as the solver does, into what the data determine and the rest
+#' @param design List from `weighted_columns()`.
+#' @return The design, with a `basis` that makes its columns orthonormal, the orthonormal `null`
+#'   directions that the basis leaves out, and whether the columns are `ill_conditioned`.
+#' @noRd
+with_directions <- function(design) {
+  gram <- weighted_gram(design, design$weights)
+  if (nrow(gram) == 0) return(c(design, list(basis = gram, null = gram, ill_conditioned = FALSE)))
+  found <- cpp_whiten(gram, design$runtime)
+  design$null <- if (ncol(found$null) > 0) qr.Q(qr(found$null, tol = 0)) else found$null
+  # The penalty shares an effect among collinear columns, which leaves nothing along `null`.
+  design$basis <- found$basis - design$null %*% crossprod(design$null, found$basis)
+  design$ill_conditioned <- max(diag(gram) * rowSums(found$basis^2)) > high_inflation
+  if (design$ill_conditioned) {
+    design$basis <- design$basis %*% matrix_power(basis_gram(design, design$weights), -0.5)
+  }
+  design
+}
+
+#' The weighted sums of products of the standardised columns
+#' @param design List from `weighted_columns()`.
 #' @param weights Numeric vector, zero or more.
 #' @noRd
 weighted_gram <- function(design, weights) {
   if (length(design$centre) + design$intercept == 0) return(matrix(0, 0, 0))
-  cpp_gram(design$x, design$centre, design$spread, design$intercept, weights, design$runtime)
+  cpp_gram(design, weights, NULL)
 }
 
-#' @param design List from `linear_design()`.
+#' The same sums, in the coordinates of the design's basis
+#' @param design List from `with_directions()`.
+#' @param weights Numeric vector, zero or more.
+#' @noRd
+basis_gram <- function(design, weights) {
+  if (design$ill_conditioned) return(cpp_gram(design, weights, design$basis))
+  crossprod(design$basis, weighted_gram(design, weights) %*% design$basis)
+}
+
+#' The squared length of each standardised row, after a transform
+#' @param design List from `weighted_columns()`.
 #' @param transform Matrix with a row for each coefficient.
 #' @param x List from `predictor_columns()`.
 #' @noRd
 row_squares <- function(design, transform, x = design$x) {
   if (ncol(transform) == 0 || x$rows == 0) return(numeric(x$rows))
-  cpp_row_squares(x, design$centre, design$spread, design$intercept, transform, design$runtime)
-}
-
-#' Split the coefficients' space into what the data determine and what they do not
-#' @param gram Symmetric matrix.
-#' @noRd
-split_directions <- function(gram) {
-  if (nrow(gram) == 0) return(list(basis = gram, null = gram))
-  lengths <- sqrt(diag(gram))
-  lengths[lengths == 0] <- 1
-  parts <- eigen(gram / tcrossprod(lengths), symmetric = TRUE)
-  seen <- parts$values > collinear_tolerance * parts$values[1]
-  vectors <- parts$vectors / lengths
-  null <- vectors[, !seen, drop = FALSE]
-  if (any(!seen)) null <- qr.Q(qr(null))
-  basis <- sweep(vectors[, seen, drop = FALSE], 2, sqrt(parts$values[seen]), "/")
-  # The penalty shares an effect among collinear columns, which leaves nothing along `null`.
-  list(basis = basis - null %*% crossprod(null, basis), null = null)
+  design$x <- x
+  cpp_row_squares(design, transform)
 }
 
 #' The matrix that turns standardised coefficients into those in the data's units
-#' @param design List from `linear_design()`.
+#' @param design List from `weighted_columns()`.
 #' @noRd
 unit_map <- function(design) {
   factors <- ifelse(design$spread > 0, 1 / design$spread, 0)
@@ -102,14 +117,13 @@ unit_map <- function(design) {
   map
 }
 
-#' Which coefficients belong to constant columns, and which to collinear ones
-#' @param design List from `linear_design()`.
+#' The matrix that turns coefficients in the data's units into standardised ones
+#' @param design List from `weighted_columns()`.
 #' @noRd
-undetermined <- function(design) {
-  constant <- c(if (design$intercept) FALSE, design$spread == 0)
-  map <- unit_map(design)
-  along_null <- rowSums((map %*% design$null)^2)
-  list(constant = constant, collinear = !constant & along_null > 1e-10 * rowSums(map^2))
+standard_map <- function(design) {
+  map <- diag(c(if (design$intercept) 1, design$spread), length(design$spread) + design$intercept)
+  if (design$intercept) map[1, -1] <- design$centre
+  map
 }
 
 #' Each coefficient's term, with 0 for the intercept

@@ -118,7 +118,7 @@ standardised_residuals <- function(fit) {
   fit <- open_fit(fit)
   parts <- if (is_linear(fit)) linear_residuals(fit)
   design <- parts$design
-  slack <- if (is.null(design)) 1 else ifelse(design$weights > 0, 1 - design$hat, 1 + design$reach)
+  slack <- if (is.null(design)) 1 else ifelse(design$weights > 0, 1 - design$hat, 1 + design$unit_variance)
   slack[slack < 1 - full_leverage] <- NaN
   sigma <- goodness_of_fit(fit, stats::df.residual(fit), parts$scale)$sigma
   residuals <- as.vector(fit$residuals)
@@ -149,7 +149,7 @@ cooks.distance.svrtrim_svr <- function(model, ...) {
   model <- open_linear(model, "cooks.distance()", "See `score` in `outliers(fit, all = TRUE)`.")
   found <- standardised_residuals(model)
   design <- found$design
-  pull <- design$reach * ((model$weights %||% 1) / design$mean_weight)^2
+  pull <- design$unit_variance * ((model$weights %||% 1) / design$mean_weight)^2
   by_row(model, found$scores^2 * pull / (found$slack * ncol(design$basis)))
 }
 

@@ -30,21 +30,6 @@ linear_errors <- function(fit, new, with_noise) {
   )
 }
 
-#' Rows that break a dependence among the fit's columns, so that the data say nothing about them
-#' @param design List from `linear_design()`.
-#' @param x List from `predictor_columns()`.
-#' @noRd
-outside_span <- function(design, x) {
-  if (ncol(design$null) == 0) return(integer())
-  lengths <- row_squares(design, diag(nrow(design$null)), x)
-  outside <- row_squares(design, design$null, x) > 1e-8 * lengths
-  for (j in which(design$spread == 0)) {
-    constant <- design$centre[j]
-    outside <- outside | abs(predictor_column(x, j) - constant) > 1e-12 * abs(constant)
-  }
-  which(outside)
-}
-
 #' @param fit An `svrtrim_svr` with a kernel.
 #' @param new As for `prediction_errors()`.
 #' @noRd

@@ -5,13 +5,35 @@
 #' @noRd
 has_corners <- function(fit) fit$loss != "gaussian" && (fit$loss != "huber" || fit$epsilon == 0)
 
+#' The loss's slope at some residuals
+#' @param fit An `svrtrim_svr`.
+#' @param residuals Numeric vector.
+#' @noRd
+slope_at <- function(fit, residuals) {
+  if (fit$loss == "gaussian") return(residuals)
+  if (has_corners(fit)) return(sign(residuals) * (abs(residuals) > fit$epsilon))
+  pmin(pmax(residuals / (2 * fit$epsilon), -1), 1)
+}
+
+#' What multiplies each row's loss, for each unit of its weight
+#'
+#' A precision applies to a squared residual. The bounded losses grow as the residual itself, so
+#' they take its root.
+#' @param settings List from `regression_settings()`.
+#' @param weights Numeric vector or `NULL`: the weights that the user gave.
+#' @noRd
+loss_factors <- function(settings, weights) {
+  if (is.null(weights) || settings$weight_type == "sampling" || settings$loss == "gaussian") {
+    return(1)
+  }
+  1 / sqrt(replace(weights, weights == 0, 1))
+}
+
 #' The loss's slope at each row's residual
 #' @param fit An `svrtrim_svr`.
 #' @noRd
 loss_slopes <- function(fit) {
-  residuals <- unname(fit$residuals)
-  if (fit$loss == "gaussian") return(residuals)
-  if (!has_corners(fit)) return(pmin(pmax(residuals / (2 * fit$epsilon), -1), 1))
+  if (!has_corners(fit)) return(slope_at(fit, unname(fit$residuals)))
   # On a corner only the dual value says which slope holds.
   rows <- fit$rows
   forces <- numeric(length(rows))

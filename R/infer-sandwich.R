@@ -15,7 +15,7 @@ leaning_leverage <- 0.1
 #' @noRd
 deleted_residuals <- function(fit, design, slopes) {
   residuals <- unname(fit$residuals)
-  if (is_flat(design)) return(residuals)
+  if (is_sampled(design)) return(residuals)
   rows <- design$sample
   spare <- max(1 - ncol(design$basis) / fit$nobs, 0.1)
   middle <- stats::quantile(abs(residuals[rows]), 1 - spare / 2, names = FALSE)
@@ -41,7 +41,7 @@ row_curvatures <- function(fit, parts) {
   # Smoothing widens the residuals' distribution, so they are drawn in by as much.
   shrink <- 1 / sqrt(1 + bandwidth^2)
   own <- smoothed_curvature(fit, shrink * parts$deleted, shrink * bandwidth * parts$scale)
-  if (is_flat(design)) return(own)
+  if (is_sampled(design)) return(own)
   rows <- design$sample
   # As with normal noise of the local scale, at the level that the rows show on average.
   shape <- smoothed_curvature(fit, 0, pmax(parts$scale, fit$epsilon / 3))
@@ -80,21 +80,21 @@ penalty_curvatures <- function(fit, design) {
 
 #' Everything that inference on a linear fit rests on
 #' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()` or `flat_design()`.
+#' @param design List from `linear_design()` or `sampled_design()`.
 #' @return The list from `linear_residuals()`, and for the standardised coefficients the `bread`, a
 #'   `root` whose `tcrossprod()` is their covariance, and the `bias` that the penalty causes.
 #' @noRd
-linear_inference <- function(fit, design = flat_design(fit) %||% linear_design(fit)) {
+linear_inference <- function(fit, design = sampled_design(fit) %||% linear_design(fit)) {
   parts <- linear_residuals(fit, design)
   basis <- design$basis
   if (ncol(basis) == 0) {
     return(c(parts, list(bread = tcrossprod(basis), root = basis, bias = numeric(nrow(basis)))))
   }
-  in_basis <- function(weights) crossprod(basis, weighted_gram(design, weights) %*% basis)
+  in_basis <- function(weights) basis_gram(design, weights)
   shares <- design$weights * row_curvatures(fit, parts)
   curvature <- in_basis(shares)
   # A far row that the sample missed stretches one direction.
-  if (is_flat(design) && norm(curvature, "2") > 2 * sum(shares) / fit$nobs) {
+  if (is_sampled(design) && norm(curvature, "2") > 2 * sum(shares) / fit$nobs) {
     return(linear_inference(fit, linear_design(fit)))
   }
   curvature <- allow_for_trimming(curvature, fit, design)

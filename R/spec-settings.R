@@ -7,11 +7,15 @@ model_settings <- function(kernel, scale, control) {
   )
 }
 
-#' @param kernel,loss,cost,epsilon,scale,control,weight_type As for [svr()].
+#' Check a regression's arguments
+#' @param kernel,cost,epsilon,scale,control,weight_type As for [svr()].
+#' @param loss String, or `NULL` to leave the choice to `settle_loss()`.
 #' @noRd
 regression_settings <- function(kernel, loss, cost, epsilon, scale, control,
                                 weight_type = "sampling") {
-  loss <- check_choice(loss, "loss", c("epsilon", "laplace", "huber", "gaussian"))
+  # A tube's width that the user names is the width of the default loss's tube.
+  open <- is.null(loss) && is.null(epsilon)
+  loss <- check_choice(loss %||% "epsilon", "loss", c("epsilon", "laplace", "huber", "gaussian"))
   epsilon <- check_number(epsilon, "epsilon", "non_negative", optional = TRUE)
   if (!has_tube(loss) && isTRUE(epsilon > 0)) {
     warn("ignored", "`epsilon` has no effect on the \"", loss, "\" loss; leave it out.")
@@ -21,10 +25,7 @@ regression_settings <- function(kernel, loss, cost, epsilon, scale, control,
     list(
       loss = loss, cost = check_number(cost, "cost", optional = TRUE), epsilon = epsilon,
       weight_type = check_choice(weight_type, "weight_type", c("sampling", "precision"))
-    )
+    ),
+    if (open) list(open_loss = TRUE)
   )
 }
-
-#' @param loss String.
-#' @noRd
-has_tube <- function(loss) loss %in% c("epsilon", "huber")

@@ -26,32 +26,49 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_gram
-Rcpp::NumericMatrix cpp_gram(const Rcpp::List& x, const Rcpp::NumericVector& centre, const Rcpp::NumericVector& spread, bool intercept, SEXP weights, const Rcpp::List& settings);
-RcppExport SEXP _svrtrim_cpp_gram(SEXP xSEXP, SEXP centreSEXP, SEXP spreadSEXP, SEXP interceptSEXP, SEXP weightsSEXP, SEXP settingsSEXP) {
+Rcpp::NumericMatrix cpp_gram(const Rcpp::List& design, SEXP weights, SEXP transform);
+RcppExport SEXP _svrtrim_cpp_gram(SEXP designSEXP, SEXP weightsSEXP, SEXP transformSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type centre(centreSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type spread(spreadSEXP);
-    Rcpp::traits::input_parameter< bool >::type intercept(interceptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
     Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_gram(x, centre, spread, intercept, weights, settings));
+    Rcpp::traits::input_parameter< SEXP >::type transform(transformSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gram(design, weights, transform));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_row_squares
-Rcpp::NumericVector cpp_row_squares(const Rcpp::List& x, const Rcpp::NumericVector& centre, const Rcpp::NumericVector& spread, bool intercept, const Rcpp::NumericMatrix& transform, const Rcpp::List& settings);
-RcppExport SEXP _svrtrim_cpp_row_squares(SEXP xSEXP, SEXP centreSEXP, SEXP spreadSEXP, SEXP interceptSEXP, SEXP transformSEXP, SEXP settingsSEXP) {
+Rcpp::NumericVector cpp_row_squares(const Rcpp::List& design, const Rcpp::NumericMatrix& transform);
+RcppExport SEXP _svrtrim_cpp_row_squares(SEXP designSEXP, SEXP transformSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type centre(centreSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type spread(spreadSEXP);
-    Rcpp::traits::input_parameter< bool >::type intercept(interceptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type transform(transformSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_row_squares(design, transform));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_whiten
+Rcpp::List cpp_whiten(const Rcpp::NumericMatrix& gram, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_whiten(SEXP gramSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type gram(gramSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_row_squares(x, centre, spread, intercept, transform, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_whiten(gram, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cluster_scores
+Rcpp::List cpp_cluster_scores(const Rcpp::List& design, const Rcpp::NumericVector& slopes, const Rcpp::IntegerVector& cluster, double full_leverage);
+RcppExport SEXP _svrtrim_cpp_cluster_scores(SEXP designSEXP, SEXP slopesSEXP, SEXP clusterSEXP, SEXP full_leverageSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type slopes(slopesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type cluster(clusterSEXP);
+    Rcpp::traits::input_parameter< double >::type full_leverage(full_leverageSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cluster_scores(design, slopes, cluster, full_leverage));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -230,8 +247,10 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_classifier", (DL_FUNC) &_svrtrim_cpp_classifier, 5},
-    {"_svrtrim_cpp_gram", (DL_FUNC) &_svrtrim_cpp_gram, 6},
-    {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 6},
+    {"_svrtrim_cpp_gram", (DL_FUNC) &_svrtrim_cpp_gram, 3},
+    {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 2},
+    {"_svrtrim_cpp_whiten", (DL_FUNC) &_svrtrim_cpp_whiten, 2},
+    {"_svrtrim_cpp_cluster_scores", (DL_FUNC) &_svrtrim_cpp_cluster_scores, 4},
     {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},
     {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 4},
     {"_svrtrim_cpp_describe_noise", (DL_FUNC) &_svrtrim_cpp_describe_noise, 5},

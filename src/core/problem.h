@@ -17,6 +17,16 @@ struct Loss {
   double epsilon = 0;
   double softness = 0;
   bool bounded = true;
+
+  // The size of the slope at each distance outside the tube. It has no branches, so it vectorises.
+  template <typename Excess>
+  auto slope(const Eigen::ArrayBase<Excess>& excess) const {
+    return (excess * (softness > 0 ? 1 / softness : kSteep)).max(0.0).min(bounded ? 1 : kInfinity);
+  }
+
+  double slope(double excess) const { return slope(Eigen::Array<double, 1, 1>(excess))[0]; }
+
+  static constexpr double kSteep = 1e300;  // Makes a step of a ramp.
 };
 
 enum class Intercepts { kNone, kShared, kPerSide };
@@ -47,13 +57,7 @@ struct Problem {
 
   // The dual value that attains the row's loss.
   double best_dual(Index i, double residual) const {
-    const double outside = excess(i, residual);
-    double share = static_cast<double>(outside > 0);
-    if (loss.softness > 0) {
-      share = std::max(outside, 0.0) / loss.softness;
-      if (loss.bounded) share = std::min(share, 1.0);
-    }
-    return std::copysign(cost[i] * share, residual);
+    return std::copysign(cost[i] * loss.slope(excess(i, residual)), residual);
   }
 
   double dual_gain(Index i, double residual, double dual) const {

@@ -62,11 +62,11 @@ test_that("a large table needs no leverages, unless one of its rows lies far out
     tcrossprod(unit_map(parts$design) %*% parts$root)
   }
   fit <- svr(y ~ x1 + x2 + g, d)
-  expect_true(is_flat(linear_inference(fit)$design))
+  expect_true(is_sampled(linear_inference(fit)$design))
   expect_equal(unname(vcov(fit) / by_leverage(fit))[cbind(1:5, 1:5)], rep(1, 5), tolerance = 0.002)
   far <- setdiff(1:20, sample_of_kept(fit))[1]
   d[far, c("x2", "y")] <- c(1e4, -1e4)
-  expect_false(is_flat(linear_inference(svr(y ~ x1 + x2 + g, d))$design))
+  expect_false(is_sampled(linear_inference(svr(y ~ x1 + x2 + g, d))$design))
 })
 
 test_that("many rows near the cut-off enlarge the standard errors", {

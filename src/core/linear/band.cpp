@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/linear/duplicate_rows.h"
 #include "core/linear/passes.h"
-#include "core/linear/twins.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
@@ -29,17 +29,18 @@ DualSolution Band::solve(const Limits& limits, const Runtime& runtime, double ra
     PrimalSystem system(points, rest, total_cost, runtime);
     DualSolution found = interior_point(posed, system, limits, runtime, radius);
     move = system.position;
+    clear_inactive_duals(posed, product(points, move), found.dual);
     return found;
   };
-  const Twins twins = find_twins(z, problem);
-  // Merging copies the rows, which a few twins do not repay.
-  if (10 * length(twins.firsts) >= 9 * z.rows()) return solve_for(z, problem);
-  Problem merged = problem.subset(twins.firsts);
+  const DuplicateRows duplicates = find_duplicate_rows(z, problem);
+  // Merging copies the rows, which a few duplicates do not repay.
+  if (10 * length(duplicates.firsts) >= 9 * z.rows()) return solve_for(z, problem);
+  Problem merged = problem.subset(duplicates.firsts);
   merged.cost.setZero();
-  for (Index i = 0; i < z.rows(); ++i) merged.cost[twins.kind[i]] += problem.cost[i];
-  DualSolution solution = solve_for(pick_rows(z, twins.firsts), merged);
+  for (Index i = 0; i < z.rows(); ++i) merged.cost[duplicates.kind[i]] += problem.cost[i];
+  DualSolution solution = solve_for(pick_rows(z, duplicates.firsts), merged);
   const Vector shares = solution.dual.cwiseQuotient(merged.cost);
-  solution.dual = pick(shares, twins.kind).cwiseProduct(problem.cost);
+  solution.dual = pick(shares, duplicates.kind).cwiseProduct(problem.cost);
   return solution;
 }
 

@@ -69,19 +69,19 @@ bool Barrier::step(NewtonSystem& system, const Vector& residuals, double stiffne
 
   const Array zero = Array::Zero(value_.size());
   const Direction probe = direction(system, zero, zero);
-  const double reach = std::min(probe.longest, 1.0);
+  const double probed = std::min(probe.longest, 1.0);
   const double now = complementarity();
   const double predicted =
-      ((value_ + reach * probe.value) * (floor_price_ + reach * probe.floor_price) +
-       (room_ - reach * probe.value) * (cap_price_ + reach * probe.cap_price))
+      ((value_ + probed * probe.value) * (floor_price_ + probed * probe.floor_price) +
+       (room_ - probed * probe.value) * (cap_price_ + probed * probe.cap_price))
           .sum();
   const double target =
       std::pow(std::min(predicted / now, 1.0), 3) * now / as_real(2 * zero.size());
   // The second-order term misleads when the probe could hardly move.
-  const double trust = reach < 0.1 ? reach : 1;
+  const double damping = probed < 0.1 ? probed : 1;
   const Direction d =
-      direction(system, (target - trust * probe.value * probe.floor_price) * inverse_value_,
-                (target + trust * probe.value * probe.cap_price) * inverse_room_);
+      direction(system, (target - damping * probe.value * probe.floor_price) * inverse_value_,
+                (target + damping * probe.value * probe.cap_price) * inverse_room_);
   if (!d.value.allFinite() || !(d.longest > 0)) return false;
 
   const double length = std::min(0.995 * d.longest, 1.0);

@@ -25,12 +25,12 @@ bool LinearSolver::wide(const Problem& problem) const {
 }
 
 bool LinearSolver::geometry_suits(const Vector& weights) const {
-  if (!geometry_ || geometry_->reach.size() == 0) return false;
+  if (!geometry_ || geometry_->sensitivity.size() == 0) return false;
   // The geometry only guides the search, so it may be a little out. It may not be if the rows
   // that have gone held up a direction of their own.
   const double rows = as_real(geometry_->rows);
   const double rank = as_real(geometry_->whitening.rank());
-  const double largest = ((1 - presence(weights)) * geometry_->reach.array()).maxCoeff();
+  const double largest = ((1 - presence(weights)) * geometry_->sensitivity.array()).maxCoeff();
   const double present = as_real(count_positive(weights));
   return present <= rows && present > 0.7 * rows && largest * largest * rank < 1e-3 * rows;
 }
@@ -79,20 +79,20 @@ Solution LinearSolver::solve(const Problem& problem, const Limits& limits, const
   if (!limits.screen || rank == 0 || rows <= 2 * band_size(rows, design.cols())) {
     solution = solve_on_all_rows(whole, theta, limits, runtime_);
   } else {
-    Vector& reach = geometry_->reach;
-    if (reach.size() == 0) {
-      reach = row_squares(design, geometry_->whitening.transform, runtime_);
-      reach = (reach.array() / as_real(rank) + 1e-6).sqrt();
+    Vector& sensitivity = geometry_->sensitivity;
+    if (sensitivity.size() == 0) {
+      sensitivity = row_squares(design, geometry_->whitening.transform, runtime_);
+      sensitivity = (sensitivity.array() / as_real(rank) + 1e-6).sqrt();
     }
     if (start == nullptr) {
-      theta = sampled_start(whole, reach, limits, runtime_);
+      theta = sampled_start(whole, sensitivity, limits, runtime_);
     } else {
       theta << start->intercepts.head(groups), start->slopes;
       if (groups == 1) theta[0] += intercept_correction(whole, start->fitted, runtime_);
       // The search moves along the basis only, so it must start within it.
       theta = whole.basis * cross(geometry_->whitening.transform, geometry_->gram * theta);
     }
-    solution = solve_by_screening(whole, reach, theta, limits, runtime_);
+    solution = solve_by_screening(whole, sensitivity, theta, limits, runtime_);
   }
   solution.intercepts.head(groups) = theta.head(groups);
   solution.rank = rank;
@@ -122,6 +122,7 @@ Solution LinearSolver::solve_wide(const Problem& problem, const Limits& limits) 
     solution.fitted[i] += solution.intercepts[problem.group(i)];
   solution.dual = Vector::Zero(problem.rows());
   for (Index k = 0; k < length(rows); ++k) solution.dual[rows[k]] = found.dual[k];
+  clear_inactive_duals(problem, solution.fitted, solution.dual);
   solution.certificate = found.certificate;
   solution.iterations = found.iterations;
   return solution;

@@ -32,7 +32,7 @@ class LinearSolver {
     Matrix gram;
     Whitening whitening;
     Index rows;
-    Vector reach;  // Empty until a screened solve needs it.
+    Vector sensitivity;  // Empty until a screened solve needs it.
   };
 
   bool wide(const Problem& problem) const;

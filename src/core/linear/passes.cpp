@@ -55,17 +55,14 @@ using BlockArray = Eigen::Array<double, Eigen::Dynamic, 1, Eigen::ColMajor, kLon
 // Problem::best_dual() and row_loss() for a run of rows, with no branches, so that they vectorise.
 struct BlockLoss {
   BlockLoss(const Problem& problem, Index first, const BlockArray& residual) {
-    constexpr double kSteep = 1e300;
     const Loss& loss = problem.loss;
     if (problem.one_sided()) {
       dual = problem.side.segment(first, residual.size());
     } else {
-      dual = (residual * kSteep).max(-1.0).min(1.0);
+      dual = (residual * Loss::kSteep).max(-1.0).min(1.0);
     }
     excess = dual * residual - loss.epsilon;
-    const BlockArray share = (excess * (loss.softness > 0 ? 1 / loss.softness : kSteep))
-                                 .max(0.0)
-                                 .min(loss.bounded ? 1 : kInfinity);
+    const BlockArray share = loss.slope(excess);
     const auto pull = problem.cost.segment(first, residual.size()).array() * share;
     total = (pull * (excess - 0.5 * loss.softness * share)).sum();
     dual *= pull;
@@ -149,8 +146,8 @@ double dual_total(const Problem& problem, const Vector& fitted, double shift,
   return totals.sum();
 }
 
-Screen screen(const Features& z, const Problem& problem, const Vector& theta, const Vector& reach,
-              double width, Solution& state, const Runtime& runtime) {
+Screen screen(const Features& z, const Problem& problem, const Vector& theta,
+              const Vector& sensitivity, double width, Solution& state, const Runtime& runtime) {
   const Blocks blocks(z);
   std::vector<Screen> parts(blocks.parts(), {{}, Vector::Zero(z.cols()), 0});
   blocks.for_each(runtime, 0, 0, [&](Index part, Index first, auto block, auto) {
@@ -160,8 +157,8 @@ Screen screen(const Features& z, const Problem& problem, const Vector& theta, co
                          problem.y.segment(first, rows) - state.fitted.segment(first, rows));
     state.dual.segment(first, rows) = loss.dual;
     parts[part].loss += loss.total;
-    const BlockArray room =
-        width * reach.segment(first, rows).array() - (loss.excess - problem.loss.softness).abs();
+    const BlockArray room = width * sensitivity.segment(first, rows).array() -
+                            (loss.excess - problem.loss.softness).abs();
     for (Index k = 0; problem.loss.bounded && k < rows; ++k) {
       if (!(room[k] > 0) || problem.cost[first + k] == 0) continue;
       parts[part].band.push_back(first + k);
@@ -177,10 +174,10 @@ Screen screen(const Features& z, const Problem& problem, const Vector& theta, co
   return parts[0];
 }
 
-Audit audit(const Features& z, const Problem& problem, const Vector& theta, const Rows& band,
-            Solution& state, const Runtime& runtime) {
+Verification verify(const Features& z, const Problem& problem, const Vector& theta,
+                    const Rows& band, Solution& state, const Runtime& runtime) {
   const Blocks blocks(z);
-  std::vector<Audit> parts(blocks.parts(), {{}, {0, 0, 0}});
+  std::vector<Verification> parts(blocks.parts(), {{}, {0, 0, 0}});
   const double size = theta.cwiseAbs().sum();
   blocks.for_each(runtime, 0, 1, [&](Index part, Index first, auto block, auto fitted) {
     multiply_into(block, theta, fitted);

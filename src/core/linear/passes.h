@@ -3,9 +3,6 @@
 // result depends on the number of threads.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-
 #include "core/data/features.h"
 #include "core/runtime.h"
 
@@ -43,18 +40,18 @@ struct Screen {
 };
 
 // Sets each row's fitted value at theta and the dual value that goes with it, and picks out the
-// rows within `width * reach` of an edge.
-Screen screen(const Features& z, const Problem& problem, const Vector& theta, const Vector& reach,
-              double width, Solution& state, const Runtime& runtime);
+// rows within `width * sensitivity` of an edge.
+Screen screen(const Features& z, const Problem& problem, const Vector& theta,
+              const Vector& sensitivity, double width, Solution& state, const Runtime& runtime);
 
-struct Audit {
+struct Verification {
   Rows crossed;  // The rows outside the band that have changed sides.
   Certificate certificate;
 };
 
 // Moves `state` to theta, and sums every row's loss and the gap of the rows outside the sorted
 // `band`.
-Audit audit(const Features& z, const Problem& problem, const Vector& theta, const Rows& band,
-            Solution& state, const Runtime& runtime);
+Verification verify(const Features& z, const Problem& problem, const Vector& theta,
+                    const Rows& band, Solution& state, const Runtime& runtime);
 
 }  // namespace svrtrim

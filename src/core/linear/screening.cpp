@@ -28,11 +28,11 @@ Index inner_band_size(Index rows, Index cols) {
 
 class Screener {
  public:
-  Screener(const LinearProblem& whole, const Vector& reach, Index present, Index size,
+  Screener(const LinearProblem& whole, const Vector& sensitivity, Index present, Index size,
            const Runtime& runtime)
       : whole_(whole),
         problem_(whole.problem),
-        reach_(reach),
+        sensitivity_(sensitivity),
         runtime_(runtime),
         present_(present),
         first_size_(size),
@@ -55,12 +55,13 @@ class Screener {
       runtime_.report(0.8);
       const bool capped = small.iterations >= limits.max_iterations;
       if (!capped && !(small.certificate.relative_gap() <= limits.tolerance)) {
-        pin_farthest_reaching(size / 2);
+        pin_most_sensitive(size / 2);
         size *= 2;
         continue;
       }
       const Vector next = theta + whole_.basis * band.move;
-      const Audit outside = audit(whole_.design, problem_, next, band.rows, state_, runtime_);
+      const Verification outside =
+          verify(whole_.design, problem_, next, band.rows, state_, runtime_);
       state_.certificate = small.certificate;
       state_.certificate.gap += outside.certificate.gap;
       state_.certificate.rounding += outside.certificate.rounding;
@@ -89,10 +90,10 @@ class Screener {
     if (move_ && 3 * size < band.z.rows()) {
       const StandardisedColumns stored(band.z);
       const LinearProblem inner = band.as_whole(stored);
-      const Vector reach = pick(reach_, band.rows);
+      const Vector sensitivity = pick(sensitivity_, band.rows);
       band.move = *move_;
       std::optional<Solution> found =
-          Screener(inner, reach, band.z.rows(), size, runtime_).solve(band.move, 2, limits);
+          Screener(inner, sensitivity, band.z.rows(), size, runtime_).solve(band.move, 2, limits);
       if (found && found->certificate.relative_gap() <= 0.01 * limits.tolerance) {
         return {std::move(found->dual), found->certificate, found->iterations};
       }
@@ -107,7 +108,7 @@ class Screener {
     for (int step = 0;; ++step) {
       runtime_.report(0.2 + 0.1 * step);
       width_ = width_for(theta, size);
-      Screen found = screen(whole_.design, problem_, theta, reach_, width_, state_, runtime_);
+      Screen found = screen(whole_.design, problem_, theta, sensitivity_, width_, state_, runtime_);
       const double objective = whole_.regulariser.at(theta) + found.loss;
       if (step > 0 && step <= kNewtonSteps && !(objective <= objective_)) {
         theta = step < kNewtonSteps ? Vector(accepted + 0.3 * (theta - accepted)) : accepted;
@@ -122,13 +123,13 @@ class Screener {
     }
   }
 
-  // The width, per unit of reach, that about `size` rows fall within.
+  // The width, per unit of sensitivity, that about `size` rows fall within.
   double width_for(const Vector& theta, Index size) const {
     Vector distances = product(probe_, theta);
     const double fitted_size = distances.cwiseAbs().mean();
     for (Index k = 0; k < distances.size(); ++k) {
       const Index i = probe_rows_[k];
-      distances[k] = edge_distance(problem_, i, problem_.y[i] - distances[k]) / reach_[i];
+      distances[k] = edge_distance(problem_, i, problem_.y[i] - distances[k]) / sensitivity_[i];
     }
     // Rows that tie on an edge are in the band or out of it together.
     return quantile(distances, as_real(size) / as_real(present_)) * (1 + 1e-6) +
@@ -157,11 +158,12 @@ class Screener {
   }
 
   // An unbounded band usually lacks the few rows that hold up a direction, as of a rare level.
-  void pin_farthest_reaching(Index count) {
+  void pin_most_sensitive(Index count) {
     const double least =
-        quantile(pick(reach_, probe_rows_), 1 - as_real(count) / as_real(present_));
-    const Rows far = rows_where(reach_.size(),
-                                [&](Index i) { return reach_[i] > least && problem_.cost[i] > 0; });
+        quantile(pick(sensitivity_, probe_rows_), 1 - as_real(count) / as_real(present_));
+    const Rows far = rows_where(sensitivity_.size(), [&](Index i) {
+      return sensitivity_[i] > least && problem_.cost[i] > 0;
+    });
     pinned_.insert(pinned_.end(), far.begin(), far.end());
   }
 
@@ -186,8 +188,9 @@ class Screener {
     const double jump = near.loss.epsilon == 0 && !near.one_sided() ? 2 : 1;
     for (Index k = 0; k < near.rows(); ++k) {
       dual[k] = near.best_dual(k, near.y[k]);
-      bend[k] = near.loss.softness > 0 ? 0.5 / near.curvature(k)
-                                       : jump * near.cost[k] / (2 * width_ * reach_[band.rows[k]]);
+      bend[k] = near.loss.softness > 0
+                    ? 0.5 / near.curvature(k)
+                    : jump * near.cost[k] / (2 * width_ * sensitivity_[band.rows[k]]);
     }
     Eigen::LLT<Matrix> hessian;
     const Matrix curvature =
@@ -201,12 +204,12 @@ class Screener {
 
   bool stays_inside(const Band& band, const Vector& move) const {
     const Array shift = product(band.z, move).array().abs();
-    return (shift <= kSafeShare * width_ * pick(reach_, band.rows).array()).all();
+    return (shift <= kSafeShare * width_ * pick(sensitivity_, band.rows).array()).all();
   }
 
   const LinearProblem& whole_;
   const Problem& problem_;
-  const Vector& reach_;
+  const Vector& sensitivity_;
   const Runtime& runtime_;
   Index present_;
   Index first_size_;
@@ -228,11 +231,11 @@ Index band_size(Index rows, Index cols) {
                   static_cast<Index>(std::clamp(0.1 * as_real(rows), 3 * root, 5 * root)));
 }
 
-Solution solve_by_screening(const LinearProblem& whole, const Vector& reach, Vector& theta,
+Solution solve_by_screening(const LinearProblem& whole, const Vector& sensitivity, Vector& theta,
                             const Limits& limits, const Runtime& runtime) {
   const Index present = count_positive(whole.problem.cost);
   std::optional<Solution> found =
-      Screener(whole, reach, present, band_size(present, theta.size()), runtime)
+      Screener(whole, sensitivity, present, band_size(present, theta.size()), runtime)
           .solve(theta, 40, limits);
   return found ? std::move(*found) : solve_on_all_rows(whole, theta, limits, runtime);
 }

@@ -11,8 +11,9 @@ namespace svrtrim {
 Index band_size(Index rows, Index cols);
 
 // Moves theta to the optimum, and fills in all of the solution but its coefficients.
-// `reach` is how far each row's fitted value moves with the coefficients, 1 for a typical row.
-Solution solve_by_screening(const LinearProblem& whole, const Vector& reach, Vector& theta,
+// `sensitivity` is how far each row's fitted value moves with the coefficients, 1 for a typical
+// row.
+Solution solve_by_screening(const LinearProblem& whole, const Vector& sensitivity, Vector& theta,
                             const Limits& limits, const Runtime& runtime);
 
 Solution solve_on_all_rows(const LinearProblem& whole, Vector& theta, const Limits& limits,

@@ -8,8 +8,8 @@ namespace {
 
 // Puts each dual value exactly on its bound, or its row exactly on its edge, by a Newton step
 // for the piece of the loss that the row is on. Rows at a bound keep their `compliance`.
-Vector settle(const Problem& problem, NewtonSystem& system, Vector dual, Footing footing) {
-  auto& [compliance, scale, stiffness] = footing;
+Vector settle(const Problem& problem, NewtonSystem& system, Vector dual, BarrierState state) {
+  auto& [compliance, scale, stiffness] = state;
   const Vector residuals = problem.y - system.fitted(dual);
   const double largest = dual.size() > 0 ? dual.cwiseAbs().maxCoeff() : 0;
   Vector pull = Vector::Zero(dual.size());
@@ -56,20 +56,20 @@ Certificate certify(const Problem& problem, const NewtonSystem& system, const Ve
   return certificate;
 }
 
-void polish(const Problem& problem, NewtonSystem& system, Footing footing, double enough,
+void polish(const Problem& problem, NewtonSystem& system, BarrierState state, double enough,
             DualSolution& best) {
   Vector best_position = system.position;
   Vector dual = best.dual;
   // With more rows on an edge than there are coefficients, each round mends only a part.
   for (int round = 0, misses = 0; round < 15 && misses < 4; ++round) {
-    dual = settle(problem, system, dual, footing);
+    dual = settle(problem, system, dual, state);
     const Certificate certificate = certify(problem, system, dual);
     const double gap = certificate.relative_gap();
     const double best_gap = best.certificate.relative_gap();
     if (!(gap < 0.9 * best_gap)) {
       ++misses;
       // Very many rows on an edge drown the directions that only the penalty holds.
-      footing.stiffness *= 1e3;
+      state.stiffness *= 1e3;
     }
     if (gap <= std::max(best_gap, enough)) {
       best = {dual, certificate, best.iterations};
@@ -82,6 +82,17 @@ void polish(const Problem& problem, NewtonSystem& system, Footing footing, doubl
     }
   }
   system.position = best_position;
+}
+
+void clear_inactive_duals(const Problem& problem, const Vector& fitted, Vector& dual) {
+  const double largest = dual.size() > 0 ? dual.cwiseAbs().maxCoeff() : 0;
+  for (Index i = 0; i < dual.size(); ++i) {
+    const double depth = -problem.excess(i, problem.y[i] - fitted[i]);
+    // Near an edge, a dual value far below a high cost may be real.
+    const bool deep = problem.loss.epsilon > 0 && depth > 1e-3 * problem.loss.epsilon;
+    const double unit = deep ? problem.cost[i] : std::min(problem.cost[i], largest);
+    if (depth > 0 && std::abs(dual[i]) < 1e-6 * unit) dual[i] = 0;
+  }
 }
 
 DualSolution solve_unbounded(const Problem& problem, NewtonSystem& system) {

@@ -14,13 +14,15 @@ Index sample_size(Index cols) {
   return std::max<Index>(std::min(75 * cols, 3000 + 10 * cols), 600);
 }
 
-Vector sampled_start(const LinearProblem& whole, const Vector& reach, const Limits& limits,
+Vector sampled_start(const LinearProblem& whole, const Vector& sensitivity, const Limits& limits,
                      const Runtime& runtime) {
   const Vector& cost = whole.problem.cost;
   const Vector origin = Vector::Zero(whole.design.cols());
   if (!whole.problem.loss.bounded) return origin;
   const double rate = as_real(sample_size(origin.size())) / (2 * whole.total_cost);
-  const auto chance = [&](Index i) { return rate * cost[i] * (1 + reach[i] * reach[i]); };
+  const auto chance = [&](Index i) {
+    return rate * cost[i] * (1 + sensitivity[i] * sensitivity[i]);
+  };
   Band sample(whole,
               rows_where(cost.size(), [&](Index i) { return hashed_uniform(i, 1) < chance(i); }),
               origin, runtime);

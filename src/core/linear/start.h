@@ -8,8 +8,8 @@ namespace svrtrim {
 // The number of rows that a rough optimum needs.
 Index sample_size(Index cols);
 
-// A rough optimum from a sample that favours far-reaching rows, such as those of a rare level.
-Vector sampled_start(const LinearProblem& whole, const Vector& reach, const Limits& limits,
+// A rough optimum from a sample that favours rows of high leverage, such as those of a rare level.
+Vector sampled_start(const LinearProblem& whole, const Vector& sensitivity, const Limits& limits,
                      const Runtime& runtime);
 
 // Removing outliers moves the intercept most, and mending that takes no pass over the predictors.

@@ -30,7 +30,11 @@ struct Whitening {
   Vector solve(const Vector& b) const { return transform * (transform.transpose() * b); }
 };
 
+// The one decision on rank, for the solver, the outlier rule and the standard errors.
 Whitening whiten(const Matrix& gram, const Runtime& runtime);
+
+// For each aliased column, a direction that moves no fitted value.
+Matrix null_directions(const Whitening& whitening, const Matrix& gram);
 
 // The same fitted values as the whitening gives, each at the least possible penalty.
 Matrix least_penalised_basis(const Whitening& whitening, const Matrix& gram, const Matrix& penalty);

@@ -1,4 +1,4 @@
-#include "core/linear/twins.h"
+#include "core/linear/duplicate_rows.h"
 
 #include <functional>
 #include <unordered_map>
@@ -8,7 +8,7 @@
 
 namespace svrtrim {
 
-Twins find_twins(const Matrix& z, const Problem& problem) {
+DuplicateRows find_duplicate_rows(const Matrix& z, const Problem& problem) {
   // Rows that differ almost never agree on an arbitrary mixture of their values.
   const Vector shares =
       Vector::NullaryExpr(z.cols(), [](Index j) { return 1 + hashed_uniform(j, 4); });
@@ -19,13 +19,13 @@ Twins find_twins(const Matrix& z, const Problem& problem) {
            (!problem.one_sided() || problem.side[a] == problem.side[b]);
   };
   std::unordered_map<Index, Index, decltype(hash), decltype(same)> kinds(z.rows(), hash, same);
-  Twins twins{{}, Rows(z.rows())};
+  DuplicateRows duplicates{{}, Rows(z.rows())};
   for (Index i = 0; i < z.rows(); ++i) {
-    const auto [entry, is_new] = kinds.try_emplace(i, length(twins.firsts));
-    if (is_new) twins.firsts.push_back(i);
-    twins.kind[i] = entry->second;
+    const auto [entry, is_new] = kinds.try_emplace(i, length(duplicates.firsts));
+    if (is_new) duplicates.firsts.push_back(i);
+    duplicates.kind[i] = entry->second;
   }
-  return twins;
+  return duplicates;
 }
 
 }  // namespace svrtrim

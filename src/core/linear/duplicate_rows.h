@@ -6,11 +6,11 @@
 
 namespace svrtrim {
 
-struct Twins {
+struct DuplicateRows {
   Rows firsts;  // The first row of each kind.
   Rows kind;    // For each row, a position in `firsts`.
 };
 
-Twins find_twins(const Matrix& z, const Problem& problem);
+DuplicateRows find_duplicate_rows(const Matrix& z, const Problem& problem);
 
 }  // namespace svrtrim

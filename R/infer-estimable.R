@@ -1,0 +1,97 @@
+# What constant and collinear columns leave undetermined. The fit still has a number for each such
+# coefficient, which only the penalty chose, so every route to a test or a prediction checks here.
+
+# A combination of coefficients is estimable if less than this share of its squared length lies
+# along the null directions.
+estimable_tolerance <- 1e-10
+
+#' Whether a linear fit has more coefficients than its rows determine
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+is_rank_deficient <- function(fit) is_linear(fit) && fit$rank < length(fit$coefficients)
+
+#' What the model must remember to tell which new rows it can predict
+#' @param fit A linear `svrtrim_svr`.
+#' @return As much of the list from `with_directions()` as the functions here read.
+#' @noRd
+null_space <- function(fit) {
+  fit[["null_space"]] %||%
+    with_directions(weighted_columns(fit))[c("centre", "spread", "intercept", "null")]
+}
+
+#' Which coefficients belong to constant columns, and which to collinear ones
+#' @param design List from `with_directions()` or `null_space()`.
+#' @noRd
+undetermined <- function(design) {
+  constant <- c(if (design$intercept) FALSE, design$spread == 0)
+  list(constant = constant, collinear = !constant & along_null(design, unit_map(design)))
+}
+
+#' Whether each combination of standardised coefficients has a part that the data do not determine
+#' @param design As for `undetermined()`.
+#' @param combinations Matrix with one in each row.
+#' @noRd
+along_null <- function(design, combinations) {
+  rowSums((combinations %*% design$null)^2) > estimable_tolerance * rowSums(combinations^2)
+}
+
+#' Whether the data determine each combination of the coefficients
+#' @param design As for `undetermined()`.
+#' @param combinations Matrix with one in each row, in the data's units.
+#' @noRd
+is_estimable <- function(design, combinations) {
+  # A constant column must be at its one value for each unit of the intercept.
+  constant <- which(design$spread == 0)
+  expected <- outer(combinations[, 1] * design$intercept, design$centre[constant])
+  moved <- abs(combinations[, constant + design$intercept] - expected) > 1e-12 * abs(expected)
+  rowSums(moved) == 0 & !along_null(design, combinations %*% unit_map(design))
+}
+
+#' Rows that break a dependence among the fit's columns, so that the data say nothing about them
+#' @param design List from `with_directions()`.
+#' @param x List from `predictor_columns()`.
+#' @noRd
+outside_span <- function(design, x) {
+  if (ncol(design$null) == 0) return(integer())
+  lengths <- row_squares(design, diag(nrow(design$null)), x)
+  outside <- row_squares(design, design$null, x) > estimable_tolerance * lengths
+  for (j in which(design$spread == 0)) {
+    constant <- design$centre[j]
+    outside <- outside | abs(predictor_column(x, j) - constant) > 1e-12 * abs(constant)
+  }
+  which(outside)
+}
+
+#' The rows whose predictions the data do not determine
+#' @param fit An `svrtrim_svr`.
+#' @param x List from `predictor_columns()`.
+#' @noRd
+inestimable_rows <- function(fit, x) {
+  if (!is_rank_deficient(fit)) return(integer())
+  outside_span(c(null_space(fit), list(runtime = quiet_runtime(fit$settings$control))), x)
+}
+
+#' Keep a new fit's null space, and warn if columns are only nearly collinear
+#'
+#' Exact dependence loses nothing. But where the solver had to treat columns as collinear that are
+#' not, the fit lacks a direction that the model asked for.
+#' @param fit An `svrtrim_svr`, with its removed rows marked.
+#' @noRd
+with_null_space <- function(fit) {
+  # With more columns than rows the null space is larger than the data.
+  if (!is_rank_deficient(fit) || length(fit$x_names) > fit$nobs) return(fit)
+  design <- with_directions(weighted_columns(fit))
+  fit$null_space <- design[c("centre", "spread", "intercept", "null")]
+  offsets <- ifelse(design$spread > 0, abs(design$centre) / design$spread, 0)
+  rounding <- 1e-10 + 1e-15 * crossprod(abs(design$null), c(if (design$intercept) 0, offsets))
+  left <- sum(design$weights * row_squares(design, design$null)) / fit$nobs
+  if (left > sum(rounding^2)) {
+    names <- setdiff(names(fit$coefficients)[undetermined(design)$collinear], "(Intercept)")
+    warn(
+      "data", "The columns ", listing(names, "`"), " are so nearly collinear that they were ",
+      "fitted as if they were, which leaves out part of the model. Centre their variables, or ",
+      "use poly() for powers."
+    )
+  }
+  fit
+}
