@@ -21,6 +21,10 @@ cpp_cluster_scores <- function(design, slopes, cluster, full_leverage) {
     .Call(`_svrtrim_cpp_cluster_scores`, design, slopes, cluster, full_leverage)
 }
 
+cpp_thread_count <- function(settings) {
+    .Call(`_svrtrim_cpp_thread_count`, settings)
+}
+
 cpp_predict <- function(x, predictor, settings) {
     .Call(`_svrtrim_cpp_predict`, x, predictor, settings)
 }

@@ -1,12 +1,35 @@
 // R as the host of the core: its threads, interrupts and progress.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
 #include "convert.h"
 
 namespace svrtrim {
+namespace {
+
+// An interrupt or a time limit unwinds the core, and then goes on in R as what it was.
+// Rcpp::checkUserInterrupt() would turn both into an interrupt.
+void check_interrupt() {
+  Rcpp::unwindProtect([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
+
+// A missing value becomes zero, which Runtime refuses.
+int as_thread_count(SEXP value) {
+  const double count = Rcpp::as<double>(value);
+  if (std::isnan(count)) return 0;
+  return static_cast<int>(std::clamp<double>(count, 0, std::numeric_limits<int>::max()));
+}
+
+}  // namespace
 
 Runtime as_runtime(const Rcpp::List& settings) {
   SEXP progress = settings["progress"];
-  return {Rcpp::as<int>(settings["threads"]), [progress](double share_done) {
-            Rcpp::checkUserInterrupt();
+  return {as_thread_count(settings["threads"]), [progress](double share_done) {
+            check_interrupt();
             if (Rf_isFunction(progress) == 0) return;
             const Rcpp::Function show(progress);
             show(share_done);
@@ -14,3 +37,7 @@ Runtime as_runtime(const Rcpp::List& settings) {
 }
 
 }  // namespace svrtrim
+
+// How many threads a job with these settings would take.
+// [[Rcpp::export(rng = false)]]
+int cpp_thread_count(const Rcpp::List& settings) { return svrtrim::as_runtime(settings).threads(); }

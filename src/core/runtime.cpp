@@ -1,16 +1,18 @@
 #include "core/runtime.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
 #include <mutex>
+#include <stdexcept>
 #include <utility>
 
-#ifdef _OPENMP
-#include <omp.h>
 #ifndef _WIN32
+#include <sched.h>
 #include <unistd.h>
 #endif
-#endif
+
+#include "core/workers.h"
 
 namespace svrtrim {
 namespace {
@@ -19,26 +21,42 @@ constexpr std::chrono::milliseconds kPollInterval(20);
 
 struct Cancelled : std::exception {};
 
-#if defined(_OPENMP) && !defined(_WIN32)
+#ifndef _WIN32
 const pid_t kLoadingProcess = getpid();
 #endif
 
-int usable_threads([[maybe_unused]] int requested) {
-#ifdef _OPENMP
+long processor_count() {
+#ifdef __linux__
+  // A job scheduler may have granted only some of the machine's.
+  cpu_set_t granted;
+  if (sched_getaffinity(0, sizeof(granted), &granted) == 0) return CPU_COUNT(&granted);
+#endif
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+int usable_threads(int requested) {
+  if (requested < 1) throw std::invalid_argument("The number of threads must be at least 1.");
+  if (requested == 1) return 1;
 #ifndef _WIN32
-  // A forked child inherits OpenMP's record of threads that it does not have, and would hang.
+  // A forked worker's siblings have the other processors.
   if (getpid() != kLoadingProcess) return 1;
 #endif
-  return std::min({requested, omp_get_num_procs(), omp_get_thread_limit()});
-#else
-  return 1;
-#endif
+  long usable = std::min<long>(requested, processor_count());
+  // These are how clusters and CRAN limit every library's threads, whether or not it uses OpenMP.
+  for (const char* name : {"OMP_NUM_THREADS", "OMP_THREAD_LIMIT"}) {
+    const char* text = std::getenv(name);
+    const long limit = text == nullptr ? 0 : std::strtol(text, nullptr, 10);
+    if (limit >= 1) usable = std::min(usable, limit);
+  }
+  return static_cast<int>(usable);
 }
 
 }  // namespace
 
 Runtime::Runtime(int threads, Listener listener)
-    : threads_(usable_threads(threads)), host_(std::make_shared<Host>()) {
+    : threads_(usable_threads(threads)),
+      host_(std::make_shared<Host>()),
+      workers_(std::make_shared<Workers>(threads_ - 1)) {
   host_->listener = std::move(listener);
 }
 
@@ -66,24 +84,24 @@ void Runtime::report(double share_done) const {
 }
 
 void Runtime::parallel(Index count, const std::function<void(Index)>& task) const {
-  if (threads_ == 1 || count <= 1) {
+  if (threads_ == 1 || count <= 1 || workers_->busy()) {
     for (Index k = 0; k < count; ++k) task(k);
     return;
   }
   std::exception_ptr failure;
   std::mutex failure_lock;
-#ifdef _OPENMP
-#pragma omp parallel for schedule(dynamic) num_threads(threads_)
-#endif
-  for (Index k = 0; k < count; ++k) {
+  const auto attempt = [&](const auto& action) {
     try {
-      if (!host_->cancelled) task(k);
+      if (!host_->cancelled) action();
     } catch (...) {
       const std::lock_guard<std::mutex> guard(failure_lock);
       if (!failure) failure = std::current_exception();
       host_->cancelled = true;
     }
-  }
+  };
+  // The last task may be long, and the host must still hear of an interrupt while it waits.
+  workers_->run(
+      count, [&](Index k) { attempt([&] { task(k); }); }, [&] { attempt([&] { poll(); }); });
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -11,11 +11,14 @@
 
 namespace svrtrim {
 
+class Workers;
+
 class Runtime {
  public:
   // Receives the share of the current task that is done. Throws to interrupt it.
   using Listener = std::function<void(double)>;
 
+  // Takes at most `threads`: the processors, OMP_NUM_THREADS and OMP_THREAD_LIMIT also limit it.
   Runtime(int threads, Listener listener);
 
   int threads() const { return threads_; }
@@ -42,6 +45,7 @@ class Runtime {
   int threads_;
   bool nested_ = false;
   std::shared_ptr<Host> host_;
+  std::shared_ptr<Workers> workers_;
 };
 
 }  // namespace svrtrim

@@ -19,7 +19,7 @@ class Team {
 
   int threads() const { return runtime_.threads(); }
 
-  // Runs `job`, with helpers for its calls of split(). The job may run on any thread.
+  // Runs `job`, with helpers for its calls of split().
   void run(Index count, const std::function<void()>& job);
 
   // Scans padded runs that cover [0, count), and returns their number. `scan` must not throw.
