@@ -1,4 +1,5 @@
-# Runs R CMD check as CRAN does, and fails on any error, warning or note.
+# Runs R CMD check as CRAN does, and fails on any error, warning or note, except the note that
+# names the suggested packages that are left to a current R.
 
 source("tools/setup.R")
 
@@ -10,6 +11,8 @@ Sys.setenv(
   "_R_CHECK_CRAN_INCOMING_REMOTE_" = "false",
   "_R_CHECK_SYSTEM_CLOCK_" = "false",
   "_R_CHECK_XREFS_REPOSITORIES_" = paste(cran_repositories(), collapse = " "),
+  # A missing one then makes a note, which is read below.
+  "_R_CHECK_FORCE_SUGGESTS_" = "false",
   # Eigen's debugging symbols would otherwise be most of the installed size.
   "_R_SHLIB_STRIP_" = "true",
   "R_STRIP_SHARED_LIB" = "strip --strip-debug",
@@ -19,5 +22,10 @@ Sys.setenv(
 directory <- dirname(tarball)
 run_r_cmd(c("check", "--as-cran", "--no-manual", tarball), directory)
 
-outcome <- readLines(file.path(directory, "svrtrim.Rcheck", "00check.log"))
-quit(status = as.integer(!"Status: OK" %in% outcome))
+log <- file.path(directory, "svrtrim.Rcheck", "00check.log")
+findings <- tools::check_packages_in_dir_details(logs = log)
+said <- findings$Output[findings$Check == "package dependencies" & findings$Status == "NOTE"]
+named <- sub("^Packages? suggested but not available for checking:", "", said)
+named <- unlist(regmatches(named, gregexpr("[[:alnum:].]+", named)))
+excused <- length(named) > 0 && all(named %in% left_to_current_r())
+quit(status = as.integer(!(if (excused) "Status: 1 NOTE" else "Status: OK") %in% readLines(log)))

@@ -17,7 +17,9 @@ count_lints <- function(directories, shared = character()) {
   known <- attach(NULL, name = "shared")
   on.exit(detach("shared"))
   for (name in unlist(lapply(shared, top_level_names))) known[[name]] <- function(...) NULL
-  lints <- lapply(r_files(directories), lintr::lint)
+  lints <- parallel::mclapply(r_files(directories), lintr::lint, mc.cores = core_count())
+  # mclapply() returns a worker's error, or NULL if it died, in place of its result.
+  for (found in lints) if (!inherits(found, "lints")) stop("lintr failed. ", found)
   for (found in Filter(length, lints)) print(found)
   sum(lengths(lints))
 }

@@ -1,64 +1,84 @@
-# The steps of .ci/run. Each stops at its first failing command and may write in $scratch.
+# The steps of .ci/run. Several run at once, so each writes only in its own folder, $work. A step
+# stops at its first failing command.
+
+source .ci/current_r.sh
+
+run_step() {
+  local started=$SECONDS verdict=FAILED
+  work=$scratch/$1
+  mkdir "$work"
+  echo "Started $1"
+  # Not the condition of an `if`, where bash would ignore -e.
+  (set -euo pipefail; "step_$1") &> "$scratch/$1.log"
+  (($? == 0)) && verdict=ok
+  echo "$verdict $((SECONDS - started))" > "$scratch/$1.verdict"
+  flock "$scratch" cat <(echo "==== $1: $verdict") "$scratch/$1.log"
+}
+
+# Moves to a copy of the checkout, for a step that writes beside the sources.
+enter_copy() {
+  mkdir "$work/copy"
+  tar -c --exclude=.git --exclude='*.o' --exclude='*.so' . | tar -x -C "$work/copy"
+  cd "$work/copy"
+}
+
+use_own_library() {
+  mkdir "$work/library"
+  export R_LIBS="$work/library${R_LIBS:+:$R_LIBS}"
+}
+
+# Prints the compiler flags that find the package's, Rcpp's, Eigen's and R's headers, from src/.
+include_flags() {
+  make -s -f Makevars --eval 'flags: ; @echo $(PKG_CPPFLAGS)' flags
+  Rscript -e 'linked <- file.path(find.package(c("Rcpp", "RcppEigen")), "include")' \
+    -e 'cat(paste("-isystem", c(R.home("include"), linked)))'
+}
 
 step_setup() {
-  local tools=(ccache clang clang-format clang-tidy git libomp-dev pandoc qpdf)
+  local tools=(ccache clang clang-format clang-tidy git pandoc qpdf)
   if ! dpkg -s "${tools[@]}" &> /dev/null; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${tools[@]}"
   fi
-  Rscript -e 'source("tools/setup.R"); install_check_needs()'
+  Rscript -e 'source("tools/setup.R"); install_check_needs(); install_required(test_needs())'
 }
 
-step_test() {
-  Rscript tools/test.R | tee "$scratch/test.log"
-}
-
-step_lint() {
-  Rscript .ci/lint.R
+step_layers() {
+  Rscript .ci/layers.R
 }
 
 step_format() {
-  find src \( -name '*.cpp' -o -name '*.h' \) ! -name RcppExports.cpp -print0 |
+  find src .ci \( -name '*.cpp' -o -name '*.h' \) ! -name RcppExports.cpp -print0 |
     xargs -0 clang-format --dry-run --Werror
 }
 
-step_tidy() {
-  local ours theirs
-  cd src
-  ours=$(make -s -f Makevars --eval 'flags: ; @echo $(PKG_CPPFLAGS)' flags)
-  theirs=$(Rscript -e 'linked <- file.path(find.package(c("Rcpp", "RcppEigen")), "include")' \
-    -e 'cat(paste("-isystem", c(R.home("include"), linked)))')
-  find . -name '*.cpp' ! -name RcppExports.cpp -print0 |
-    xargs -0 -P "$(nproc)" -I {} clang-tidy --quiet {} -- \
-      -std=c++17 -DNDEBUG -fopenmp -Wall -Wextra -Wpedantic -fno-caret-diagnostics $ours $theirs
+step_generated() {
+  local checkout=$PWD
+  enter_copy
+  rm man/*.Rd
+  # A warning is a broken tag or link.
+  Rscript -e 'options(warn = 2); source("tools/generate.R")'
+  diff -ru -x .git -x '*.o' -x '*.so' "$checkout" .
 }
 
-step_docs() {
-  mkdir "$scratch/docs"
-  cp -R DESCRIPTION NAMESPACE R man "$scratch/docs"
-  # Sourcing the R code spares a compilation. A warning is a broken tag or link.
-  (cd "$scratch/docs" &&
-    Rscript -e 'options(warn = 2); roxygen2::roxygenise(load_code = "source", clean = TRUE)')
-  diff -u NAMESPACE "$scratch/docs/NAMESPACE"
-  diff -ru man "$scratch/docs/man"
+step_sanitize() {
+  enter_copy
+  tools/sanitize.sh ${TEST_FILES:+"$TEST_FILES"}
 }
 
-# Installs into the library $scratch/$1 with the Makevars line $2, and runs the main job.
-demo_variant() {
-  mkdir "$scratch/$1"
-  echo "$2" > "$scratch/$1.mk"
-  R_LIBS="$scratch/$1${R_LIBS:+:$R_LIBS}" R_MAKEVARS_USER="$scratch/$1.mk" Rscript tools/demo.R
+step_test() {
+  enter_copy
+  use_own_library
+  SVRTRIM_SKIPS_FILE="$work/skips.csv" Rscript tools/test.R ${TEST_FILES:+"$TEST_FILES"}
 }
 
-step_clang() {
-  demo_variant clang 'CXX17 = clang++'
-  readelf -p .comment "$scratch/clang/svrtrim/libs/svrtrim.so" | grep clang
+step_current() {
+  use_current_r
+  step_test
 }
 
-step_no_openmp() {
-  demo_variant no_openmp 'SHLIB_OPENMP_CXXFLAGS ='
-  nm -D "$scratch/no_openmp/svrtrim/libs/svrtrim.so" > "$scratch/symbols"
-  ! grep -E ' (GOMP|omp)_' "$scratch/symbols"
+step_skips() {
+  Rscript .ci/skips.R "$scratch/test/skips.csv" "$scratch/current/skips.csv"
 }
 
 step_check() {
@@ -67,4 +87,35 @@ step_check() {
 
 step_install() {
   Rscript tools/check_install.R
+}
+
+step_tidy() {
+  local flags
+  cd src
+  flags=$(include_flags)
+  find . -name '*.cpp' ! -name RcppExports.cpp -print0 |
+    xargs -0 -P "$(nproc)" -I {} clang-tidy --quiet {} -- \
+      -std=c++17 -DNDEBUG -Wall -Wextra -Wpedantic -fno-caret-diagnostics $flags
+}
+
+step_clang() {
+  use_own_library
+  cat "$R_MAKEVARS_USER" <(echo 'CXX17 = clang++') > "$work/Makevars"
+  R_MAKEVARS_USER="$work/Makevars" Rscript tools/demo.R
+  readelf -p .comment "$work/library/svrtrim/libs/svrtrim.so" | grep clang
+}
+
+step_lint() {
+  Rscript .ci/lint.R
+}
+
+# R itself cannot run under ThreadSanitizer, so the threads are driven from C++.
+step_races() {
+  local flags
+  cd src
+  flags=$(include_flags)
+  g++ -std=c++17 -O1 -g1 -pthread -fsanitize=thread $flags -o "$work/races" \
+    ../.ci/races.cpp core/runtime.cpp core/workers.cpp
+  # Older runtimes of the sanitizer fail under the address randomisation of newer kernels.
+  timeout 600 setarch -R "$work/races"
 }

@@ -72,6 +72,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_thread_count
+int cpp_thread_count(const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_thread_count(SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_thread_count(settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_predict
 Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor, const Rcpp::List& settings);
 RcppExport SEXP _svrtrim_cpp_predict(SEXP xSEXP, SEXP predictorSEXP, SEXP settingsSEXP) {
@@ -251,6 +261,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 2},
     {"_svrtrim_cpp_whiten", (DL_FUNC) &_svrtrim_cpp_whiten, 2},
     {"_svrtrim_cpp_cluster_scores", (DL_FUNC) &_svrtrim_cpp_cluster_scores, 4},
+    {"_svrtrim_cpp_thread_count", (DL_FUNC) &_svrtrim_cpp_thread_count, 1},
     {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},
     {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 4},
     {"_svrtrim_cpp_describe_noise", (DL_FUNC) &_svrtrim_cpp_describe_noise, 5},

@@ -10,7 +10,10 @@ run_r("Rscript", c("tools/build_repo.R", repository))
 
 # Runs `route`, then the main job, in a new R that sees only an empty library and R's own.
 check_route <- function(route) {
-  lib <- new_directory(file.path(tempdir(), "library"))
+  # The path is the same each time, so that a compiler cache knows the headers in it.
+  lib <- file.path(tools::R_user_dir("svrtrim", "cache"), "empty-library")
+  unlink(lib, recursive = TRUE)
+  lib <- new_directory(lib)
   on.exit(unlink(lib, recursive = TRUE))
   script <- tempfile(fileext = ".R")
   writeLines(deparse(bquote({

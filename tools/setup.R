@@ -8,11 +8,23 @@ needed_to_build <- function() {
   declared_packages(c("Depends", "Imports", "LinkingTo"))
 }
 
-install_test_needs <- function() {
+is_current_r <- function() getRversion() >= "4.5"
+
+# The suggested packages that an older R goes without: there they would take long to build, or
+# replace much of its library. Their tests skip on it.
+left_to_current_r <- function() {
+  if (!is_current_r()) names(declared_packages("Config/svrtrim/current-r-only"))
+}
+
+test_needs <- function() {
   suggested <- declared_packages("Suggests")
-  install_required(c(needed_to_build(), suggested["testthat"]))
   # modelsummary's tinytable cannot load beside an older xfun, and knitr must keep up with xfun.
-  install_optional(c(suggested, xfun = "0.51", knitr = "1.50"))
+  c(suggested[!names(suggested) %in% left_to_current_r()], xfun = "0.51", knitr = "1.50")
+}
+
+install_test_needs <- function() {
+  install_required(c(needed_to_build(), declared_packages("Suggests")["testthat"]))
+  install_optional(test_needs())
 }
 
 install_bench_needs <- function() {
