@@ -55,9 +55,13 @@ test_that("the core reports its share of the work", {
 
 test_that("an interrupt stops a long fit, and the next fit works", {
   skip_on_os("windows")
+  interrupt <- function() tools::pskill(Sys.getpid(), tools::SIGINT)
+  # A shell starts its background jobs with the signal ignored, and a current R leaves it so.
+  heard <- tryCatch(c(interrupt(), Sys.sleep(0.1)), interrupt = identity)
+  skip_if_not(inherits(heard, "interrupt"), "this process ignores interrupts")
   for (fit in long_fits()) {
-    interrupt <- once(function() tools::pskill(Sys.getpid(), tools::SIGINT))
-    expect_s3_class(tryCatch(with_listener(fit, interrupt), interrupt = identity), "interrupt")
+    outcome <- tryCatch(with_listener(fit, once(interrupt)), interrupt = identity)
+    expect_s3_class(outcome, "interrupt")
     expect_true(svr(y ~ x, ramp())$converged)
   }
 })
