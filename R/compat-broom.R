@@ -14,8 +14,7 @@
 #' @param conf.level Number between 0 and 1.
 #' @param exponentiate Logical: whether to exponentiate the estimates and their limits, as suits a
 #'   logged response.
-#' @param ... `method` and `resamples` are passed to [summary.svrtrim_svr()] and `confint()`.
-#'   Table-making packages send other arguments, which are ignored.
+#' @inheritParams vcov.svrtrim_svr
 #' @return A table.
 #' @seealso [augment.svrtrim_svr()], [reporting]
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
@@ -27,75 +26,82 @@ NULL
 
 #' @rdname tidiers
 #' @exportS3Method generics::tidy
-tidy.svrtrim_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...) {
+tidy.svrtrim_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...,
+                             method = c("sandwich", "bootstrap"), resamples = 1000,
+                             cluster = NULL, vcov = NULL) {
+  check_dots_harmless(...)
   x <- open_fit(x)
-  estimates <- stats::coef(x)
+  level <- if (check_flag(conf.int, "conf.int")) check_number(conf.level, "conf.level", "share")
+  found <- covariance_if_linear(x, error_request(method, resamples, cluster, vcov))
+  as_tidy_table(estimate_table(x, found, level, exponentiate))
+}
+
+#' The coefficients as a data frame with broom's names
+#' @param fit An `svrtrim_fit`.
+#' @param found List from `coefficient_covariance()`, or `NULL` if there are no standard errors.
+#' @param level Number, or `NULL` for no intervals.
+#' @param exponentiate Any object.
+#' @noRd
+estimate_table <- function(fit, found, level, exponentiate) {
+  estimates <- stats::coef(fit)
   unknown <- function(count) matrix(NA_real_, length(estimates), count)
-  has_errors <- inherits(x, "svrtrim_svr") && is_linear(x)
-  found <- if (has_errors) call_with_known(summary.svrtrim_svr, x, ...)
-  tests <- found$coefficients %||% cbind(estimates, unknown(3))
+  if (!is.null(found)) warn_unreliable(found$caveats)
+  tests <- if (is.null(found)) cbind(estimates, unknown(3)) else coefficient_table(fit, found)
   table <- data.frame(as.character(names(estimates)), unname(tests))
   names(table) <- c("term", "estimate", "std.error", "statistic", "p.value")
-  if (check_flag(conf.int, "conf.int")) {
-    level <- check_number(conf.level, "conf.level", "share")
-    limits <- if (has_errors) call_with_known(confint.svrtrim_svr, x, level = level, ...)
-    table[c("conf.low", "conf.high")] <- as.data.frame(limits %||% unknown(2))
-  } else if (has_errors) {
-    # A table has no room for summary()'s notes. confint() gives the same warning.
-    warn_unreliable(found)
+  if (!is.null(level)) {
+    limits <- if (is.null(found)) unknown(2) else coefficient_limits(fit, found, level)
+    table[c("conf.low", "conf.high")] <- as.data.frame(limits)
   }
   if (check_flag(exponentiate, "exponentiate")) {
     logged <- intersect(c("estimate", "conf.low", "conf.high"), names(table))
     table[logged] <- exp(table[logged])
   }
-  as_tidy_table(table)
-}
-
-#' Call a method with those of the arguments that it knows
-#' @param .method Function.
-#' @param .fit An `svrtrim_svr`.
-#' @param ... Any arguments.
-#' @noRd
-call_with_known <- function(.method, .fit, ...) {
-  given <- list(...)
-  known <- given[intersect(names(given), names(formals(.method)))]
-  do.call(.method, c(list(quote(.fit)), known))
+  table
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
-glance.svrtrim_svr <- function(x, ...) {
-  found <- call_with_known(summary.svrtrim_svr, x, ...)
-  test <- as.vector(found$fstatistic %||% rep(NA_real_, 3))
+glance.svrtrim_svr <- function(x, ..., method = c("sandwich", "bootstrap"), resamples = 1000,
+                               cluster = NULL, vcov = NULL) {
+  check_dots_harmless(...)
+  x <- open_fit(x)
+  found <- covariance_if_linear(x, error_request(method, resamples, cluster, vcov))
+  df <- stats::df.residual(x)
+  test <- as.vector(overall_test(x, found) %||% rep(NA_real_, 3))
   as_tidy_table(data.frame(
-    r.squared = found$r.squared, adj.r.squared = found$adj.r.squared,
-    sigma = found$sigma, statistic = test[1],
-    p.value = stats::pf(test[1], test[2], test[3], lower.tail = FALSE), df = test[2],
-    cost = x$cost, epsilon = x$epsilon, df.residual = found$df[2],
-    row_counts(x)
+    goodness_of_fit(x, df, found$parts$scale)[c("r.squared", "adj.r.squared", "sigma")],
+    statistic = test[1], p.value = stats::pf(test[1], test[2], test[3], lower.tail = FALSE),
+    df = test[2], cost = x$cost, epsilon = x$epsilon, df.residual = df, row_counts(x)
   ))
 }
 
 #' @rdname tidiers
 #' @exportS3Method generics::glance
 glance.svrtrim_svc <- function(x, ...) {
+  check_dots_harmless(...)
   as_tidy_table(data.frame(summary(x)[c("accuracy", "influence", "k", "margin")], row_counts(x)))
 }
 
 #' @exportS3Method generics::tidy
-tidy.svrtrim_tune <- function(x, ...) as_tidy_table(open_fit(x, "svrtrim_tune")$table)
+tidy.svrtrim_tune <- function(x, ...) {
+  check_dots_harmless(...)
+  as_tidy_table(open_fit(x, "svrtrim_tune")$table)
+}
 
 #' @exportS3Method generics::glance
 glance.svrtrim_tune <- function(x, ...) {
   as_tidy_table(cbind(glance.svrtrim_svr(x$fit, ...), cv.error = x$best$error))
 }
 
+#' The counts that end a glance
 #' @param fit An `svrtrim_fit`.
 #' @noRd
 row_counts <- function(fit) {
   list(support.vectors = length(fit$support), outliers = length(fit$removed), nobs = fit$nobs)
 }
 
+#' A table as a tibble, if that package is there
 #' @param table Data frame.
 #' @noRd
 as_tidy_table <- function(table) {

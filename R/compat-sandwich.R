@@ -1,21 +1,32 @@
 #' Scores and bread for the sandwich package
 #'
 #' With these, `sandwich::vcovHC()`, `vcovCL()`, `vcovHAC()` and the rest work on a linear fit.
-#' `vcovHC(fit)` is [vcov(fit)][vcov.svrtrim_svr] whenever no row has leverage above 0.2.
+#' Without clusters, `vcovHC(fit)` is [vcov(fit)][vcov.svrtrim_svr] whenever no row has leverage
+#' above 0.2. `vcovBS()` and `vcovJK()` repeat the whole fit, trimming included, on resamples of all
+#' the rows.
 #'
 #' @param x A linear fit from [svr()] or [svr_trim()].
-#' @param ... Ignored.
+#' @param cluster As for [vcov()][vcov.svrtrim_svr].
+#' @param R Whole number: the bootstrap's size.
+#' @param type String: `"xy"` draws rows or clusters, `"fractional"` gives them exponential weights,
+#'   and `"jackknife"` leaves out each in turn.
+#' @param center String: whether the jackknife's estimates vary about their `"mean"` or about the
+#'   fit's `"estimate"`.
+#' @param ... For the arguments that sandwich passes to any model.
 #' @return `estfun()` gives a matrix with a row for each row of the model frame, which is zero for a
 #'   removed row, so a cluster variable needs no trimming. `bread()` gives the inverse of the mean
-#'   curvature over those rows.
+#'   curvature over those rows, with `NA` on the diagonal for a constant or collinear column.
+#'   `vcovBS()` gives a covariance.
 #' @examplesIf requireNamespace("sandwich", quietly = TRUE)
 #' fit <- svr_trim(weight ~ Time, ChickWeight)
 #' sandwich::vcovCL(fit, cluster = ChickWeight$Chick)
 #' @name svrtrim_sandwich
 #' @exportS3Method sandwich::estfun
 estfun.svrtrim_svr <- function(x, ...) {
+  check_dots_harmless(...)
   x <- open_linear(x, "estfun()")
-  scores <- final_weights(x) * loss_slopes(x) * design_matrix(x, x$model)
+  weights <- final_weights(x) * loss_factors(x$settings, x$weights)
+  scores <- weights * loss_slopes(x) * design_matrix(x, x$model)
   attr(scores, "assign") <- attr(scores, "contrasts") <- NULL
   stats::naresid(x$na.action, scores)
 }
@@ -23,12 +34,48 @@ estfun.svrtrim_svr <- function(x, ...) {
 #' @rdname svrtrim_sandwich
 #' @exportS3Method sandwich::bread
 bread.svrtrim_svr <- function(x, ...) {
+  check_dots_harmless(...)
   x <- open_linear(x, "bread()")
   parts <- linear_inference(x)
-  trust <- reliability(x, parts)
-  warn_unreliable(trust)
+  caveats <- inference_caveats(x, parts)
+  warn_unreliable(caveats)
   map <- unit_map(parts$design)
   bread <- map %*% tcrossprod(parts$bread, map) * nrow(x$model) / parts$design$mean_weight
-  if (trust$withheld) bread[] <- NA
+  if (caveats$withheld) bread[] <- NA
+  # In a sandwich, an NA on the diagonal spreads to its own row and column and no further.
+  diag(bread)[caveats$aliased] <- NA
   structure(bread, dimnames = rep(list(names(x$coefficients)), 2))
+}
+
+# sandwich's default draws from the first nobs() rows, which leaves out a trimmed fit's last ones.
+
+#' @rdname svrtrim_sandwich
+#' @exportS3Method sandwich::vcovBS
+vcovBS.svrtrim_svr <- function(x, cluster = NULL, R = 250, ..., # nolint: object_name_linter.
+                               type = c("xy", "fractional", "jackknife"),
+                               center = c("mean", "estimate")) {
+  check_dots_harmless(...)
+  x <- open_linear(x, "vcovBS()")
+  type <- check_choice(type, "type", c("xy", "fractional", "jackknife"))
+  center <- check_choice(center, "center", c("mean", "estimate"))
+  resamples <- check_number(R, "R", "count")
+  if (type == "xy") {
+    request <- list(method = "bootstrap", resamples = resamples, cluster = cluster)
+    return(without_aliased(checked_covariance(x, request)))
+  }
+  parts <- linear_inference(x, cluster = cluster_of(x, cluster) %||% as_groups(seq_along(x$rows)))
+  groups <- as.integer(parts$cluster)
+  present <- unique(groups[used_rows(x)])
+  input <- input_of(x)
+  jackknife <- type == "jackknife"
+  draws <- refitted_coefficients(x, function(k) {
+    counts <- if (jackknife) as.double(groups != present[k]) else stats::rexp(max(groups))[groups]
+    list(input = input, counts = counts)
+  }, if (jackknife) length(present) else resamples, rests_on_one_cluster(parts))
+  draws[, is_aliased(x)] <- NA
+  centre <- if (jackknife && center == "estimate") x$coefficients else colMeans(draws)
+  factor <- if (jackknife) 1 - 1 / nrow(draws) else 1 / (nrow(draws) - 1)
+  structure(
+    factor * crossprod(sweep(draws, 2, centre)), dimnames = rep(list(names(x$coefficients)), 2)
+  )
 }

@@ -2,10 +2,36 @@
 NULL
 
 #' @export
-nobs.svrtrim_fit <- function(object, ...) object$nobs
+nobs.svrtrim_fit <- function(object, ...) {
+  check_dots_harmless(...)
+  object$nobs
+}
 
 #' @export
-formula.svrtrim_fit <- function(x, ...) stats::formula(x$terms)
+formula.svrtrim_fit <- function(x, ...) {
+  formula <- stats::formula(x$terms)
+  if (is.null(x$call[["x"]]) || is.null(x[["model"]])) return(formula)
+  `environment<-`(formula, variables_home(x, user_frame()))
+}
+
+#' Where the formula of a fit from `x` and `y` finds its variables
+#'
+#' Other packages evaluate a model's formula again with more variables of the user's, such as a
+#' cluster. So each has a value for every row that was given, and is built only if it is asked for.
+#' @param fit An `svrtrim_fit`.
+#' @param parent Environment of the user's variables.
+#' @noRd
+variables_home <- function(fit, parent) {
+  home <- new.env(parent = parent)
+  delayedAssign("frame", stats::model.frame(fit))
+  count <- max(data_rows(fit), fit$rows, na.rm = TRUE)
+  lapply(all.vars(fit$terms), function(name) {
+    delayedAssign(
+      name, frame[match(seq_len(count), fit$rows), name], eval.env = environment(), assign.env = home
+    )
+  })
+  home
+}
 
 #' @export
 update.svrtrim_fit <- function(object, formula., ..., evaluate = TRUE) {
@@ -45,8 +71,9 @@ lend_variables <- function(formula, names, home) {
 }
 
 #' @export
-model.frame.svrtrim_fit <- function(formula, data = NULL, ...) {
-  frame <- if (is.null(data)) formula$model else complete_frame(formula, data, response = TRUE)
+model.frame.svrtrim_fit <- function(formula, data = NULL, ..., subset = NULL, na.action = NULL) {
+  check_dots_harmless(...)
+  frame <- chosen_frame(formula, data, substitute(subset), na.action, parent.frame(), TRUE)
   names <- attr(frame, "column_names")
   if (is.null(names) || length(names) > most_named_terms) return(frame)
   columns <- with_names(lapply(seq_along(names), function(j) unname(frame[["x"]][, j])), names)
@@ -56,20 +83,59 @@ model.frame.svrtrim_fit <- function(formula, data = NULL, ...) {
 }
 
 #' @export
-model.matrix.svrtrim_fit <- function(object, data = NULL, ...) {
-  design_matrix(object, if (is.null(data)) object$model else complete_frame(object, data))
+model.matrix.svrtrim_fit <- function(object, data = NULL, ..., subset = NULL, na.action = NULL,
+                                     contrasts.arg = NULL) {
+  check_dots_harmless(...)
+  frame <- chosen_frame(object, data, substitute(subset), na.action, parent.frame(), FALSE)
+  if (!is.null(contrasts.arg)) object$contrasts[names(contrasts.arg)] <- contrasts.arg
+  design_matrix(object, frame)
 }
 
-#' The model frame of the complete rows of other data
+#' The fit's model frame, or that of other rows, which are chosen as a fitter chooses them
+#' @param fit An `svrtrim_fit`.
+#' @param data As for `read_newdata()`, or `NULL` for the table that was fitted.
+#' @param subset Expression for rows of that table, or `NULL`. It replaces the fit's own.
+#' @param na_action Function, its name, or `NULL` to leave out the incomplete rows.
+#' @param caller Environment to evaluate `subset` in.
+#' @param response Logical: whether the response must be read.
+#' @noRd
+chosen_frame <- function(fit, data, subset, na_action, caller, response) {
+  if (is.null(data) && is.null(subset) && length(fit$na.action) == 0) na_action <- NULL
+  if (is.null(data) && is.null(subset) && is.null(na_action)) return(fit$model)
+  if (is.null(data)) {
+    data <- fitted_table(fit, caller)
+    subset <- subset %||% fit$call[["subset"]]
+  }
+  subset <- as_data_error(eval(subset, if (is.list(data)) data, caller))
+  frame <- frame_of(fit, data, response)
+  if (!is.null(subset)) frame <- take_rows(frame, subset_positions(frame, subset))
+  drop_missing(frame, na_action %||% stats::na.omit)
+}
+
+#' The table that was fitted, with all its rows if it can be found and otherwise with the fit's own
+#' @param fit An `svrtrim_fit`.
+#' @param caller Environment to look in.
+#' @noRd
+fitted_table <- function(fit, caller) {
+  if (isTRUE(data_rows(fit) == nrow(fit$model)) && is.null(fit$call[["data"]])) {
+    return(take_rows(fit$model, order(fit$rows)))
+  }
+  if (is.null(fit$call[["data"]])) {
+    abort("unsupported", "The fit does not hold the rows that it left out. Pass them as `data`.")
+  }
+  data <- called_data(fit, caller)
+  fitted_positions(fit, data)
+  data
+}
+
+#' The model frame of every row of a table
 #' @param fit,newdata,response As for `read_newdata()`.
 #' @noRd
-complete_frame <- function(fit, newdata, response = FALSE) {
+frame_of <- function(fit, newdata, response) {
   # A model frame holds transformed variables, such as log(x), and cannot be read again.
   evaluated <- is.data.frame(newdata) && identical(names(newdata), names(fit$model)) &&
     !is.null(attr(newdata, "terms"))
-  if (evaluated) return(newdata)
-  new <- read_newdata(open_fit(fit), newdata, response)
-  if (all(new$complete)) new$frame else take_rows(new$frame, which(new$complete))
+  if (evaluated) newdata else read_newdata(open_fit(fit), newdata, response)$frame
 }
 
 #' The model matrix of the fit's own rows or of new ones

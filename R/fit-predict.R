@@ -4,15 +4,17 @@
 #'
 #' @section Standard errors and confidence intervals:
 #' A linear fit's come from its [sandwich covariance][vcov.svrtrim_svr], with the same warnings. A
-#' kernel fit's come from refitting up to 31 balanced halves of the kept rows, which takes a few
-#' times as long as the fit. The halves are fixed, so the result is repeatable. They measure how the
-#' curve varies between samples, and not the bias of smoothing a sharp bend or of extrapolating.
+#' kernel fit's come from refitting up to 31 balanced halves of the kept rows or clusters, which
+#' takes a few times as long as the fit. The halves are fixed, so the result is repeatable. They
+#' measure how the curve varies between samples, and not the bias of smoothing a sharp bend or of
+#' extrapolating.
 #'
 #' @section Prediction intervals:
 #' They are for a new row like those that the fit kept. Their ends are quantiles of the kept rows'
 #' out-of-sample residuals, so they follow skewed or heavy-tailed noise and need not be symmetric.
-#' Their width follows a spread that changes with the fitted value or with one predictor.
+#' Their width follows a spread that changes from row to row.
 #'
+#' @inheritParams vcov.svrtrim_svr
 #' @param object A fit from [svr()] or [svr_trim()].
 #' @param newdata A data frame or matrix. Columns are matched by name and factor levels by label,
 #'   and a row with a missing predictor gives `NA`. `NULL` uses the fit's own rows, removed ones
@@ -23,6 +25,11 @@
 #' @param type String: `"response"`, or for a linear fit `"terms"`, each term's centred part in it.
 #' @param terms Names or positions of the terms wanted; `NULL` for all.
 #' @param na.action Function: what to do with the rows of `newdata` that have a missing predictor.
+#' @param weights Numeric vector, or one-sided formula in `newdata`: the new rows' precisions, for
+#'   the prediction intervals of a fit with `weight_type = "precision"`.
+#' @param rankdeficient String: what to do with a new row that constant or collinear columns leave
+#'   undetermined, such as an empty cell. `"warnif"` warns, `"NA"` gives `NA` and `"NAwarn"` does
+#'   both. A fit with a coefficient for every row relies on its penalty, and does neither.
 #' @param ... Must be empty.
 #' @return A named numeric vector, or with an interval a matrix with columns `fit`, `lwr` and `upr`.
 #'   With `se.fit`, a list of that `fit`, `se.fit`, `df` and `residual.scale`. For `type = "terms"`
@@ -41,7 +48,8 @@
 predict.svrtrim_svr <- function(object, newdata = NULL, se.fit = FALSE,
                                 interval = c("none", "confidence", "prediction"), level = 0.95,
                                 type = c("response", "terms"), terms = NULL,
-                                na.action = stats::na.pass, ...) {
+                                na.action = stats::na.pass, ..., cluster = NULL, vcov = NULL,
+                                weights = NULL, rankdeficient = c("warnif", "NA", "NAwarn")) {
   check_dots_empty(...)
   object <- open_fit(object)
   se.fit <- check_flag(se.fit, "se.fit")
@@ -49,17 +57,78 @@ predict.svrtrim_svr <- function(object, newdata = NULL, se.fit = FALSE,
   if (interval != "none") level <- check_number(level, "level", "share")
   type <- check_choice(type, "type", c("response", "terms"))
   if (type == "response" && !is.null(terms)) abort("argument", "`terms` needs `type = \"terms\"`.")
+  request <- error_request(cluster = cluster, vcov = vcov)
+  rankdeficient <- check_choice(rankdeficient, "rankdeficient", c("warnif", "NA", "NAwarn"))
   new <- if (!is.null(newdata)) read_newdata(object, newdata)
+  precisions <- new_precisions(object, weights, newdata, new, interval)
+  if (!is.null(new)) new$weights <- precisions
   result <- if (type == "terms") {
-    predict_terms(object, new, se.fit, interval, terms)
+    predict_terms(object, new, se.fit, interval, terms, request)
   } else {
-    predict_response(object, new, se.fit, interval, level)
+    predict_response(object, new, se.fit, interval, level, request)
   }
+  if (!is.null(new)) result$fit <- mark_inestimable(result$fit, object, new, rankdeficient)
   arrange <- row_arranger(object, new, na.action)
   result$fit <- structure(arrange(result$fit), constant = attr(result$fit, "constant"))
   if (!se.fit) return(result$fit)
   result$se.fit <- arrange(result$se.fit)
   result
+}
+
+#' The precisions of new rows, for their prediction intervals
+#' @param fit An `svrtrim_svr`.
+#' @param weights,newdata,interval As for [predict.svrtrim_svr()].
+#' @param new List from `read_newdata()`, or `NULL`.
+#' @noRd
+new_precisions <- function(fit, weights, newdata, new, interval) {
+  applies <- has_precisions(fit) && !is.null(new)
+  if (!applies && !is.null(weights)) {
+    abort(
+      "argument", "`weights` are the precisions of `newdata`, for a fit with `weights` and ",
+      "`weight_type = \"precision\"`."
+    )
+  }
+  if (!applies || interval != "prediction") return(NULL)
+  count <- nrow(new$frame)
+  if (is.null(weights)) {
+    warn("inference", "The intervals are for new rows of precision 1. Give theirs as `weights`.")
+    return(rep(1, count))
+  }
+  if (inherits(weights, "formula")) weights <- formula_weights(weights, newdata)
+  sized <- is.numeric(weights) && length(weights) %in% c(1, count)
+  if (!sized || !all(is.finite(weights) & weights > 0)) {
+    abort_argument("weights", "a positive number, or one for each row of `newdata`", weights)
+  }
+  rep_len(as.double(weights), count)
+}
+
+#' The value of a formula such as `~1 / x^2`, which is arithmetic here, as in `predict.lm()`
+#' @param formula A formula.
+#' @param newdata As for `read_newdata()`.
+#' @noRd
+formula_weights <- function(formula, newdata) {
+  if (length(formula) != 2) abort("argument", "A formula in `weights` must be one-sided.")
+  as_data_error(eval(formula[[2]], as_variables(newdata), environment(formula)))
+}
+
+#' Warn of the new rows that the fit cannot estimate, or blank them
+#' @param values Vector, or matrix with a row for each new row.
+#' @param fit An `svrtrim_svr`.
+#' @param new List from `read_newdata()`.
+#' @param action String: the choice of `rankdeficient`.
+#' @noRd
+mark_inestimable <- function(values, fit, new, action) {
+  rows <- intersect(inestimable_rows(fit, new$x), which(new$complete))
+  if (length(rows) == 0) return(values)
+  if (action != "NA") {
+    warn(
+      "inference", "The fit is rank-deficient, and cannot estimate row ",
+      listing(row_names(new$frame, rows)), " of `newdata`: columns that were constant or ",
+      "collinear in the fit are not so there. There is no standard error, and ",
+      if (action == "NAwarn") "no prediction." else "the prediction may be misleading."
+    )
+  }
+  if (action == "warnif") values else replace(values, seq_len(NROW(values)) %in% rows, NA)
 }
 
 #' A function that pads or drops the rows of a result, as the `na.action` asks
@@ -74,24 +143,19 @@ row_arranger <- function(fit, new, na_action) {
   function(values) if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
 }
 
+#' Predictions of the response, with any standard errors and intervals
 #' @param fit An `svrtrim_svr`.
 #' @param new List from `read_newdata()`, or `NULL`.
 #' @param with_errors Logical.
 #' @param interval,level As for [predict.svrtrim_svr()].
+#' @param request List from `error_request()`.
 #' @noRd
-predict_response <- function(fit, new, with_errors, interval, level) {
+predict_response <- function(fit, new, with_errors, interval, level, request) {
   values <- if (is.null(new)) fit$fitted.values else evaluate_new(fit, new)
   if (!with_errors && interval == "none") return(list(fit = values))
-  errors <- prediction_errors(fit, new, interval == "prediction")
-  if (is_linear(fit)) warn_unreliable(errors$trust)
-  withheld <- isTRUE(errors$trust$withheld)
-  if (!withheld && anyNA(errors$se[!is.na(values)])) {
-    warn(
-      "inference", "There is no standard error for row ",
-      listing(names(values)[is.na(errors$se) & !is.na(values)]), " of `newdata`: columns that ",
-      "were constant or collinear in the fit are not so there."
-    )
-  }
+  errors <- prediction_errors(fit, new, interval == "prediction", request)
+  if (is_linear(fit)) warn_unreliable(errors$caveats)
+  withheld <- isTRUE(errors$caveats$withheld)
   se <- with_names(if (withheld) errors$se * NA else errors$se, names(values))
   if (interval != "none") {
     margins <- if (interval == "confidence" || withheld) {
@@ -104,12 +168,15 @@ predict_response <- function(fit, new, with_errors, interval, level) {
   list(fit = values, se.fit = se, df = errors$df, residual.scale = errors$sigma)
 }
 
+#' Each term's centred part in the predictions
 #' @param fit An `svrtrim_svr`.
 #' @param new List from `read_newdata()`, or `NULL`.
 #' @param with_errors Logical.
 #' @param interval,terms As for [predict.svrtrim_svr()].
+#' @param request List from `error_request()`.
 #' @noRd
-predict_terms <- function(fit, new = NULL, with_errors = FALSE, interval = "none", terms = NULL) {
+predict_terms <- function(fit, new = NULL, with_errors = FALSE, interval = "none", terms = NULL,
+                          request = error_request()) {
   fit <- open_linear(fit, "`type = \"terms\"`", "A curve is not a sum of terms.")
   if (interval != "none") {
     abort("unsupported", "`type = \"terms\"` has no `interval`. Use `se.fit = TRUE`.")
@@ -130,10 +197,11 @@ predict_terms <- function(fit, new = NULL, with_errors = FALSE, interval = "none
   values <- by_term(function(x, columns) drop(x %*% fit$coefficients[columns]))
   attr(values, "constant") <- sum(centre * fit$coefficients)
   if (!with_errors) return(list(fit = values))
-  covariance <- stats::vcov(fit)
+  found <- checked_covariance(fit, request)
+  covariance <- without_aliased(found)
   list(
     fit = values,
     se.fit = by_term(function(x, columns) sqrt(rowSums(x %*% covariance[columns, columns] * x))),
-    df = fit$df.residual, residual.scale = stats::sigma(fit)
+    df = found$df, residual.scale = stats::sigma(fit)
   )
 }

@@ -23,20 +23,28 @@
 #' @importFrom stats anova drop1
 #' @export
 anova.svrtrim_svr <- function(object, ..., test = c("F", "Chisq"),
-                              method = c("sandwich", "bootstrap"), resamples = 1000) {
+                              method = c("sandwich", "bootstrap"), resamples = 1000,
+                              cluster = NULL, vcov = NULL) {
   test <- check_choice(test, "test", c("F", "Chisq"))
-  fits <- lapply(list(object, ...), function(fit) {
-    if (!inherits(fit, "svrtrim_svr")) abort_argument("...", "fits from svr() or svr_trim()", fit)
+  request <- error_request(method, resamples, cluster, vcov)
+  fits <- list(object, ...)
+  fits <- Map(function(fit, name) {
+    if (!inherits(fit, "svrtrim_svr")) {
+      if (nzchar(name)) abort_unknown_argument(name, names(formals(anova.svrtrim_svr)))
+      abort_argument("...", "fits from svr() or svr_trim()", fit)
+    }
     open_linear(fit, "anova()", "Compare kernel fits by cross-validation, with svr_tune().")
-  })
-  if (length(fits) > 1) return(compare_nested(fits, test, method, resamples))
-  term_tests(fits[[1]], seq_along(coefficient_terms(object)$labels), test, method, resamples)
+  }, fits, names(fits) %||% "")
+  if (length(fits) > 1) return(compare_nested(unname(fits), test, request))
+  fit <- fits[[1]]
+  term_tests(fit, seq_along(coefficient_terms(fit)$labels), test, request)
 }
 
 #' @rdname anova.svrtrim_svr
 #' @export
 drop1.svrtrim_svr <- function(object, scope, test = c("F", "Chisq"),
-                              method = c("sandwich", "bootstrap"), resamples = 1000, ...) {
+                              method = c("sandwich", "bootstrap"), resamples = 1000, ...,
+                              cluster = NULL, vcov = NULL) {
   check_dots_empty(...)
   object <- open_linear(object, "drop1()", "Compare kernel fits with svr_tune().")
   test <- check_choice(test, "test", c("F", "Chisq"))
@@ -47,34 +55,40 @@ drop1.svrtrim_svr <- function(object, scope, test = c("F", "Chisq"),
     scope <- attr(stats::terms(stats::update(stats::formula(object), scope)), "term.labels")
   }
   terms <- choose_among(scope, "scope", labels)
-  term_tests(object, terms, test, method, resamples, marginal = FALSE)
+  request <- error_request(method, resamples, cluster, vcov)
+  table <- term_tests(object, terms, test, request, marginal = FALSE)
+  table[-nrow(table), ]
 }
 
+#' A table with the test of each term, and a last row for the tests' degrees of freedom
 #' @param fit A linear `svrtrim_svr`.
-#' @param terms Integer vector: the terms' positions.
-#' @param test,method,resamples As for [anova.svrtrim_svr()].
+#' @param terms Integer vector: the terms' positions, with 0 for the intercept.
+#' @param test String.
+#' @param request List from `error_request()`.
 #' @param marginal Logical: whether a term is tested without the terms that contain it.
+#' @param df Number: the F tests' denominator degrees of freedom, or `NULL` for the covariance's.
 #' @noRd
-term_tests <- function(fit, terms, test, method, resamples, marginal = TRUE) {
-  found <- coefficient_covariance(fit, method, resamples)
-  warn_unreliable(found$trust)
+term_tests <- function(fit, terms, test, request, marginal = TRUE, df = NULL) {
+  found <- checked_covariance(fit, request)
   space <- wald_space(fit, found)
   layout <- coefficient_terms(fit)
   interactions <- marginal && any(attr(fit$terms, "order") > 1)
   membership <- if (interactions) attr(fit$terms, "factors") > 0
   tests <- vapply(terms, function(term) {
+    if (term == 0) return(wald_test(space, 1, columns = space$raw))
     containing <- if (interactions) {
       setdiff(which(colSums(membership[, term] & !membership) == 0), term)
     }
     wald_test(space, which(layout$assign == term), which(layout$assign %in% containing))
   }, c(df = 0, F = 0))
-  table <- test_columns(tests["df", ], tests["F", ], fit$df.residual, test)
-  row.names(table) <- layout$labels[terms]
-  if (marginal) table["Residuals", "Df"] <- fit$df.residual
+  df <- df %||% found$df
+  table <- test_columns(c(tests["df", ], df), c(tests["F", ], NA), df, test)
+  row.names(table) <- make.unique(c(c("(Intercept)", layout$labels)[terms + 1], "Residuals"))
   response <- paste("Response:", names(fit$model)[1])
-  as_anova(table, "each term after the others", found$method, response)
+  as_anova(table, "each term after the others", describe_errors(fit, found), response)
 }
 
+#' The columns of a table of tests
 #' @param df,statistic,residual_df Numeric vectors: the F statistics and their degrees of freedom.
 #' @param test String.
 #' @noRd
@@ -89,41 +103,45 @@ test_columns <- function(df, statistic, residual_df, test) {
   with_names(data.frame(unname(df), unname(statistic), unname(chance)), c("Df", names))
 }
 
+#' Give a table of tests its heading and its class
 #' @param table Data frame.
-#' @param what,method,detail Strings for the heading.
+#' @param what,errors,detail Strings for the heading.
 #' @noRd
-as_anova <- function(table, what, method, detail) {
-  title <- paste0("Wald tests of ", what, ", with ", method, " standard errors\n")
+as_anova <- function(table, what, errors, detail) {
+  title <- paste0("Wald tests of ", what, ", with ", errors, "\n")
   structure(table, heading = c(title, detail), class = c("anova", "data.frame"))
 }
 
+#' A table that tests each fit against the one before it
 #' @param fits List of linear `svrtrim_svr`.
-#' @param test,method,resamples As for [anova.svrtrim_svr()].
+#' @param test String.
+#' @param request List from `error_request()`.
+#' @param name Function that gives a fit's name, or `NULL` for its formula.
 #' @noRd
-compare_nested <- function(fits, test, method, resamples) {
-  method <- check_choice(method, "method", c("sandwich", "bootstrap"))
-  tests <- vapply(seq_along(fits)[-1], function(k) {
-    pair <- fits[c(k - 1, k)]
-    ranks <- vapply(pair, function(fit) fit$nobs - fit$df.residual, 0)
-    order <- order(ranks)
-    found <- nested_test(pair[[order[1]]], pair[[order[2]]], method, resamples)
-    found * c(if (order[1] == 1) 1 else -1, 1, 1)
-  }, c(df = 0, F = 0, residual_df = 0))
-  tests <- cbind(NA, tests)
+compare_nested <- function(fits, test, request, name = NULL) {
+  pairs <- lapply(seq_along(fits)[-1], function(k) {
+    grows <- fits[[k]]$rank >= fits[[k - 1]]$rank
+    found <- nested_test(fits[[k - grows]], fits[[k - !grows]], request)
+    if (!grows) found$test[["df"]] <- -found$test[["df"]]
+    found
+  })
+  tests <- cbind(NA, vapply(pairs, `[[`, c(df = 0, F = 0, residual_df = 0), "test"))
   table <- cbind(
     Res.Df = vapply(fits, stats::df.residual, 0),
     test_columns(tests["df", ], tests["F", ], tests["residual_df", ], test)
   )
   names(table)[names(table) == "F value"] <- "F"
-  formulas <- vapply(fits, function(fit) deparse1(stats::formula(fit)), "")
-  models <- paste0("Model ", seq_along(fits), ": ", formulas, collapse = "\n")
-  as_anova(table, "nested fits", method, models)
+  names <- vapply(fits, name %||% function(fit) deparse1(stats::formula(fit)), "")
+  models <- paste0("Model ", seq_along(fits), ": ", names, collapse = "\n")
+  as_anova(table, "nested fits", pairs[[1]]$errors, models)
 }
 
+#' Whether the larger fit's coefficients could lie in the smaller model
 #' @param small,large Linear `svrtrim_svr`.
-#' @param method,resamples As for [anova.svrtrim_svr()].
+#' @param request List from `error_request()`.
+#' @return A list: the `test`, and a phrase that names the standard `errors`.
 #' @noRd
-nested_test <- function(small, large, method, resamples) {
+nested_test <- function(small, large, request) {
   same <- function(part) isTRUE(all.equal(part(small), part(large), check.attributes = FALSE))
   if (!same(function(fit) list(regression_target(input_of(fit)), fit$weights))) {
     abort(
@@ -131,15 +149,20 @@ nested_test <- function(small, large, method, resamples) {
       "values differ between them, fit both to the complete rows."
     )
   }
-  found <- coefficient_covariance(large, method, resamples)
-  warn_unreliable(found$trust)
+  found <- checked_covariance(large, request)
   design <- found$parts$design
+  orthonormal_columns <- function(fit, design) {
+    design_matrix(fit, fit$model) %*% (unit_map(design) %*% design$basis)
+  }
   root <- sqrt(design$weights)
-  outer_columns <- root * design_matrix(large, large$model) %*% (unit_map(design) %*% design$basis)
-  columns <- root * design_matrix(small, small$model) %*% unit_map(weighted_columns(small))
+  outer_columns <- root * orthonormal_columns(large, design)
+  # The smaller model's columns, on the rows that the larger fit kept.
+  small[c("removed", "nobs")] <- large[c("removed", "nobs")]
+  columns <- root * orthonormal_columns(small, with_directions(weighted_columns(small)))
   span <- qr.coef(qr(outer_columns, tol = 0), columns)
   if (any(colSums((columns - outer_columns %*% span)^2) > 1e-8 * colSums(columns^2))) {
     abort("argument", "The fits are not nested: each has a term that the other cannot express.")
   }
-  c(as_f_test(wald_distance(wald_space(large, found), span)), residual_df = large$df.residual)
+  test <- as_f_test(wald_distance(wald_space(large, found), span))
+  list(test = c(test, residual_df = found$df), errors = describe_errors(large, found))
 }

@@ -17,31 +17,58 @@ draw_counts <- function(used, factors, always) {
   counts
 }
 
+#' How many times each row's cluster is drawn
+#' @param used Logical vector: the rows to draw from.
+#' @param cluster Factor.
+#' @noRd
+draw_clusters <- function(used, cluster) {
+  draw_counts(tabulate(cluster[used], nlevels(cluster)) > 0, list(), integer())[cluster]
+}
+
 #' The coefficients of each bootstrap resample, one to a row
 #' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_inference()`.
+#' @param parts List from `linear_inference()`, whose `cluster` is what is drawn.
 #' @param resamples Integer.
 #' @noRd
 bootstrap_coefficients <- function(fit, parts, resamples) {
   input <- input_of(fit)
   used <- used_rows(fit)
+  if (!is.null(parts$cluster)) {
+    resample <- function(k) list(input = input, counts = draw_clusters(used, parts$cluster))
+    return(refitted_coefficients(fit, resample, resamples, rests_on_one_cluster(parts)))
+  }
   factors <- grouping_factors(fit$model)
   alone <- which(parts$design$hat > full_leverage)
   response <- numeric_response(fit$model)
   scale <- rep_len(parts$scale, length(used))[alone]
-  refits <- vapply(seq_len(resamples), function(resample) {
+  refitted_coefficients(fit, function(k) {
     # Resampling cannot show the noise in a row that has a coefficient to itself, so it is drawn.
     noisy <- replace(response, alone, stats::rnorm(length(alone), response[alone], scale))
-    weights <- draw_counts(used, factors, alone) * (fit$weights %||% 1)
-    refit <- refit_with_weights(with_response(input, noisy), weights, fit$settings, fit$rule)
-    c(refit$converged, refit$nobs - refit$df.residual, refit$coefficients)
-  }, numeric(2 + length(fit$coefficients)))
-  warn_unconverged_refits(refits[1, ] == 1)
-  determined <- refits[2, ] >= fit$nobs - fit$df.residual
-  check_resamples_left(determined)
-  t(refits[-(1:2), determined, drop = FALSE])
+    list(input = with_response(input, noisy), counts = draw_counts(used, factors, alone))
+  }, resamples)
 }
 
+#' Repeat the whole fit on each resample that determines what the fit does
+#' @param fit A linear `svrtrim_svr`.
+#' @param resample Function of a resample's number, which gives its `input` and its rows' `counts`.
+#' @param resamples Integer.
+#' @param lost Logical vector: the coefficients that resamples need not determine, which get `NA`.
+#' @noRd
+refitted_coefficients <- function(fit, resample, resamples, lost = FALSE) {
+  wanted <- !lost & !is_aliased(fit)
+  refits <- vapply(seq_len(resamples), function(k) {
+    drawn <- resample(k)
+    weights <- drawn$counts * (fit$weights %||% 1)
+    refit <- refit_with_weights(drawn$input, weights, fit$settings, fit$rule)
+    determined <- refit$rank >= fit$rank || any(lost) && !any(is_aliased(refit)[wanted])
+    c(refit$converged, determined, replace(refit$coefficients, lost, NA))
+  }, numeric(2 + length(fit$coefficients)))
+  warn_unconverged_refits(refits[1, ] == 1)
+  check_resamples_left(refits[2, ] == 1)
+  t(refits[-(1:2), refits[2, ] == 1, drop = FALSE])
+}
+
+#' Say how many resamples were of no use, and stop if most were
 #' @param determined Logical vector: whether each resample determined every coefficient.
 #' @noRd
 check_resamples_left <- function(determined) {

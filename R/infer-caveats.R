@@ -7,9 +7,13 @@ material_bias <- 0.5
 #' @param ... Strings, pasted into a sentence.
 #' @param withholds String: `"all"` if there are no standard errors, `"sandwich"` if only the
 #'   bootstrap has any, and otherwise `"none"`.
+#' @param rough Logical: whether it is worth a warning where it cannot be printed.
 #' @noRd
-caveat <- function(..., withholds = "none") list(list(text = paste0(...), withholds = withholds))
+caveat <- function(..., withholds = "none", rough = TRUE) {
+  list(list(text = paste0(...), withholds = withholds, rough = rough))
+}
 
+#' Standard errors need noise, and rows to measure it with
 #' @param fit A linear `svrtrim_svr`.
 #' @param parts List from `linear_inference()`.
 #' @noRd
@@ -58,6 +62,7 @@ corner_caveats <- function(fit, design) {
   }
 }
 
+#' What affects only some coefficients
 #' @param fit A linear `svrtrim_svr`.
 #' @param design List from `linear_design()`.
 #' @noRd
@@ -69,19 +74,19 @@ column_caveats <- function(fit, design) {
     if (any(lacking$constant)) {
       caveat(
         "A column that is constant in the rows fitted gets 0 and no standard error: ",
-        listing(names[lacking$constant], "`"), "."
+        listing(names[lacking$constant], "`"), ".", rough = FALSE
       )
     },
     if (any(lacking$collinear)) {
       caveat(
         "Collinear columns share their effect, and have no standard errors of their own: ",
-        listing(names[lacking$collinear], "`"), ". Leave one out."
+        listing(names[lacking$collinear], "`"), ". Leave one out.", rough = FALSE
       )
     },
     if (length(alone) > 0 && fit$df.residual > 0) {
       caveat(
         "Some coefficients rest on a single row (", listing(row_names(fit$model, alone)),
-        "), so their standard errors assume that it is as noisy as the rest."
+        "), so their standard errors assume that it is as noisy as the rest.", rough = FALSE
       )
     }
   )
@@ -90,17 +95,17 @@ column_caveats <- function(fit, design) {
 #' What is wrong with a linear fit's standard errors
 #' @param fit A linear `svrtrim_svr`.
 #' @param parts List from `linear_inference()`.
-#' @param method String: `"sandwich"` or `"bootstrap"`.
+#' @param method String: `"sandwich"`, `"classical"`, `"bootstrap"` or `"supplied"`.
 #' @return A list: `notes`, as sentences; whether all standard errors are `withheld`, and whether
 #'   they are `rough`; and which coefficients are `aliased`, and which `shrunk` by the penalty.
 #' @noRd
-reliability <- function(fit, parts, method = "sandwich") {
+inference_caveats <- function(fit, parts, method = "sandwich") {
   lacking <- undetermined(parts$design)
   aliased <- lacking$constant | lacking$collinear
   withholding <- function(found) {
-    Filter(function(one) one$withholds %in% c("all", method), found)
+    Filter(function(one) one$withholds %in% c("all", sub("classical", "sandwich", method)), found)
   }
-  found <- sample_caveats(fit, parts)
+  found <- c(sample_caveats(fit, parts), cluster_caveats(fit, parts, method))
   if (length(withholding(found)) == 0) found <- c(found, corner_caveats(fit, parts$design))
   map <- unit_map(parts$design)
   errors <- sqrt(rowSums((map %*% parts$root)^2))
@@ -120,17 +125,17 @@ reliability <- function(fit, parts, method = "sandwich") {
     ))
   }
   if (!fit$converged) found <- c(found, caveat("The standard errors assume a converged fit."))
-  rough <- length(found) > 0
   found <- c(found, column_caveats(fit, parts$design))
   list(
-    notes = vapply(found, `[[`, "", "text"), withheld = withheld, rough = rough,
+    notes = vapply(found, `[[`, "", "text"), withheld = withheld,
+    rough = any(vapply(found, `[[`, NA, "rough")),
     aliased = with_names(aliased, names(fit$coefficients)), shrunk = shrunk
   )
 }
 
 #' Outside a summary, which prints them, the notes that affect every standard error are a warning
-#' @param trust List from `reliability()`.
+#' @param caveats List from `inference_caveats()`.
 #' @noRd
-warn_unreliable <- function(trust) {
-  if (trust$rough) warn("inference", paste(trust$notes, collapse = " "))
+warn_unreliable <- function(caveats) {
+  if (caveats$rough) warn("inference", paste(caveats$notes, collapse = " "))
 }

@@ -11,13 +11,16 @@ high_inflation <- 1e6
 #' The final fit's rows and columns
 #' @param fit A linear `svrtrim_svr`.
 #' @return A list: the columns `x` and their standardisation; the final `weights`, with mean 1 over
-#'   the kept rows, and the `mean_weight` that they had; and a `sample` of the kept rows.
+#'   the kept rows, and the `mean_weight` that they had; the `loss_weights`, which are those times
+#'   the `loss_factors`; and a `sample` of the kept rows.
 #' @noRd
 weighted_columns <- function(fit) {
   weights <- final_weights(fit)
   mean_weight <- sum(weights) / fit$nobs
   if (mean_weight != 1) weights <- weights / mean_weight
+  factors <- loss_factors(fit$settings, fit$weights)
   list(
+    loss_factors = factors, loss_weights = if (length(factors) > 1) weights * factors else weights,
     x = input_of(fit)$x, centre = fit$predictor$centre, spread = fit$predictor$spread,
     intercept = has_intercept(fit), runtime = quiet_runtime(fit$settings$control),
     weights = weights, mean_weight = mean_weight, sample = sample_of_kept(fit)
@@ -124,6 +127,14 @@ standard_map <- function(design) {
   map <- diag(c(if (design$intercept) 1, design$spread), length(design$spread) + design$intercept)
   if (design$intercept) map[1, -1] <- design$centre
   map
+}
+
+#' The standardised columns, in the coordinates of the design's basis
+#' @param design List from `with_directions()`.
+#' @noRd
+basis_columns <- function(design) {
+  basis <- design$basis
+  if (ncol(basis) > 0) qr.coef(qr(basis, tol = 0), diag(nrow(basis))) else t(basis)
 }
 
 #' Each coefficient's term, with 0 for the intercept

@@ -5,8 +5,8 @@
 #'
 #' \describe{
 #'   \item{`sigma()`}{The root mean square residual of the kept rows, corrected for degrees of
-#'     freedom. Gross errors, beyond six robust standard deviations, are left out. Weights are
-#'     sampling weights, so it is in the response's units.}
+#'     freedom. Gross errors, beyond six robust standard deviations, are left out. With sampling
+#'     weights it is in the response's units; with precisions it is for a row of weight 1.}
 #'   \item{`df.residual()`}{The kept rows less the number of independent coefficients. For a kernel
 #'     that number is how closely the fitted values follow the responses: the count of rows on the
 #'     tube's edge or, for a smooth loss, an estimate from one refit.}
@@ -15,7 +15,7 @@
 #'   \item{`rstandard()`, `rstudent()`}{The residual over its standard deviation, which is larger
 #'     for a removed row, since the fit has not seen it. `rstudent()` leaves each row out of its own
 #'     `sigma()`. Neither follows a changing spread, as the scores of [outliers()] do. A kernel fit
-#'     makes no allowance for leverage.}
+#'     makes no allowance for leverage. Precisions count as they do in [lm()].}
 #'   \item{`cooks.distance()`}{Cook's formula: how far least squares would move if a kept row were
 #'     left out, or a removed row put back. The bounded losses move less.}
 #'   \item{`deviance()`}{The weighted sum of the kept rows' squared residuals.}
@@ -25,9 +25,11 @@
 #'   `cooks.distance()` and partial residuals.
 #' @param type String. For `residuals()`, `"response"` or `"working"` (the same); `"pearson"` or
 #'   `"deviance"`, which are multiplied by the root of the weights; or `"partial"`, which adds each
-#'   term. For `weights()`, `"prior"` or `"final"`.
-#' @param full Logical: whether to name the rows that are not in the final fit too.
-#' @param ... Ignored.
+#'   term. For `weights()`, `"prior"` or `"final"`. For `rstandard()`, `"sd.1"`, or for a linear fit
+#'   `"predictive"`: the residual had the row been left out, exactly so under the squared loss.
+#' @param full Logical: whether to name the rows that are not in the final fit too. Every column is
+#'   in the fit, so `variable.names()` always names them all.
+#' @param ... For the arguments that other packages pass to any model.
 #' @return A number, or a vector named by row. Partial residuals are a matrix.
 #' @examples
 #' fit <- svr_trim(stack.loss ~ ., stackloss)
@@ -41,6 +43,7 @@ NULL
 #' @rdname svrtrim_diagnostics
 #' @export
 sigma.svrtrim_svr <- function(object, ...) {
+  check_dots_harmless(...)
   object <- open_fit(object)
   scale <- if (is_linear(object)) linear_residuals(object)$scale
   goodness_of_fit(object, stats::df.residual(object), scale)$sigma
@@ -49,6 +52,7 @@ sigma.svrtrim_svr <- function(object, ...) {
 #' @rdname svrtrim_diagnostics
 #' @export
 df.residual.svrtrim_svr <- function(object, ...) {
+  check_dots_harmless(...)
   object[["df.residual"]] %||% max(object$nobs - kernel_freedom(open_fit(object)), 0)
 }
 
@@ -80,6 +84,7 @@ by_row <- function(fit, values) {
 #' @rdname svrtrim_diagnostics
 #' @export
 residuals.svrtrim_svr <- function(object, type = "response", ...) {
+  check_dots_harmless(...)
   type <- check_choice(type, "type", c("response", "working", "pearson", "deviance", "partial"))
   values <- switch(type,
     pearson = ,
@@ -93,8 +98,9 @@ residuals.svrtrim_svr <- function(object, type = "response", ...) {
 #' @rdname svrtrim_diagnostics
 #' @export
 weights.svrtrim_svr <- function(object, type = c("prior", "final"), ...) {
-  # Other packages ask for "working" weights, which for a linear model are the prior ones.
-  if (identical(type, "working")) type <- "prior"
+  check_dots_harmless(...)
+  # Other packages ask for "working" weights, which are those that the fit ended with.
+  if (identical(type, "working")) type <- if (length(object$removed) > 0) "final" else "prior"
   if (check_choice(type, "type", c("prior", "final")) == "final") {
     return(by_row(object, final_weights(object)))
   }
@@ -104,6 +110,7 @@ weights.svrtrim_svr <- function(object, type = c("prior", "final"), ...) {
 #' @rdname svrtrim_diagnostics
 #' @export
 hatvalues.svrtrim_svr <- function(model, ...) {
+  check_dots_harmless(...)
   model <- open_linear(model, "hatvalues()", "See `leverage` in `outliers(fit, all = TRUE)`.")
   hat <- linear_design(model)$hat
   by_row(model, replace(hat, hat > full_leverage, 1))
@@ -111,30 +118,53 @@ hatvalues.svrtrim_svr <- function(model, ...) {
 
 #' Residuals over their standard deviations
 #' @param fit An `svrtrim_svr`.
-#' @return A list: the `scores`; the `slack`, each residual's variance in units of the noise's; and
-#'   for a linear fit the `design`.
+#' @return A list: the `scores`; each residual's `variance` in units of its noise's; and for a
+#'   linear fit the `design`.
 #' @noRd
 standardised_residuals <- function(fit) {
   fit <- open_fit(fit)
   parts <- if (is_linear(fit)) linear_residuals(fit)
   design <- parts$design
-  slack <- if (is.null(design)) 1 else ifelse(design$weights > 0, 1 - design$hat, 1 + design$unit_variance)
-  slack[slack < 1 - full_leverage] <- NaN
+  precisions <- row_precisions(fit)
+  variance <- 1
+  if (!is.null(design)) {
+    relative <- if (has_precisions(fit)) precisions / design$mean_weight else 1
+    variance <- ifelse(design$weights > 0, 1 - design$hat, 1 + relative * design$unit_variance)
+    variance[variance < 1 - full_leverage] <- NaN
+  }
   sigma <- goodness_of_fit(fit, stats::df.residual(fit), parts$scale)$sigma
   residuals <- as.vector(fit$residuals)
   resolution <- residual_resolution(fit)
+  least <- resolution * sqrt(mean(precisions))
   # Rounding error is not a residual.
-  if (isTRUE(sigma <= resolution)) residuals[abs(residuals) <= resolution] <- 0
-  list(scores = residuals / (max(sigma, resolution) * sqrt(slack)), slack = slack, design = design)
+  if (isTRUE(sigma <= least)) residuals[abs(residuals) <= resolution] <- 0
+  scores <- residuals * sqrt(precisions / variance) / max(sigma, least)
+  list(scores = scores, variance = variance, design = design)
 }
 
 #' @rdname svrtrim_diagnostics
 #' @export
-rstandard.svrtrim_svr <- function(model, ...) by_row(model, standardised_residuals(model)$scores)
+rstandard.svrtrim_svr <- function(model, type = c("sd.1", "predictive"), ...) {
+  check_dots_harmless(...)
+  # The last two are glm()'s names, and are the same thing for a linear model.
+  if (isTRUE(type[1] %in% c("sd.1", "deviance", "pearson"))) type <- "sd.1"
+  if (check_choice(type, "type", c("sd.1", "predictive")) == "sd.1") {
+    return(by_row(model, standardised_residuals(model)$scores))
+  }
+  model <- open_linear(model, "`type = \"predictive\"`", "Use svr_tune() for held-out errors.")
+  design <- linear_design(model)
+  deleted <- if (model$loss == "gaussian") {
+    unname(model$residuals) / (1 - design$hat)
+  } else {
+    deleted_residuals(model, design, loss_slopes(model))
+  }
+  by_row(model, replace(deleted, design$hat > full_leverage, NaN) * sqrt(row_precisions(model)))
+}
 
 #' @rdname svrtrim_diagnostics
 #' @export
 rstudent.svrtrim_svr <- function(model, ...) {
+  check_dots_harmless(...)
   scores <- standardised_residuals(model)$scores
   df <- stats::df.residual(model)
   # A gross error has had no part in the scale.
@@ -146,26 +176,33 @@ rstudent.svrtrim_svr <- function(model, ...) {
 #' @rdname svrtrim_diagnostics
 #' @export
 cooks.distance.svrtrim_svr <- function(model, ...) {
+  check_dots_harmless(...)
   model <- open_linear(model, "cooks.distance()", "See `score` in `outliers(fit, all = TRUE)`.")
   found <- standardised_residuals(model)
   design <- found$design
-  pull <- design$unit_variance * ((model$weights %||% 1) / design$mean_weight)^2
-  by_row(model, found$scores^2 * pull / (found$slack * ncol(design$basis)))
+  weights <- (model$weights %||% 1) / design$mean_weight
+  influence <- design$unit_variance * if (has_precisions(model)) weights else weights^2
+  by_row(model, found$scores^2 * influence / (found$variance * ncol(design$basis)))
 }
 
 #' @rdname svrtrim_diagnostics
 #' @export
-deviance.svrtrim_svr <- function(object, ...) sum(final_weights(object) * object$residuals^2)
+deviance.svrtrim_svr <- function(object, ...) {
+  check_dots_harmless(...)
+  sum(final_weights(object) * object$residuals^2)
+}
 
 #' @rdname svrtrim_diagnostics
 #' @export
 case.names.svrtrim_svr <- function(object, full = FALSE, ...) {
+  check_dots_harmless(...)
   row_names(object$model, if (!check_flag(full, "full")) which(kept_rows(object)))
 }
 
 #' @rdname svrtrim_diagnostics
 #' @export
-variable.names.svrtrim_svr <- function(object, ...) {
+variable.names.svrtrim_svr <- function(object, full = FALSE, ...) {
+  check_dots_harmless(...)
   c(if (has_intercept(object)) "(Intercept)", object$x_names)
 }
 

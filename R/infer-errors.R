@@ -4,37 +4,49 @@
 #' @param fit An `svrtrim_svr`.
 #' @param new List from `read_newdata()`, or `NULL` for the fit's own rows.
 #' @param with_noise Logical: whether the noise must be described too.
+#' @param request List from `error_request()`.
 #' @return A list: the standard errors `se` at the rows asked for and their `df`; `sigma`; and for a
-#'   linear fit the `trust` in them. With the noise, also its description `noise`, and at the fit's
-#'   own rows the standard errors `own` and the `deleted` residuals.
+#'   linear fit their `caveats`. With the noise, also its description `noise`, and at the fit's own
+#'   rows the standard errors `own` and the `deleted` residuals.
 #' @noRd
-prediction_errors <- function(fit, new, with_noise) {
-  errors <- if (is_linear(fit)) linear_errors(fit, new, with_noise) else kernel_errors(fit, new)
+prediction_errors <- function(fit, new, with_noise, request = error_request()) {
+  if (!is.null(request$vcov) || request$method != "sandwich") open_linear(fit, "`vcov`", "")
+  errors <- if (is_linear(fit)) {
+    linear_errors(fit, new, with_noise, request)
+  } else {
+    kernel_errors(fit, new, cluster_of(fit, request$cluster))
+  }
   if (!is.null(new)) errors$se[!new$complete] <- NA
   errors
 }
 
+#' The same from a linear fit's covariance
 #' @param fit A linear `svrtrim_svr`.
-#' @param new,with_noise As for `prediction_errors()`.
+#' @param new,with_noise,request As for `prediction_errors()`.
 #' @noRd
-linear_errors <- function(fit, new, with_noise) {
-  parts <- linear_inference(fit)
+linear_errors <- function(fit, new, with_noise, request) {
+  found <- coefficient_covariance(fit, request)
+  parts <- found$parts
   design <- parts$design
-  at <- function(x) sqrt(row_squares(design, parts$root, x))
+  lacking <- any(found$unknown) && !found$caveats$withheld
+  at <- function(x) sqrt(row_squares(design, found$root, x)) + if (lacking) NA else 0
   own <- if (with_noise || is.null(new)) at(design$x)
+  x <- if (is.null(new)) design$x else new$x
   list(
-    se = if (is.null(new)) own else replace(at(new$x), outside_span(design, new$x), NA),
-    own = own, df = fit$df.residual, deleted = parts$deleted, noise = parts$noise,
-    informative = design$hat <= full_leverage, trust = reliability(fit, parts),
+    se = replace(if (is.null(new)) own else at(x), outside_span(design, x), NA),
+    own = own, df = found$df, deleted = parts$deleted, noise = parts$noise,
+    informative = design$hat <= full_leverage, caveats = found$caveats, trust = found$caveats,
     sigma = goodness_of_fit(fit, fit$df.residual, parts$scale)$sigma
   )
 }
 
+#' The same from a kernel fit's half samples
 #' @param fit An `svrtrim_svr` with a kernel.
 #' @param new As for `prediction_errors()`.
+#' @param cluster Factor or `NULL`.
 #' @noRd
-kernel_errors <- function(fit, new) {
-  halves <- half_sample_errors(fit, new$x)
+kernel_errors <- function(fit, new, cluster) {
+  halves <- half_sample_errors(fit, new$x, cluster)
   list(
     se = if (is.null(new)) halves$own else halves$new, own = halves$own, df = halves$df,
     deleted = halves$deleted, informative = TRUE, sigma = stats::sigma(fit),

@@ -10,6 +10,12 @@ estimable_tolerance <- 1e-10
 #' @noRd
 is_rank_deficient <- function(fit) is_linear(fit) && fit$rank < length(fit$coefficients)
 
+#' Whether a fit has a coefficient for every row or more. It then predicts by its penalty, as a
+#' kernel fit does, and has no standard errors.
+#' @param fit A linear `svrtrim_svr`.
+#' @noRd
+is_wide <- function(fit) fit$rank >= fit$nobs
+
 #' What the model must remember to tell which new rows it can predict
 #' @param fit A linear `svrtrim_svr`.
 #' @return As much of the list from `with_directions()` as the functions here read.
@@ -25,6 +31,14 @@ null_space <- function(fit) {
 undetermined <- function(design) {
   constant <- c(if (design$intercept) FALSE, design$spread == 0)
   list(constant = constant, collinear = !constant & along_null(design, unit_map(design)))
+}
+
+#' Which of a fit's coefficients the data do not determine
+#' @param fit A linear `svrtrim_svr`.
+#' @noRd
+is_aliased <- function(fit) {
+  if (!is_rank_deficient(fit)) return(logical(length(fit$coefficients)))
+  Reduce(`|`, undetermined(null_space(fit)))
 }
 
 #' Whether each combination of standardised coefficients has a part that the data do not determine
@@ -67,7 +81,7 @@ outside_span <- function(design, x) {
 #' @param x List from `predictor_columns()`.
 #' @noRd
 inestimable_rows <- function(fit, x) {
-  if (!is_rank_deficient(fit)) return(integer())
+  if (!is_rank_deficient(fit) || is_wide(fit)) return(integer())
   outside_span(c(null_space(fit), list(runtime = quiet_runtime(fit$settings$control))), x)
 }
 
@@ -78,8 +92,7 @@ inestimable_rows <- function(fit, x) {
 #' @param fit An `svrtrim_svr`, with its removed rows marked.
 #' @noRd
 with_null_space <- function(fit) {
-  # With more columns than rows the null space is larger than the data.
-  if (!is_rank_deficient(fit) || length(fit$x_names) > fit$nobs) return(fit)
+  if (!is_rank_deficient(fit) || is_wide(fit)) return(fit)
   design <- with_directions(weighted_columns(fit))
   fit$null_space <- design[c("centre", "spread", "intercept", "null")]
   offsets <- ifelse(design$spread > 0, abs(design$centre) / design$spread, 0)

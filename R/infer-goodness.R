@@ -29,7 +29,8 @@ goodness_of_fit <- function(fit, df, scale = NULL) {
   share <- if (total > residual_resolution(fit)^2) unexplained / total else NaN
   if (length(fit$x_names) == 0) share <- 1
   list(
-    sigma = sqrt(unexplained * rows / spare), r.squared = max(1 - share, 0),
-    adj.r.squared = 1 - min(share, 1) * (rows - has_intercept(fit)) / spare, gross = length(gross)
+    sigma = sqrt(unexplained * (if (has_precisions(fit)) mass else rows) / spare),
+    r.squared = max(1 - share, 0),
+    adj.r.squared = 1 - min(share, 1) * (rows - has_intercept(fit)) / spare, gross = gross
   )
 }

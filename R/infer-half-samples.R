@@ -1,7 +1,7 @@
 # A kernel fit's sampling error.
 
 #' Halves of the rows that are balanced: any two groups of rows are together in half of them
-#' @param weights Numeric vector.
+#' @param weights Numeric vector, one for each row or cluster.
 #' @return A list: each row's `group`, and a logical matrix of which groups are `inside` each half.
 #' @noRd
 balanced_halves <- function(weights) {
@@ -20,19 +20,22 @@ balanced_halves <- function(weights) {
 #' A half, at twice the weight, differs from the whole fit by as much as that does from its mean.
 #' @param fit An `svrtrim_svr` with a kernel.
 #' @param x List from `predictor_columns()` for new rows, or `NULL`.
+#' @param cluster Factor whose levels the halves keep whole, or `NULL`.
 #' @return A list: the standard errors at the fit's `own` rows and at the `new` ones, their `df`,
 #'   and `deleted` residuals, each from the halves that lack its row.
 #' @noRd
-half_sample_errors <- function(fit, x = NULL) {
-  if (fit$nobs < 8) {
-    abort(
-      "unsupported", "A kernel fit needs at least 8 rows to measure its own error, ",
-      "but this one has ", fit$nobs, "."
-    )
-  }
+half_sample_errors <- function(fit, x = NULL, cluster = NULL) {
   input <- input_of(fit)
   weights <- final_weights(fit)
-  halves <- balanced_halves(weights)
+  units <- if (is.null(cluster)) weights else tabulate(cluster[weights > 0], nlevels(cluster))
+  if (sum(units > 0) < 8) {
+    abort(
+      "unsupported", "A kernel fit needs at least 8 ", if (is.null(cluster)) "rows" else "clusters",
+      " to measure its own error, but this one has ", sum(units > 0), "."
+    )
+  }
+  halves <- balanced_halves(as.double(units))
+  if (!is.null(cluster)) halves$group <- halves$group[cluster]
   count <- ncol(halves$inside)
   settings <- fixed_settings(fit)
   # A standard error takes fewer digits than a fit.

@@ -29,6 +29,17 @@ loss_factors <- function(settings, weights) {
   1 / sqrt(replace(weights, weights == 0, 1))
 }
 
+#' Whether a fit's weights are inverse variances
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+has_precisions <- function(fit) !is.null(fit$weights) && fit$settings$weight_type == "precision"
+
+#' The inverse variance of some rows, in units of `sigma()`; one number if all are alike
+#' @param fit An `svrtrim_svr`.
+#' @param rows Integer vector, or `TRUE` for all.
+#' @noRd
+row_precisions <- function(fit, rows = TRUE) if (has_precisions(fit)) fit$weights[c(rows)] else 1
+
 #' The loss's slope at each row's residual
 #' @param fit An `svrtrim_svr`.
 #' @noRd
@@ -48,7 +59,8 @@ loss_slopes <- function(fit) {
     forces <- forces[first] / tabulate(first)[first]
   }
   if (is.null(fit$weights)) return(forces / fit$cost)
-  forces / (fit$cost * replace(fit$weights, fit$weights == 0, 1))
+  weights <- replace(fit$weights, fit$weights == 0, 1)
+  forces / (fit$cost * weights * loss_factors(fit$settings, fit$weights))
 }
 
 #' The loss's curvature, averaged over normal noise about each residual

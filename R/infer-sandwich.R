@@ -1,12 +1,12 @@
-# The sandwich covariance of a linear fit. At the optimum the rows' pull, which is each weight times
-# the loss's slope times the predictors, balances the penalty's. The bread is the inverse of how
-# that balance changes with the coefficients, and the meat is the variance of the rows' pull.
+# The sandwich covariance of a linear fit. At the optimum the rows' scores, each a weight times
+# the loss's slope times the predictors, balance the penalty's. The bread is the inverse of how
+# that balance changes with the coefficients, and the meat is the variance of the scores.
 
 # The density kernel's width, in local standard deviations, is this over the fifth root of the rows.
 bandwidth_factor <- 1.3
 
 # A row with this leverage takes half its curvature from the other rows.
-leaning_leverage <- 0.1
+pooling_leverage <- 0.1
 
 #' What each residual would be had its row been left out, to first order
 #' @param fit A linear `svrtrim_svr`.
@@ -18,10 +18,12 @@ deleted_residuals <- function(fit, design, slopes) {
   if (is_sampled(design)) return(residuals)
   rows <- design$sample
   spare <- max(1 - ncol(design$basis) / fit$nobs, 0.1)
-  middle <- stats::quantile(abs(residuals[rows]), 1 - spare / 2, names = FALSE)
-  typical <- middle / stats::qnorm(0.75)
+  sizes <- abs(residuals[rows]) * sqrt(row_precisions(fit, rows))
+  middle <- stats::quantile(sizes, 1 - spare / 2, names = FALSE)
+  typical <- middle / stats::qnorm(0.75) / sqrt(pmax(row_precisions(fit), 1e-300))
   # The mean curvature under normal noise of that size.
-  curvature <- smoothed_curvature(fit, 0, max(typical, fit$epsilon / 2, residual_resolution(fit)))
+  width <- pmax(typical, fit$epsilon / 2, residual_resolution(fit))
+  curvature <- smoothed_curvature(fit, 0, width)
   hat <- design$hat
   if (max(hat) > 0.9) hat <- pmin(hat, 0.9)
   residuals + slopes * hat / (1 - hat) / curvature
@@ -45,27 +47,33 @@ row_curvatures <- function(fit, parts) {
   rows <- design$sample
   # As with normal noise of the local scale, at the level that the rows show on average.
   shape <- smoothed_curvature(fit, 0, pmax(parts$scale, fit$epsilon / 3))
-  level <- sum(design$weights[rows] * own[rows]) /
-    sum(design$weights[rows] * if (length(shape) > 1) shape[rows] else shape)
-  own + (level * shape - own) * (design$hat / (design$hat + leaning_leverage))
+  level <- sum(design$loss_weights[rows] * own[rows]) /
+    sum(design$loss_weights[rows] * if (length(shape) > 1) shape[rows] else shape)
+  own + (level * shape - own) * (design$hat / (design$hat + pooling_leverage))
 }
 
-#' Each row's part in the meat: its squared slope, enlarged for its leverage
+#' Each row's part in the meat: its squared score, enlarged for its leverage
 #'
 #' The fit follows a row with much leverage, whose own residual then says little, so the other rows'
 #' average stands in for it.
+#' @param fit A linear `svrtrim_svr`.
 #' @param parts List from `linear_residuals()`.
+#' @param classical Logical: whether the average stands in for every row.
 #' @noRd
-row_variances <- function(parts) {
-  hat <- parts$design$hat
-  variances <- (parts$slopes / (1 - hat))^2
-  high <- which(hat > 0.2)
+row_variances <- function(fit, parts, classical) {
+  design <- parts$design
+  hat <- design$hat
+  squares <- (design$loss_weights * parts$slopes)^2
+  variances <- squares / (1 - hat)^2
+  high <- if (classical) seq_along(squares) else which(hat > 0.2)
   if (length(high) == 0) return(variances)
-  weights <- parts$design$weights
-  pooled <- sum(weights * parts$slopes^2) / max(sum(weights * (1 - hat)), 1e-8)
-  borrowed <- pmin((hat[high] - 0.2) / 0.3, 1)
-  variances[high] <- ifelse(borrowed < 1, (1 - borrowed) * variances[high], 0) + borrowed * pooled
-  variances
+  # A score's variance grows as a precision does, and as the square of a sampling weight.
+  weights <- design$weights
+  counts <- if (has_precisions(fit)) weights > 0 else weights
+  pooled <- sum((squares / weights)[weights > 0]) / max(sum(counts * (1 - hat)), 1e-8)
+  borrowed <- if (classical) 1 else pmin((hat[high] - 0.2) / 0.3, 1)
+  own <- if (classical) 0 else ifelse(borrowed < 1, (1 - borrowed) * variances[high], 0)
+  replace(variances, high, own + borrowed * pooled * (weights * counts)[high])
 }
 
 #' The penalty's second derivative in each standardised coefficient, on the scale of the mean loss
@@ -80,32 +88,39 @@ penalty_curvatures <- function(fit, design) {
 
 #' Everything that inference on a linear fit rests on
 #' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()` or `sampled_design()`.
+#' @param design List from `linear_design()`, or `NULL` to use `sampled_design()` where it serves.
+#' @param cluster Factor or `NULL`.
+#' @param classical Logical: whether to take the noise's spread as known up to one factor.
 #' @return The list from `linear_residuals()`, and for the standardised coefficients the `bread`, a
-#'   `root` whose `tcrossprod()` is their covariance, and the `bias` that the penalty causes.
+#'   `root` whose `tcrossprod()` is their covariance, and the `bias` that the penalty causes. With a
+#'   `cluster`, also that and the rest of the list from `cluster_meat()`.
 #' @noRd
-linear_inference <- function(fit, design = sampled_design(fit) %||% linear_design(fit)) {
+linear_inference <- function(fit, design = NULL, cluster = NULL, classical = FALSE) {
+  design <- design %||% (if (is.null(cluster)) sampled_design(fit)) %||% linear_design(fit)
   parts <- linear_residuals(fit, design)
   basis <- design$basis
   if (ncol(basis) == 0) {
     return(c(parts, list(bread = tcrossprod(basis), root = basis, bias = numeric(nrow(basis)))))
   }
-  in_basis <- function(weights) basis_gram(design, weights)
-  shares <- design$weights * row_curvatures(fit, parts)
-  curvature <- in_basis(shares)
+  shares <- design$loss_weights * row_curvatures(fit, parts)
+  curvature <- basis_gram(design, shares)
   # A far row that the sample missed stretches one direction.
   if (is_sampled(design) && norm(curvature, "2") > 2 * sum(shares) / fit$nobs) {
-    return(linear_inference(fit, linear_design(fit)))
+    return(linear_inference(fit, linear_design(fit), classical = classical))
   }
   curvature <- allow_for_trimming(curvature, fit, design)
   penalty <- penalty_curvatures(fit, design)
-  meat <- in_basis(design$weights^2 * row_variances(parts))
+  meat <- basis_gram(design, row_variances(fit, parts, classical))
+  if (!is.null(cluster)) {
+    parts <- c(parts, list(cluster = cluster), cluster_meat(design, parts$slopes, cluster, meat))
+    meat <- parts$meat
+  }
   half_bread <- basis %*% matrix_power(curvature + crossprod(basis, penalty * basis), -1)
   slopes <- utils::tail(fit$coefficients, length(design$spread)) * design$spread
-  pull <- penalty * c(if (design$intercept) 0, slopes)
+  gradient <- penalty * c(if (design$intercept) 0, slopes)
   c(parts, list(
     bread = tcrossprod(half_bread, basis), root = half_bread %*% matrix_power(meat, 0.5),
-    bias = -drop(basis %*% matrix_power(curvature, -1) %*% crossprod(basis, pull))
+    bias = -drop(basis %*% matrix_power(curvature, -1) %*% crossprod(basis, gradient))
   ))
 }
 

@@ -10,14 +10,17 @@
 #' The scale and R-squared are the usual ones, over the kept rows. Any of those with a residual
 #' beyond six robust standard deviations is left out too, so a gross error does not spoil them.
 #'
+#' The summary also says when the residuals are serially correlated in the order of the rows, unless
+#' those are sorted by the response, and when skewed noise puts the fit away from the mean.
+#'
 #' @inheritParams vcov.svrtrim_svr
 #' @param object A fit from [svr()] or [svr_trim()].
 #' @param correlation Logical: whether to give the coefficients' correlations too.
 #' @param x A summary.
 #' @param digits Integer: significant digits.
 #' @param signif.stars Logical: whether to mark small p-values.
-#' @param ... Ignored by `summary()`, to which other packages pass their own arguments. `print()`
-#'   passes them to [printCoefmat()].
+#' @param ... `summary()` accepts the arguments that other packages pass to any model. `print()`
+#'   passes its own to [printCoefmat()].
 #' @return A list of class `summary.svrtrim_svr`.
 #' \describe{
 #'   \item{`coefficients`}{A matrix of estimates, standard errors, t values and p-values. It has no
@@ -25,9 +28,11 @@
 #'   \item{`sigma`, `r.squared`, `adj.r.squared`}{As above.}
 #'   \item{`df`}{The model's degrees of freedom, the residual ones, and the number of coefficients.}
 #'   \item{`fstatistic`}{Wald's test that every slope is zero, where there is one.}
+#'   \item{`test_df`}{The degrees of freedom of the tests, which are fewer with clusters.}
 #'   \item{`residuals`}{Those of the kept rows.}
 #'   \item{`aliased`}{Which coefficients belong to constant or collinear columns.}
 #'   \item{`notes`}{Sentences on why the standard errors may not hold; empty if they do.}
+#'   \item{`skew`}{A sentence on a fit that lies away from the mean, or none.}
 #'   \item{`removed`}{The removed rows' positions in the data.}
 #'   \item{`call`, `terms`, `cost`, `epsilon`, `method`, `fit`}{The fit and its settings.}
 #' }
@@ -37,56 +42,69 @@
 #' coef(summary(fit))
 #' @export
 summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), resamples = 1000,
-                                correlation = FALSE, ...) {
+                                correlation = FALSE, ..., cluster = NULL, vcov = NULL) {
+  check_dots_harmless(...)
   object <- open_fit(object)
   correlation <- check_flag(correlation, "correlation")
   if (correlation || !missing(method)) open_linear(object, "A table of coefficients")
-  found <- if (is_linear(object)) coefficient_covariance(object, method, resamples)
+  found <- covariance_if_linear(object, error_request(method, resamples, cluster, vcov))
   df <- stats::df.residual(object)
   table <- coefficient_table(object, found)
-  everyone <- object$nobs == length(object$residuals)
-  kept <- if (!everyone) which(kept_rows(object))
-  residuals <- if (everyone) {
-    object$residuals
-  } else {
-    with_names(values_at(object$residuals, kept), row_names(object$model, kept))
+  goodness <- goodness_of_fit(object, df, found$parts$scale)
+  clusters <- if (is.null(found)) cluster_of(object) else found$cluster
+  # A covariance of the user's own may well allow for serial correlation.
+  serial <- if (!identical(found$method, "supplied") && !isTRUE(found$caveats$withheld)) {
+    describe_serial_correlation(object, clusters, object$nobs - df)
   }
   fields <- list(
-    residuals = residuals, coefficients = table, aliased = found$trust$aliased,
+    residuals = kept_residuals(object), coefficients = table, aliased = found$caveats$aliased,
     df = c(object$nobs - df, df, nrow(table)), fstatistic = overall_test(object, found),
     correlation = if (correlation) without_aliased(found) / tcrossprod(table[, 2]),
-    method = found$method, notes = as.character(found$trust$notes),
-    rough = isTRUE(found$trust$rough), removed = object$rows[object$removed],
+    method = found$method, cluster = found$cluster, test_df = found$df,
+    notes = as.character(c(found$caveats$notes, serial)), rough = isTRUE(found$caveats$rough),
+    skew = describe_skew(object, goodness$gross), removed = object$rows[object$removed],
     na.action = object$na.action, fit = object
   )
+  goodness$gross <- length(goodness$gross)
   structure(
-    c(
-      object[c("call", "terms", "cost", "epsilon")], Filter(Negate(is.null), fields),
-      goodness_of_fit(object, df, found$parts$scale)
-    ),
+    c(object[c("call", "terms", "cost", "epsilon")], Filter(Negate(is.null), fields), goodness),
     class = "summary.svrtrim_svr"
   )
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @param found List from `coefficient_covariance()`, or `NULL` for a kernel fit.
+#' A linear fit's covariance; `NULL` for any other, of which none may be asked
+#' @param fit An `svrtrim_fit`.
+#' @param request List from `error_request()`.
 #' @noRd
-coefficient_table <- function(fit, found) {
-  columns <- c("Estimate", "Std. Error", "t value", "Pr(>|t|)")
-  if (is.null(found)) return(matrix(numeric(), 0, 4, dimnames = list(NULL, columns)))
-  errors <- sqrt(diag(without_aliased(found)))
-  ratios <- replace(fit$coefficients / errors, found$trust$shrunk, NA)
-  chances <- 2 * stats::pt(-abs(ratios), max(fit$df.residual, 1))
-  `colnames<-`(cbind(fit$coefficients, errors, ratios, chances), columns)
+covariance_if_linear <- function(fit, request) {
+  if (inherits(fit, "svrtrim_svr") && is_linear(fit)) return(coefficient_covariance(fit, request))
+  if (!identical(request, error_request())) {
+    abort(
+      "unsupported", "Only a linear regression's coefficients have standard errors, so `method`, ",
+      "`cluster` and `vcov` do not apply."
+    )
+  }
+  NULL
 }
 
+#' The kept rows' residuals, each times the root of any precision
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+kept_residuals <- function(fit) {
+  if (fit$nobs == length(fit$residuals) && !has_precisions(fit)) return(fit$residuals)
+  kept <- which(kept_rows(fit))
+  values <- values_at(fit$residuals, kept) * sqrt(row_precisions(fit, kept))
+  with_names(values, row_names(fit$model, kept))
+}
+
+#' Wald's test that every slope is zero, or `NULL` if there is none
 #' @param fit An `svrtrim_svr`.
 #' @param found List from `coefficient_covariance()`, or `NULL` for a kernel fit.
 #' @noRd
 overall_test <- function(fit, found) {
   if (is.null(found) || length(fit$x_names) == 0) return(NULL)
   test <- wald_test(wald_space(fit, found), seq_along(fit$x_names) + has_intercept(fit))
-  if (!is.na(test[["F"]])) c(value = test[["F"]], numdf = test[["df"]], dendf = fit$df.residual)
+  if (!is.na(test[["F"]])) c(value = test[["F"]], numdf = test[["df"]], dendf = found$df)
 }
 
 #' @rdname summary.svrtrim_svr
@@ -95,15 +113,21 @@ print.summary.svrtrim_svr <- function(x, digits = max(3, getOption("digits") - 3
                                       signif.stars = getOption("show.signif.stars"), ...) {
   fit <- x$fit <- open_fit(x$fit)
   print_call(x$call)
-  writeLines(if (length(fit$removed) > 0) "Residuals of the kept rows:" else "Residuals:")
+  writeLines(paste0(
+    if (has_precisions(fit)) "Weighted residuals" else "Residuals",
+    if (length(fit$removed) > 0) " of the kept rows", ":"
+  ))
   quartiles <- stats::quantile(as.vector(x$residuals), names = FALSE)
   quartiles[abs(quartiles) <= residual_resolution(fit)] <- 0
   names(quartiles) <- c("Min", "1Q", "Median", "3Q", "Max")
   print(zapsmall(quartiles, digits + 1), digits = digits)
   writeLines("")
   if (nrow(x$coefficients) > 0) print_coefficient_table(x, digits, signif.stars, ...)
-  say(c(describe_goodness(x, digits), ""))
-  say(c(describe_regression(fit, digits), describe_solution(fit), describe_trimming(fit)))
+  notes <- c(x$notes, x[["skew"]])
+  if (length(notes) > 0) say(paste("Note:", notes))
+  if (length(notes) + nrow(x$coefficients) > 0) writeLines("")
+  say(c(describe_goodness(x, digits), "", describe_regression(fit, digits), describe_loss(fit)))
+  say(c(describe_solution(fit), describe_trimming(fit)))
   if (!is.null(x$correlation)) {
     writeLines(c("", "Correlation of coefficients:"))
     print(round(x$correlation, 2))
@@ -111,6 +135,7 @@ print.summary.svrtrim_svr <- function(x, digits = max(3, getOption("digits") - 3
   invisible(x)
 }
 
+#' Print the table, with fewer digits where the standard errors are rough
 #' @param x A `summary.svrtrim_svr`.
 #' @param digits Integer.
 #' @param stars Logical.
@@ -122,7 +147,7 @@ print_coefficient_table <- function(x, digits, stars, ...) {
     writeLines("Coefficients:")
     print(table[, 1, drop = FALSE], digits = digits)
   } else {
-    writeLines(paste0("Coefficients, with ", x$method, " standard errors:"))
+    writeLines(paste0("Coefficients, with ", describe_errors(x$fit, x), ":"))
     if (x$rough) {
       shown <- cbind(
         format(table[, 1], digits = digits), formatC(signif(table[, 2], 2), 2, format = "fg"),
@@ -133,9 +158,9 @@ print_coefficient_table <- function(x, digits, stars, ...) {
       stats::printCoefmat(table, digits = digits, signif.stars = stars, na.print = "NA", ...)
     }
   }
-  say(c(if (length(x$notes) > 0) paste("Note:", x$notes), ""))
 }
 
+#' The lines on the scale, R-squared and the overall test
 #' @param x A `summary.svrtrim_svr`.
 #' @param digits Integer.
 #' @noRd

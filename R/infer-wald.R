@@ -1,26 +1,21 @@
 # Wald tests, in coordinates that make the fit's columns orthonormal. A smaller model is a subspace
 # there, so collinear columns and the coding of factors make no difference.
 
+#' A fit and its covariance in those coordinates
 #' @param fit A linear `svrtrim_svr`.
 #' @param found List from `coefficient_covariance()`.
-#' @return A list, in those coordinates: the standardised `columns`, the `estimate` and its
-#'   `covariance`; and whether tests are `valid`.
+#' @return A list: the standardised `columns` and those in the data's units, `raw`; the `estimate`
+#'   and its `covariance`; the columns whose variance is `unknown`; whether tests are `valid`; and
+#'   the `most` constraints that the covariance can test at once.
 #' @noRd
 wald_space <- function(fit, found) {
-  design <- found$parts$design
-  basis <- design$basis
-  columns <- if (ncol(basis) > 0) qr.coef(qr(basis, tol = 0), diag(nrow(basis))) else t(basis)
-  standardise <- diag(c(if (design$intercept) 1, design$spread), ncol(columns))
-  if (design$intercept) standardise[1, -1] <- design$centre
-  map <- columns %*% standardise
-  covariance <- if (is.null(found$draws)) {
-    tcrossprod(columns %*% found$parts$root)
-  } else {
-    stats::cov(tcrossprod(found$draws, map))
-  }
+  columns <- basis_columns(found$parts$design)
+  raw <- columns %*% standard_map(found$parts$design)
   list(
-    columns = columns, estimate = map %*% fit$coefficients, covariance = covariance,
-    valid = !found$trust$withheld && !any(found$trust$shrunk)
+    columns = columns, raw = raw, estimate = raw %*% fit$coefficients,
+    covariance = tcrossprod(columns %*% found$root), unknown = raw[, found$unknown, drop = FALSE],
+    valid = !found$caveats$withheld && !any(found$caveats$shrunk),
+    most = min(if (!is.null(found$cluster)) found$df, nrow(found$draws) - 1, Inf)
   )
 }
 
@@ -32,11 +27,13 @@ wald_distance <- function(space, span) {
   size <- nrow(span)
   # A column that is only rounding error spans nothing.
   span <- span[, colSums(span^2) > 1e-20, drop = FALSE]
-  smaller <- qr(span, tol = 1e-6)
+  # The solver has already decided the rank, so this passes over exact dependence only.
+  smaller <- qr(span, tol = 1e-8)
   df <- size - smaller$rank
   if (df == 0) return(c(df = 0, chisq = 0))
-  if (!space$valid) return(c(df = df, chisq = NA))
   rest <- qr.Q(smaller, complete = TRUE)[, smaller$rank + seq_len(df), drop = FALSE]
+  unknown <- colSums(crossprod(rest, space$unknown)^2) > 1e-16 * colSums(space$unknown^2)
+  if (!space$valid || df > space$most || any(unknown)) return(c(df = df, chisq = NA))
   effects <- crossprod(rest, space$estimate)
   precision <- matrix_power(crossprod(rest, space$covariance %*% rest), -1)
   c(df = df, chisq = drop(crossprod(effects, precision %*% effects)))
@@ -45,12 +42,14 @@ wald_distance <- function(space, span) {
 #' The F test of some coefficients, in the model that lacks some others
 #' @param space List from `wald_space()`.
 #' @param tested,ignored Integer vectors: the coefficients' positions.
+#' @param columns Matrix. Centred columns serve unless the intercept is tested.
 #' @noRd
-wald_test <- function(space, tested, ignored = integer()) {
-  without <- function(positions) wald_distance(space, space$columns[, -positions, drop = FALSE])
+wald_test <- function(space, tested, ignored = integer(), columns = space$columns) {
+  without <- function(positions) wald_distance(space, columns[, -positions, drop = FALSE])
   as_f_test(without(c(tested, ignored)) - if (length(ignored) > 0) without(ignored) else 0)
 }
 
+#' A chi-squared statistic over its degrees of freedom
 #' @param distance Numeric vector from `wald_distance()`.
 #' @noRd
 as_f_test <- function(distance) {

@@ -73,7 +73,72 @@ check_dots_empty <- function(...) {
   given <- setdiff(...names(), c("", NA))
   if (length(given) == 0) abort("argument", "There are too many unnamed arguments.")
   known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
-  abort("argument", "There is no argument `", given[1], "`. ", argument_hint(given[1], known))
+  abort_unknown_argument(given[1], known)
+}
+
+#' Refuse an argument that does not exist, with a hint
+#' @param given String: its name.
+#' @param known Character vector: the arguments that do.
+#' @noRd
+abort_unknown_argument <- function(given, known) {
+  hint <- argument_hint(given, setdiff(known, "..."))
+  abort("argument", "There is no argument `", given, "`. ", hint)
+}
+
+# Arguments that scripts pass to any model's methods, and that change nothing here.
+harmless_arguments <- c(
+  "complete", "component", "digits", "effects", "maxsum", "parametric", "quick", "signif.stars",
+  "use.fallback", "verbose"
+)
+
+#' Object to arguments that a method would ignore, unless another package passes them to any model
+#'
+#' A name that is nearly one of the method's own is an error, whoever passes it. Any other that the
+#' user wrote is a warning.
+#' @param ... The caller's dots, which are not evaluated.
+#' @noRd
+check_dots_harmless <- function(...) {
+  if (...length() == 0) return(invisible())
+  given <- ...names() %||% character(...length())
+  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  given <- setdiff(replace(given, is.na(given), ""), harmless_arguments)
+  for (name in setdiff(given, "")) {
+    if (is_misspelling(name, known[-1])) abort_unknown_argument(name, known)
+  }
+  if (length(given) == 0 || is_package_frame(parent.frame(2), except = "base")) return(invisible())
+  if (given[1] == "") return(warn("ignored", "An unnamed argument was ignored."))
+  warn("ignored", "The argument `", given[1], "` was ignored. ", argument_hint(given[1], known))
+}
+
+#' Whether a name is a slip of the fingers, or an abbreviation, for one of some others
+#' @param name String.
+#' @param known Character vector.
+#' @noRd
+is_misspelling <- function(name, known) {
+  slips <- drop(utils::adist(name, known, ignore.case = TRUE))
+  any(slips <= pmin(nchar(name), nchar(known)) %/% 3 & slips <= 2) ||
+    nchar(name) > 3 && any(startsWith(known, name))
+}
+
+#' Whether a frame belongs to a function of a package, and not to the user's code
+#' @param frame Environment.
+#' @param except Character vector: packages that count as the user's.
+#' @noRd
+is_package_frame <- function(frame, except = character()) {
+  home <- topenv(frame, globalenv())
+  # The package's own tests run below its namespace, but not directly in it.
+  if (identical(home, topenv())) return(identical(parent.env(frame), home))
+  isNamespace(home) && !environmentName(home) %in% except
+}
+
+#' The frame from which the user's code led to this call
+#' @noRd
+user_frame <- function() {
+  own <- vapply(sys.frames(), is_package_frame, NA)
+  parents <- sys.parents()
+  frame <- sys.nframe()
+  while (frame > 0 && own[frame] && parents[frame] < frame) frame <- parents[frame]
+  sys.frame(frame)
 }
 
 # Arguments that users bring from elsewhere. A hint applies to functions with the argument `beside`.
@@ -86,6 +151,8 @@ misplaced_arguments <- list(
   list(names = "data", beside = "y", hint = "It goes with a formula, as in `y ~ x`."),
   list(names = c("data", "new_data", "newx"), beside = "newdata", hint = "Use `newdata`."),
   list(names = "rule", beside = "loss", hint = "Use svr_trim() to remove outliers."),
+  list(names = c("type", "robust", "se", "white.adjust"), beside = "vcov",
+       hint = "Choose the standard errors with `vcov` or `cluster`."),
   list(names = "C", beside = "cost", hint = "Use `cost`."),
   list(names = c("cost", "C", "nu"), beside = "influence", hint = "A classifier has `influence`.")
 )

@@ -10,7 +10,9 @@
   ...,
   test = c("F", "Chisq"),
   method = c("sandwich", "bootstrap"),
-  resamples = 1000
+  resamples = 1000,
+  cluster = NULL,
+  vcov = NULL
 )
 
 \method{drop1}{svrtrim_svr}(
@@ -19,7 +21,9 @@
   test = c("F", "Chisq"),
   method = c("sandwich", "bootstrap"),
   resamples = 1000,
-  ...
+  ...,
+  cluster = NULL,
+  vcov = NULL
 )
 }
 \arguments{
@@ -33,6 +37,13 @@
 \item{method}{String: \code{"sandwich"} or \code{"bootstrap"}.}
 
 \item{resamples}{Whole number: the bootstrap's size.}
+
+\item{cluster}{One-sided formula or name of a column of the fitted data, or a vector with a value
+for each of its rows. \code{NULL} takes the fitter's \code{cluster}, and \code{FALSE} none.}
+
+\item{vcov}{Another covariance to use: a matrix; a function of the fit, which is passed any
+\code{cluster}; \code{"classical"}, for noise of one spread, as in \code{\link[=lm]{lm()}}; or a type of
+\code{sandwich::vcovHC()}, such as \code{"HC1"}. A formula stands for \code{cluster}.}
 
 \item{scope}{Character vector or one-sided formula: the terms to test.}
 }

@@ -13,7 +13,11 @@
   type = c("response", "terms"),
   terms = NULL,
   na.action = stats::na.pass,
-  ...
+  ...,
+  cluster = NULL,
+  vcov = NULL,
+  weights = NULL,
+  rankdeficient = c("warnif", "NA", "NAwarn")
 )
 }
 \arguments{
@@ -36,6 +40,20 @@ included.}
 \item{na.action}{Function: what to do with the rows of \code{newdata} that have a missing predictor.}
 
 \item{...}{Must be empty.}
+
+\item{cluster}{One-sided formula or name of a column of the fitted data, or a vector with a value
+for each of its rows. \code{NULL} takes the fitter's \code{cluster}, and \code{FALSE} none.}
+
+\item{vcov}{Another covariance to use: a matrix; a function of the fit, which is passed any
+\code{cluster}; \code{"classical"}, for noise of one spread, as in \code{\link[=lm]{lm()}}; or a type of
+\code{sandwich::vcovHC()}, such as \code{"HC1"}. A formula stands for \code{cluster}.}
+
+\item{weights}{Numeric vector, or one-sided formula in \code{newdata}: the new rows' precisions, for
+the prediction intervals of a fit with \code{weight_type = "precision"}.}
+
+\item{rankdeficient}{String: what to do with a new row that constant or collinear columns leave
+undetermined, such as an empty cell. \code{"warnif"} warns, \code{"NA"} gives \code{NA} and \code{"NAwarn"} does
+both. A fit with a coefficient for every row relies on its penalty, and does neither.}
 }
 \value{
 A named numeric vector, or with an interval a matrix with columns \code{fit}, \code{lwr} and \code{upr}.
@@ -48,16 +66,17 @@ Predictions, standard errors and intervals, in the shapes that \code{\link[=pred
 \section{Standard errors and confidence intervals}{
 
 A linear fit's come from its \link[=vcov.svrtrim_svr]{sandwich covariance}, with the same warnings. A
-kernel fit's come from refitting up to 31 balanced halves of the kept rows, which takes a few
-times as long as the fit. The halves are fixed, so the result is repeatable. They measure how the
-curve varies between samples, and not the bias of smoothing a sharp bend or of extrapolating.
+kernel fit's come from refitting up to 31 balanced halves of the kept rows or clusters, which
+takes a few times as long as the fit. The halves are fixed, so the result is repeatable. They
+measure how the curve varies between samples, and not the bias of smoothing a sharp bend or of
+extrapolating.
 }
 
 \section{Prediction intervals}{
 
 They are for a new row like those that the fit kept. Their ends are quantiles of the kept rows'
 out-of-sample residuals, so they follow skewed or heavy-tailed noise and need not be symmetric.
-Their width follows a spread that changes with the fitted value or with one predictor.
+Their width follows a spread that changes from row to row.
 }
 
 \examples{

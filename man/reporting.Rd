@@ -5,19 +5,30 @@
 \title{Using a fit with other packages}
 \description{
 None of these packages is needed, and none needs setting up. Those that test or give intervals
-take them from \code{\link[=vcov]{vcov()}}, so they need a linear fit.
+take them from \link[=vcov.svrtrim_svr]{vcov()}, so they need a linear fit, and they follow the
+fitter's \code{cluster}. What constant or collinear columns leave undetermined is \code{NA} or an error.
 }
 \details{
 \describe{
 \item{broom}{See \link{tidiers} and \link[=augment.svrtrim_svr]{augment()}.}
-\item{lmtest}{\code{coeftest()}, \code{coefci()} and \code{waldtest()}. Its tests of residuals, such as
-\code{bptest()}, refit the model by least squares on all rows.}
-\item{car}{\code{linearHypothesis()} and \code{Anova()} give Wald F tests. \code{vif()} comes from the
-correlations of the estimates.}
-\item{emmeans}{The reference grid holds covariates at their means over the kept rows.}
+\item{sandwich}{See \link{svrtrim_sandwich}.}
+\item{lmtest}{\code{coeftest()}, \code{coefci()} and \code{waldtest()}, which take \code{cluster}. Its tests of
+residuals, such as \code{bptest()}, refit the model by least squares on all rows.}
+\item{car}{\code{linearHypothesis()} and \code{Anova()} give Wald F tests, and take \code{cluster}, as does
+\code{deltaMethod()}. \code{vif()} comes from the correlations of the estimates.}
+\item{emmeans}{Takes \code{cluster} and \code{vcov.}. The reference grid holds covariates at their means
+over the kept rows.}
 \item{marginaleffects}{Averages include the removed rows, unless \code{newdata} leaves them out.
 Give \code{vcov = FALSE} for a kernel fit.}
-\item{modelsummary}{Takes its numbers from \code{tidy()} and \code{glance()}, with no option to set.}
+\item{modelsummary}{Shows the numbers of \code{tidy()} and \code{glance()}, and takes \code{vcov} in any form.
+It reads \code{"classical"} and \code{"iid"} as a model's default, which here is the sandwich; for
+\code{\link[=lm]{lm()}}'s standard errors give \code{vcov = function(fit) vcov(fit, vcov = "classical")}.}
+\item{parameters}{\code{model_parameters()}, \code{standard_error()}, \code{ci()} and \code{p_value()}, which take
+\code{cluster} and \code{vcov}.}
+\item{performance}{\code{r2()} and \code{model_performance()} give the figures of \code{summary()}, and
+\code{check_outliers()} marks the rows that were removed.}
+\item{gtsummary}{\code{tbl_regression()} passes \code{cluster} and \code{vcov} to \code{tidy()}. Its N counts the
+kept rows.}
 \item{ggplot2}{\code{geom_smooth(method = svr_trim)} draws the fit and its confidence band. Pass
 settings as \code{method.args = list(kernel = "rbf")}. \code{ggplot(fit)} has the columns of
 \code{augment()}. See also \link[=plot.svrtrim_svr]{autoplot()}.}

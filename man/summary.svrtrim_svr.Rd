@@ -10,7 +10,9 @@
   method = c("sandwich", "bootstrap"),
   resamples = 1000,
   correlation = FALSE,
-  ...
+  ...,
+  cluster = NULL,
+  vcov = NULL
 )
 
 \method{print}{summary.svrtrim_svr}(
@@ -29,8 +31,15 @@
 
 \item{correlation}{Logical: whether to give the coefficients' correlations too.}
 
-\item{...}{Ignored by \code{summary()}, to which other packages pass their own arguments. \code{print()}
-passes them to \code{\link[=printCoefmat]{printCoefmat()}}.}
+\item{...}{\code{summary()} accepts the arguments that other packages pass to any model. \code{print()}
+passes its own to \code{\link[=printCoefmat]{printCoefmat()}}.}
+
+\item{cluster}{One-sided formula or name of a column of the fitted data, or a vector with a value
+for each of its rows. \code{NULL} takes the fitter's \code{cluster}, and \code{FALSE} none.}
+
+\item{vcov}{Another covariance to use: a matrix; a function of the fit, which is passed any
+\code{cluster}; \code{"classical"}, for noise of one spread, as in \code{\link[=lm]{lm()}}; or a type of
+\code{sandwich::vcovHC()}, such as \code{"HC1"}. A formula stands for \code{cluster}.}
 
 \item{x}{A summary.}
 
@@ -46,9 +55,11 @@ rows for a kernel fit.}
 \item{\code{sigma}, \code{r.squared}, \code{adj.r.squared}}{As above.}
 \item{\code{df}}{The model's degrees of freedom, the residual ones, and the number of coefficients.}
 \item{\code{fstatistic}}{Wald's test that every slope is zero, where there is one.}
+\item{\code{test_df}}{The degrees of freedom of the tests, which are fewer with clusters.}
 \item{\code{residuals}}{Those of the kept rows.}
 \item{\code{aliased}}{Which coefficients belong to constant or collinear columns.}
 \item{\code{notes}}{Sentences on why the standard errors may not hold; empty if they do.}
+\item{\code{skew}}{A sentence on a fit that lies away from the mean, or none.}
 \item{\code{removed}}{The removed rows' positions in the data.}
 \item{\code{call}, \code{terms}, \code{cost}, \code{epsilon}, \code{method}, \code{fit}}{The fit and its settings.}
 }
@@ -64,6 +75,9 @@ biased gets no test.
 
 The scale and R-squared are the usual ones, over the kept rows. Any of those with a residual
 beyond six robust standard deviations is left out too, so a gross error does not spoil them.
+
+The summary also says when the residuals are serially correlated in the order of the rows, unless
+those are sorted by the response, and when skewed noise puts the fit away from the mean.
 }
 \examples{
 fit <- svr_trim(mpg ~ wt + hp, mtcars)

@@ -26,7 +26,7 @@
 
 \method{hatvalues}{svrtrim_svr}(model, ...)
 
-\method{rstandard}{svrtrim_svr}(model, ...)
+\method{rstandard}{svrtrim_svr}(model, type = c("sd.1", "predictive"), ...)
 
 \method{rstudent}{svrtrim_svr}(model, ...)
 
@@ -36,7 +36,7 @@
 
 \method{case.names}{svrtrim_svr}(object, full = FALSE, ...)
 
-\method{variable.names}{svrtrim_svr}(object, ...)
+\method{variable.names}{svrtrim_svr}(object, full = FALSE, ...)
 
 \method{logLik}{svrtrim_svr}(object, ...)
 }
@@ -44,13 +44,15 @@
 \item{object, model}{A fit from \code{\link[=svr]{svr()}} or \code{\link[=svr_trim]{svr_trim()}}; a linear one for \code{hatvalues()},
 \code{cooks.distance()} and partial residuals.}
 
-\item{...}{Ignored.}
+\item{...}{For the arguments that other packages pass to any model.}
 
 \item{type}{String. For \code{residuals()}, \code{"response"} or \code{"working"} (the same); \code{"pearson"} or
 \code{"deviance"}, which are multiplied by the root of the weights; or \code{"partial"}, which adds each
-term. For \code{weights()}, \code{"prior"} or \code{"final"}.}
+term. For \code{weights()}, \code{"prior"} or \code{"final"}. For \code{rstandard()}, \code{"sd.1"}, or for a linear fit
+\code{"predictive"}: the residual had the row been left out, exactly so under the squared loss.}
 
-\item{full}{Logical: whether to name the rows that are not in the final fit too.}
+\item{full}{Logical: whether to name the rows that are not in the final fit too. Every column is
+in the fit, so \code{variable.names()} always names them all.}
 }
 \value{
 A number, or a vector named by row. Partial residuals are a matrix.
@@ -62,8 +64,8 @@ model frame, removed rows included, and pad with \code{NA} under \code{na.exclud
 \details{
 \describe{
 \item{\code{sigma()}}{The root mean square residual of the kept rows, corrected for degrees of
-freedom. Gross errors, beyond six robust standard deviations, are left out. Weights are
-sampling weights, so it is in the response's units.}
+freedom. Gross errors, beyond six robust standard deviations, are left out. With sampling
+weights it is in the response's units; with precisions it is for a row of weight 1.}
 \item{\code{df.residual()}}{The kept rows less the number of independent coefficients. For a kernel
 that number is how closely the fitted values follow the responses: the count of rows on the
 tube's edge or, for a smooth loss, an estimate from one refit.}
@@ -72,7 +74,7 @@ tube's edge or, for a smooth loss, an estimate from one refit.}
 \item{\code{rstandard()}, \code{rstudent()}}{The residual over its standard deviation, which is larger
 for a removed row, since the fit has not seen it. \code{rstudent()} leaves each row out of its own
 \code{sigma()}. Neither follows a changing spread, as the scores of \code{\link[=outliers]{outliers()}} do. A kernel fit
-makes no allowance for leverage.}
+makes no allowance for leverage. Precisions count as they do in \code{\link[=lm]{lm()}}.}
 \item{\code{cooks.distance()}}{Cook's formula: how far least squares would move if a kept row were
 left out, or a removed row put back. The bounded losses move less.}
 \item{\code{deviance()}}{The weighted sum of the kept rows' squared residuals.}

@@ -4,25 +4,48 @@
 \alias{svrtrim_sandwich}
 \alias{estfun.svrtrim_svr}
 \alias{bread.svrtrim_svr}
+\alias{vcovBS.svrtrim_svr}
 \title{Scores and bread for the sandwich package}
 \usage{
 estfun.svrtrim_svr(x, ...)
 
 bread.svrtrim_svr(x, ...)
+
+vcovBS.svrtrim_svr(
+  x,
+  cluster = NULL,
+  R = 250,
+  ...,
+  type = c("xy", "fractional", "jackknife"),
+  center = c("mean", "estimate")
+)
 }
 \arguments{
 \item{x}{A linear fit from \code{\link[=svr]{svr()}} or \code{\link[=svr_trim]{svr_trim()}}.}
 
-\item{...}{Ignored.}
+\item{...}{For the arguments that sandwich passes to any model.}
+
+\item{cluster}{As for \link[=vcov.svrtrim_svr]{vcov()}.}
+
+\item{R}{Whole number: the bootstrap's size.}
+
+\item{type}{String: \code{"xy"} draws rows or clusters, \code{"fractional"} gives them exponential weights,
+and \code{"jackknife"} leaves out each in turn.}
+
+\item{center}{String: whether the jackknife's estimates vary about their \code{"mean"} or about the
+fit's \code{"estimate"}.}
 }
 \value{
 \code{estfun()} gives a matrix with a row for each row of the model frame, which is zero for a
 removed row, so a cluster variable needs no trimming. \code{bread()} gives the inverse of the mean
-curvature over those rows.
+curvature over those rows, with \code{NA} on the diagonal for a constant or collinear column.
+\code{vcovBS()} gives a covariance.
 }
 \description{
 With these, \code{sandwich::vcovHC()}, \code{vcovCL()}, \code{vcovHAC()} and the rest work on a linear fit.
-\code{vcovHC(fit)} is \link[=vcov.svrtrim_svr]{vcov(fit)} whenever no row has leverage above 0.2.
+Without clusters, \code{vcovHC(fit)} is \link[=vcov.svrtrim_svr]{vcov(fit)} whenever no row has leverage
+above 0.2. \code{vcovBS()} and \code{vcovJK()} repeat the whole fit, trimming included, on resamples of all
+the rows.
 }
 \examples{
 \dontshow{if (requireNamespace("sandwich", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

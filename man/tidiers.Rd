@@ -12,10 +12,21 @@ tidy.svrtrim_fit(
   conf.int = FALSE,
   conf.level = 0.95,
   exponentiate = FALSE,
-  ...
+  ...,
+  method = c("sandwich", "bootstrap"),
+  resamples = 1000,
+  cluster = NULL,
+  vcov = NULL
 )
 
-glance.svrtrim_svr(x, ...)
+glance.svrtrim_svr(
+  x,
+  ...,
+  method = c("sandwich", "bootstrap"),
+  resamples = 1000,
+  cluster = NULL,
+  vcov = NULL
+)
 
 glance.svrtrim_svc(x, ...)
 }
@@ -30,8 +41,19 @@ glance.svrtrim_svc(x, ...)
 \item{exponentiate}{Logical: whether to exponentiate the estimates and their limits, as suits a
 logged response.}
 
-\item{...}{\code{method} and \code{resamples} are passed to \code{\link[=summary.svrtrim_svr]{summary.svrtrim_svr()}} and \code{confint()}.
-Table-making packages send other arguments, which are ignored.}
+\item{...}{For the arguments that other packages pass to any model. A misspelt argument is an
+error.}
+
+\item{method}{String: \code{"sandwich"} or \code{"bootstrap"}.}
+
+\item{resamples}{Whole number: the bootstrap's size.}
+
+\item{cluster}{One-sided formula or name of a column of the fitted data, or a vector with a value
+for each of its rows. \code{NULL} takes the fitter's \code{cluster}, and \code{FALSE} none.}
+
+\item{vcov}{Another covariance to use: a matrix; a function of the fit, which is passed any
+\code{cluster}; \code{"classical"}, for noise of one spread, as in \code{\link[=lm]{lm()}}; or a type of
+\code{sandwich::vcovHC()}, such as \code{"HC1"}. A formula stands for \code{cluster}.}
 }
 \value{
 A table.

@@ -10,7 +10,9 @@
   complete = TRUE,
   method = c("sandwich", "bootstrap"),
   resamples = 1000,
-  ...
+  ...,
+  cluster = NULL,
+  vcov = NULL
 )
 
 \method{confint}{svrtrim_svr}(
@@ -19,7 +21,9 @@
   level = 0.95,
   method = c("sandwich", "bootstrap"),
   resamples = 1000,
-  ...
+  ...,
+  cluster = NULL,
+  vcov = NULL
 )
 }
 \arguments{
@@ -33,8 +37,15 @@ combination of them that the data determine. Either way it has a row for each of
 
 \item{resamples}{Whole number: the bootstrap's size.}
 
-\item{...}{Ignored by \code{vcov()}, to which other packages pass their own arguments. Must be empty
-for \code{confint()}.}
+\item{...}{For the arguments that other packages pass to any model. A misspelt argument is an
+error.}
+
+\item{cluster}{One-sided formula or name of a column of the fitted data, or a vector with a value
+for each of its rows. \code{NULL} takes the fitter's \code{cluster}, and \code{FALSE} none.}
+
+\item{vcov}{Another covariance to use: a matrix; a function of the fit, which is passed any
+\code{cluster}; \code{"classical"}, for noise of one spread, as in \code{\link[=lm]{lm()}}; or a type of
+\code{sandwich::vcovHC()}, such as \code{"HC1"}. A formula stands for \code{cluster}.}
 
 \item{parm}{Names or positions of coefficients; all by default.}
 
@@ -44,23 +55,33 @@ for \code{confint()}.}
 A matrix with a row for each coefficient.
 }
 \description{
-For linear fits, with any loss. Weights are sampling weights, so their scale does not matter.
+For linear fits, with any loss. The scale of the weights does not matter.
 }
 \section{The sandwich}{
 
-It allows the spread of the noise to change from row to row, and intervals use Student's t on
-\code{\link[=df.residual]{df.residual()}} degrees of freedom. Its bread is the loss's curvature, estimated at each row's
-leave-one-out residual by a kernel that widens with the local spread. After trimming it
-allows for the rows near the cut-off, which another sample might have judged otherwise, so
-standard errors grow when the outliers do not stand clear. Its meat is that of
-\code{sandwich::vcovHC(fit, "HC3")}, except that a row with leverage above 0.2 borrows from the rest.
+It allows the spread of the noise to change from row to row, so it holds for sampling weights and
+for precisions that are only roughly right. Intervals use Student's t on \code{\link[=df.residual]{df.residual()}} degrees
+of freedom. Its bread is the loss's curvature, estimated at each row's leave-one-out residual by
+a kernel that widens with the local spread. After trimming it allows for the rows near the
+cut-off, which another sample might have judged otherwise, so standard errors grow when the
+outliers do not stand clear. Its meat is that of \code{sandwich::vcovHC(fit, "HC3")}, except that a
+row with leverage above 0.2 borrows from the rest.
+}
+
+\section{Clusters}{
+
+The rows of a cluster may be correlated in any way. The meat is then the jackknife's, CR3, and
+tests have one degree of freedom fewer than there are clusters. A coefficient that rests on one
+cluster, such as that cluster's own dummy, cannot show how clusters differ; its standard error
+covers only the noise within them. To cluster in two ways, pass \code{sandwich::vcovCL()} as \code{vcov}.
 }
 
 \section{The bootstrap}{
 
-It resamples the rows, removed ones included, and repeats the whole fit on each resample: the
-outlier rule, and any choice of \code{cost} and \code{epsilon}. A factor level that a resample misses is
-put back. Intervals are percentiles. It uses R's random numbers, so call \code{\link[=set.seed]{set.seed()}} first.
+It resamples the rows, removed ones included, or whole clusters, and repeats the whole fit on
+each resample: the outlier rule, and any choice of \code{cost} and \code{epsilon}. A factor level that a
+resample of rows misses is put back. Intervals are percentiles, widened for the number of
+clusters. It uses R's random numbers, so call \code{\link[=set.seed]{set.seed()}} first.
 }
 
 \section{When they do not hold}{
@@ -69,8 +90,8 @@ A coefficient of a constant or collinear column has \code{NA}. So has every coef
 warning, if the fit is exact, has almost no rows to spare, or has almost all of them inside the
 tube; and under the sandwich if many residuals tie on a corner of the loss. There is also a
 warning when a small \code{cost} biases a coefficient by over half its standard error, and when few
-rows or some ties make the standard errors rough. \link[=summary.svrtrim_svr]{summary()} prints the
-same notes.
+rows, few clusters or some ties make the standard errors rough. \link[=summary.svrtrim_svr]{summary()}
+prints the same notes.
 }
 
 \examples{
@@ -80,8 +101,13 @@ confint(fit)
 
 set.seed(1)
 confint(fit, "speed", method = "bootstrap", resamples = 200)
+
+confint(svr_trim(weight ~ Time, ChickWeight), cluster = ~Chick)
 }
 \references{
+Bell, R. M. and McCaffrey, D. F. (2002) Bias reduction in standard errors for linear regression
+with multi-stage samples. \emph{Survey Methodology} 28, 169-181.
+
 MacKinnon, J. G. and White, H. (1985) Some heteroskedasticity-consistent covariance matrix
 estimators with improved finite sample properties. \emph{Journal of Econometrics} 29, 305-325.
 

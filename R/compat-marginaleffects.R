@@ -1,0 +1,24 @@
+# marginaleffects moves each coefficient and predicts again. So it needs a variance for every one
+# of them, and NA for the rows whose predictions the data do not determine.
+
+#' @exportS3Method marginaleffects::get_predict
+get_predict.svrtrim_svr <- function(model, newdata = NULL, type = "response", ...) {
+  predicted <- NextMethod()
+  if (is_rank_deficient(model) && !is.null(newdata)) {
+    predicted$estimate[inestimable_rows(model, read_newdata(model, newdata)$x)] <- NA
+  }
+  predicted
+}
+
+#' @exportS3Method marginaleffects::get_vcov
+get_vcov.svrtrim_svr <- function(model, vcov = NULL, ...) {
+  if (isFALSE(vcov) || !is_rank_deficient(model)) return(NextMethod())
+  covariance <- stats::vcov(model, complete = FALSE, vcov = if (!isTRUE(vcov)) vcov)
+  # hypotheses() reads the coefficients themselves, and predicts nothing.
+  callers <- lapply(seq_len(sys.nframe()), sys.function)
+  if (any(vapply(callers, identical, NA, marginaleffects::hypotheses))) {
+    aliased <- is_aliased(model)
+    covariance[aliased, ] <- covariance[, aliased] <- NA
+  }
+  covariance
+}

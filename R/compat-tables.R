@@ -1,0 +1,21 @@
+# What the table makers need beyond tidy() and glance().
+
+#' modelsummary prints every digit of a number that it does not know, so these go as text
+#' @noRd
+#' @exportS3Method modelsummary::glance_custom
+glance_custom.svrtrim_fit <- function(x, ...) {
+  settings <- x[intersect(c("cost", "epsilon", "influence", "k", "margin"), names(x))]
+  table <- as.data.frame(lapply(settings, function(value) format(signif(value, 3))))
+  if (inherits(x, "svrtrim_svr") && is_linear(x) && !is.null(x$roles$cluster)) {
+    table$vcov.type <- paste("by:", attr(x$roles$cluster, "label"))
+  }
+  table
+}
+
+#' gtsummary's N is the sum of these, so a removed row must have none
+#' @noRd
+#' @exportS3Method broom.helpers::model_get_weights
+model_get_weights.svrtrim_fit <- function(model) {
+  if (identical(model$settings$weight_type, "precision")) as.double(kept_rows(model)) else
+    final_weights(model)
+}

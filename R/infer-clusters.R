@@ -1,0 +1,103 @@
+# Standard errors for rows that come in groups, within which they may be correlated in any way.
+
+#' The cluster of each row of the model frame, as a method's argument gives it
+#' @param fit An `svrtrim_svr`.
+#' @param cluster As for [vcov.svrtrim_svr()].
+#' @return A factor with the attribute `label`, or `NULL` for independent rows.
+#' @noRd
+cluster_of <- function(fit, cluster = NULL) {
+  if (is.null(cluster)) return(fit$roles$cluster)
+  if (isFALSE(cluster)) return(NULL)
+  if (is.character(cluster) && length(cluster) == 1) {
+    cluster <- stats::as.formula(call("~", as.name(cluster)), user_frame())
+  }
+  if (!inherits(cluster, "formula")) return(cluster_by_position(fit, cluster))
+  own <- fit$roles$cluster
+  if (identical(deparse1(cluster), paste0("~", attr(own, "label")))) return(own)
+  names <- all.vars(cluster)
+  stored <- c(as.list(stats::model.frame(fit)), fit$roles$id)
+  count <- nrow(fit$model)
+  if (all(names %in% names(stored))) {
+    return(read_cluster(cluster, list2DF(stored[names]), count, seq_len(count)))
+  }
+  data <- tryCatch(called_data(fit, environment(cluster)), svrtrim_error = function(e) NULL)
+  if (!any(names %in% colnames(data))) return(cluster_by_position(fit, cluster))
+  rows <- fitted_positions(fit, data, "Fit again, or give `cluster` to the fitter.")
+  read_cluster(cluster, data, nrow(data), rows)
+}
+
+#' Clusters that have a value for each row of the user's table, or of the model frame
+#' @param fit An `svrtrim_svr`.
+#' @param cluster Vector, data frame, or formula of vectors.
+#' @noRd
+cluster_by_position <- function(fit, cluster) {
+  count <- nrow(role_columns(cluster, "cluster", NULL))
+  whole <- data_rows(fit)
+  if (is.na(whole)) whole <- max(count, fit$rows)
+  used <- count != whole && count == nrow(fit$model)
+  if (used) read_cluster(cluster, NULL, count, seq_len(count)) else
+    read_cluster(cluster, NULL, whole, fit$rows)
+}
+
+#' How many clusters have a row in the final fit
+#' @param fit An `svrtrim_svr`.
+#' @param cluster Factor.
+#' @noRd
+cluster_count <- function(fit, cluster) sum(tabulate(cluster[kept_rows(fit)]) > 0)
+
+#' The degrees of freedom of clustered tests
+#' @param fit A linear `svrtrim_svr`.
+#' @param cluster Factor.
+#' @noRd
+cluster_df <- function(fit, cluster) min(cluster_count(fit, cluster) - 1, fit$df.residual)
+
+#' The sandwich's meat for clusters, in the design's basis
+#'
+#' A direction that one cluster has to itself, as with its own dummy, has no spread between
+#' clusters. The rows' own scores stand in there.
+#' @param design List from `linear_design()`.
+#' @param slopes Numeric vector from `loss_slopes()`.
+#' @param cluster Factor.
+#' @param row_meat Matrix: the meat for independent rows.
+#' @return A list: the `meat`, those `own_directions`, and the clusters that are their `owners`.
+#' @noRd
+cluster_meat <- function(design, slopes, cluster, row_meat) {
+  scaled <- sqrt(design$weights) * design$loss_factors * slopes
+  found <- cpp_cluster_scores(design, scaled, cluster, full_leverage)
+  own <- tcrossprod(found$own_directions)
+  c(list(meat = crossprod(found$sums) + own %*% row_meat %*% own), found[-1])
+}
+
+#' Which coefficients depend on a direction that a single cluster informs
+#' @param parts List from `linear_inference()`, with clusters.
+#' @noRd
+rests_on_one_cluster <- function(parts) {
+  map <- unit_map(parts$design) %*% parts$design$basis
+  rowSums((map %*% parts$own_directions)^2) > 1e-6 * rowSums(map^2)
+}
+
+#' What the clusters leave in doubt
+#' @param fit A linear `svrtrim_svr`.
+#' @param parts List from `linear_inference()`.
+#' @param method String.
+#' @noRd
+cluster_caveats <- function(fit, parts, method) {
+  if (is.null(parts$cluster)) return(NULL)
+  count <- cluster_count(fit, parts$cluster)
+  if (count < 2) {
+    return(caveat("There are no standard errors: only one cluster is left.", withholds = "all"))
+  }
+  alone <- rests_on_one_cluster(parts)
+  c(
+    if (count < 8) caveat("With only ", count, " clusters, the standard errors are rough."),
+    if (any(alone)) {
+      caveat(
+        "Some coefficients rest on a single cluster (", listing(names(fit$coefficients)[alone], "`"),
+        "), so ", if (method == "bootstrap") "they have no standard errors." else
+          "their standard errors leave out how clusters differ.",
+        # An effect for every cluster is there to be allowed for, not to be tested.
+        rough = length(unique(parts$owners)) < count
+      )
+    }
+  )
+}
