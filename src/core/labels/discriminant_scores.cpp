@@ -1,0 +1,165 @@
+#include "core/labels/discriminant_scores.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/linear/passes.h"
+#include "core/linear/whitening.h"
+#include "core/simd/products.h"
+
+namespace svrtrim {
+namespace {
+
+constexpr double kTailDegrees = 5;
+// Imaginary rows. One at the origin gives a mean to a class whose only row is left out. Some for
+// each column draw the pooled scatter towards a sphere, and a class's own towards the pooled one.
+constexpr double kRowsAtOrigin = 0.01;
+constexpr double kSphericalRows = 0.1;
+constexpr double kPooledRows = 1;
+// Limits on the size of the matrices, and the rows that the classes' own need for each column.
+constexpr Index kMostColumns = 700;
+constexpr Index kMostCells = 100000;
+constexpr Index kRowsPerColumn = 4;
+
+}  // namespace
+
+void DiscriminantScores::add_scatter(const Matrix& scatter, double size, const Runtime& runtime) {
+  const Index cols = scatter.cols();
+  const Index count = sizes_.size() + 1;
+  const Matrix transform = whiten(scatter, runtime).transform;
+  if (transform.cols() != cols) throw Overflow();
+  transforms_.conservativeResize(cols, count * cols);
+  transforms_.rightCols(cols) = transform;
+  sizes_.conservativeResize(count);
+  sizes_[count - 1] = size;
+  log_volumes_.conservativeResize(count);
+  // The transform is triangular.
+  log_volumes_[count - 1] = -2 * transform.diagonal().array().log().sum();
+}
+
+std::vector<Matrix> DiscriminantScores::fit(const Matrix& points, const Labels& labels,
+                                            const Runtime& runtime) {
+  const Index rows = points.rows();
+  const Index cols = points.cols();
+  if (cols > kMostColumns) return {};
+  const Vector& weights = labels.weights;
+  const Vector totals = labels.totals().array() + kRowsAtOrigin;
+  means_ =
+      cross(weights.asDiagonal() * labels.indicators(), points).array().colwise() / totals.array();
+  const auto scatter_of = [&](Index k) -> Matrix {
+    const Rows own = rows_where(rows, [&](Index i) { return labels.classes[i] == k; });
+    const Matrix centred = pick_rows(points, own).rowwise() - means_.row(k);
+    return gram(StandardisedColumns(centred), pick(weights, own), runtime) +
+           kRowsAtOrigin * means_.row(k).transpose() * means_.row(k);
+  };
+  const double spherical = kSphericalRows * as_real(cols);
+  Matrix pooled = spherical * Matrix::Identity(cols, cols);
+  for (Index k = 0; k < labels.count; ++k) pooled += scatter_of(k);
+  add_scatter(pooled, totals.sum() + spherical, runtime);
+
+  // Leaving a row out moves its class's mean away, and takes a term of rank one from the scatter.
+  const Array stretch = Array::NullaryExpr(rows, [&](Index i) {
+    return totals[labels.classes[i]] / (totals[labels.classes[i]] - weights[i]);
+  });
+  Matrix distances = pooled_distances(points);
+  const Matrix between = pooled_distances(means_);
+  for (Index i = 0; i < rows; ++i) {
+    const Index own = labels.classes[i];
+    const double square = distances(i, own);
+    const double left = std::max(1 - weights[i] * stretch[i] * square, 1e-9);
+    const auto shared = 0.5 * (square + (distances.row(i) - between.row(own)).array());
+    distances.row(i).array() += weights[i] * stretch[i] / left * shared.square();
+    distances(i, own) *= stretch[i] * stretch[i];
+  }
+  std::vector<Matrix> held_out{pooled_scores(distances)};
+  if (labels.count * cols * cols > kMostCells || rows < kRowsPerColumn * cols) return held_out;
+
+  const double borrowed = kPooledRows * as_real(cols);
+  for (Index k = 0; k < labels.count; ++k) {
+    add_scatter(scatter_of(k) + borrowed / sizes_[0] * pooled, totals[k] + borrowed, runtime);
+  }
+  distances = own_distances(points);
+  Matrix sizes = sizes_.tail(labels.count).transpose().replicate(rows, 1);
+  Matrix log_volumes = log_volumes_.tail(labels.count).transpose().replicate(rows, 1);
+  for (Index i = 0; i < rows; ++i) {
+    const Index own = labels.classes[i];
+    const double left = std::max(1 - weights[i] * stretch[i] * distances(i, own), 1e-9);
+    distances(i, own) *= stretch[i] * stretch[i] / left;
+    sizes(i, own) -= weights[i];
+    log_volumes(i, own) += std::log(left);
+  }
+  held_out.push_back(as_scores(distances, sizes, log_volumes));
+  return held_out;
+}
+
+std::vector<Matrix> DiscriminantScores::scores(const Matrix& points) const {
+  std::vector<Matrix> found;
+  if (kinds() > 0) found.push_back(pooled_scores(pooled_distances(points)));
+  if (kinds() > 1) {
+    const auto each_row = [&](const Vector& values) -> Matrix {
+      return values.tail(means_.rows()).transpose().replicate(points.rows(), 1);
+    };
+    found.push_back(as_scores(own_distances(points), each_row(sizes_), each_row(log_volumes_)));
+  }
+  return found;
+}
+
+Matrix DiscriminantScores::pooled_distances(const Matrix& points) const {
+  const Matrix white = product(points, transforms_.leftCols(points.cols()));
+  const Matrix centres = product(means_, transforms_.leftCols(points.cols()));
+  Matrix distances = -2 * product(white, centres.transpose());
+  distances.colwise() += white.cwiseAbs2() * Vector::Ones(white.cols());
+  distances.rowwise() += centres.rowwise().squaredNorm().transpose();
+  return distances.cwiseMax(0);
+}
+
+Matrix DiscriminantScores::own_distances(const Matrix& points) const {
+  const Index cols = points.cols();
+  Matrix distances = Matrix::Zero(points.rows(), means_.rows());
+  Matrix white(points.rows(), cols);
+  for (Index k = 0; k < means_.rows(); ++k) {
+    const auto transform = transforms_.middleCols((k + 1) * cols, cols);
+    multiply_into(points, transform, white);
+    for (Index j = 0; j < cols; ++j) {
+      distances.col(k).array() +=
+          (white.col(j).array() - means_.row(k).dot(transform.col(j))).square();
+    }
+  }
+  return distances;
+}
+
+Matrix DiscriminantScores::pooled_scores(const Matrix& distances) const {
+  return as_scores(distances, Matrix::Constant(distances.rows(), distances.cols(), sizes_[0]),
+                   Matrix::Zero(distances.rows(), distances.cols()));
+}
+
+Matrix DiscriminantScores::as_scores(const Matrix& distances, const Matrix& sizes,
+                                     const Matrix& log_volumes) const {
+  const double cols = as_real(means_.cols());
+  // Less twice the logarithm of Student's density.
+  const Eigen::ArrayXXd deviance =
+      log_volumes.array() - cols * sizes.array().log() +
+      (cols + kTailDegrees) * (1 + distances.array() * sizes.array() / kTailDegrees).log();
+  const Array least = deviance.rowwise().minCoeff();
+  // Real classes are not ellipses, so a large ratio of densities counts only by its root.
+  return -(1 + 0.5 * (deviance.colwise() - least)).sqrt();
+}
+
+void DiscriminantScores::save(Record& record) const {
+  if (kinds() == 0) return;
+  record.set("class_means", means_);
+  record.set("scatter_transforms", transforms_);
+  record.set("scatter_sizes", sizes_);
+  record.set("scatter_log_volumes", log_volumes_);
+}
+
+void DiscriminantScores::load(const Record& record, Index cols, Index classes) {
+  if (!record.has("class_means")) return;
+  means_ = record.matrix("class_means", classes, cols);
+  sizes_ = record.vector("scatter_sizes");
+  if (sizes_.size() != 1 && sizes_.size() != classes + 1) throw Damaged("scatter_sizes");
+  transforms_ = record.matrix("scatter_transforms", cols, sizes_.size() * cols);
+  log_volumes_ = record.vector("scatter_log_volumes", sizes_.size());
+}
+
+}  // namespace svrtrim
