@@ -28,6 +28,9 @@ augment.svrtrim_svr <- function(x, data = stats::model.frame(x), newdata = NULL,
   # The columns are matched to the rows here, so no method may pad them.
   x$na.action <- NULL
   x <- open_fit(x)
+  if (isTRUE(pmatch(list(...)[["type"]], "terms") == 1)) {
+    abort("unsupported", "augment() has no `type = \"terms\"`. Use predict().")
+  }
   predicted <- stats::predict(
     x, newdata, se.fit = check_flag(se_fit, "se_fit"), interval = interval,
     level = check_number(conf.level, "conf.level", "share"), ...

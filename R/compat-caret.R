@@ -1,7 +1,7 @@
 #' A model for caret
 #'
 #' Lets `caret::train()` tune and fit [svr_trim()]. Further arguments of `train()`, such as `loss`
-#' and `rule`, reach the fitter, and so do its `weights`.
+#' and `rule`, reach the fitter and the default grid, and so do its `weights`.
 #'
 #' The parameters are `cost` and `epsilon`, with `gamma` for a kernel and `degree` for a polynomial.
 #' The default grid lies around the values that `svr_trim()` would choose, so it suits the data's
@@ -9,6 +9,8 @@
 #' does the same job faster.
 #'
 #' @param kernel String: `"linear"`, `"rbf"` or `"polynomial"`.
+#' @param loss Character vector of [losses][svr] to choose among, which makes `loss` a parameter of
+#'   the grid if there are several; or `NULL`. `epsilon` is 0 for a loss that has none.
 #' @return A list to pass as the `method` of `caret::train()`.
 #' @examples
 #' caret_svr_trim("rbf")$parameters
@@ -19,21 +21,36 @@
 #'                trControl = caret::trainControl("cv", number = 3))
 #' }
 #' @export
-caret_svr_trim <- function(kernel = c("linear", "rbf", "polynomial")) {
+caret_svr_trim <- function(kernel = c("linear", "rbf", "polynomial"), loss = NULL) {
   kernel <- check_choice(kernel, "kernel", c("linear", "rbf", "polynomial"))
+  losses <- unique(vapply(loss, check_choice, "", "loss", loss_names))
   labels <- c(cost = "Cost", epsilon = "Epsilon", gamma = "Gamma", degree = "Degree")
   labels <- labels[seq_len(switch(kernel, linear = 2, rbf = 3, polynomial = 4))]
+  parameters <- data.frame(parameter = names(labels), class = "numeric", label = unname(labels))
+  if (length(losses) > 1) parameters <- rbind(parameters, c("loss", "character", "Loss"))
   list(
     label = paste("Support Vector Regression with Outlier Removal,", format(as_kernel(kernel))),
     library = "svrtrim",
     type = "Regression",
-    parameters = data.frame(parameter = names(labels), class = "numeric", label = unname(labels)),
-    grid = function(x, y, len = 3, search = "grid") caret_grid(x, y, len, search, kernel),
+    parameters = parameters,
+    grid = function(x, y, len = 3, search = "grid") {
+      given <- train_arguments(parent.frame())
+      grids <- lapply(caret_losses(losses, given[["loss"]], y), function(loss) {
+        pilot <- do.call(svr_trim, utils::modifyList(given, list(
+          x = quote(x), y = quote(y), kernel = kernel, loss = loss
+        )))
+        grid <- caret_grid(pilot, len, search)
+        if (length(losses) > 1) cbind(grid, loss) else grid
+      })
+      do.call(rbind, grids)
+    },
     # nolint start: object_name_linter. caret passes these arguments by name.
-    fit = function(x, y, wts, param, lev, last, classProbs, ...) {
+    fit = function(x, y, wts, param, lev, last, classProbs, loss = NULL, ...) {
       chosen <- kernel_with(kernel, list(gamma = param$gamma, degree = param$degree))
+      tried <- if (is.null(param[["loss"]])) losses else as.character(param[["loss"]])
       svr_trim(
-        x, y, weights = wts, kernel = eval(chosen), cost = param$cost, epsilon = param$epsilon, ...
+        x, y, weights = wts, kernel = eval(chosen), loss = caret_losses(tried, loss, y),
+        cost = param$cost, epsilon = param$epsilon, ...
       )
     },
     predict = function(modelFit, newdata, submodels = NULL) stats::predict(modelFit, newdata),
@@ -47,18 +64,44 @@ caret_svr_trim <- function(kernel = c("linear", "rbf", "polynomial")) {
   )
 }
 
+loss_names <- c("epsilon", "laplace", "huber", "gaussian")
+
+#' The arguments of `caret::train()` that reach the fitter. caret gives them to a model's `fit` but
+#' not to its `grid`, though the units of the cost depend on them.
+#' @param frame Environment: that of the function which asks for the grid.
+#' @noRd
+train_arguments <- function(frame) {
+  if (!identical(topenv(frame), if (isNamespaceLoaded("caret")) asNamespace("caret"))) {
+    return(list())
+  }
+  c(eval(quote(list(...)), frame), list(weights = frame[["weights"]]))
+}
+
+#' The losses to try. Every fit is given an `epsilon`, so the default has to be settled here.
+#' @param own Character vector: those given to `caret_svr_trim()`.
+#' @param given String or `NULL`: that given to `caret::train()`.
+#' @param y Numeric vector.
+#' @noRd
+caret_losses <- function(own, given, y) {
+  if (length(own) > 0 && !is.null(given)) {
+    abort("argument", "Give `loss` to caret_svr_trim() or to train(), not to both.")
+  }
+  if (length(own) > 0) return(own)
+  given %||% if (is_coarse(y[thin_rows(seq_along(y))], length(y))) "huber" else "epsilon"
+}
+
 #' Settings to try, spread around the defaults on a logarithmic scale
-#' @param x,y As for [svr()].
+#' @param pilot An `svrtrim_svr` with default settings.
 #' @param count Integer: the values of each parameter, or the settings in a random search.
 #' @param search String: `"grid"` or `"random"`.
-#' @param kernel String.
 #' @noRd
-caret_grid <- function(x, y, count, search, kernel) {
-  pilot <- svr_trim(x, y, kernel = kernel)
-  centres <- c(cost = pilot$cost, epsilon = pilot$epsilon, gamma = pilot$kernel$gamma)
+caret_grid <- function(pilot, count, search) {
+  kernel <- pilot$kernel$name
+  epsilon <- if (has_tube(pilot$loss)) pilot$epsilon else 0
+  centres <- c(cost = pilot$cost, epsilon = epsilon, gamma = pilot$kernel$gamma)
   # In powers of ten. A linear fit's default cost has no shrinkage, so the choices lie below it.
   spans <- list(
-    cost = if (kernel == "linear") c(-6, 0) else c(-1, 1),
+    cost = if (kernel != "linear") c(-1, 1) else c(if (pilot$loss == "gaussian") -12 else -6, 0),
     epsilon = c(-0.4, 0.4), gamma = c(-0.5, 0.5)
   )
   random <- search == "random"

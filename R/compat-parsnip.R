@@ -9,7 +9,9 @@
 #' data. A classifier has neither: give `influence` to `set_engine()`.
 #'
 #' Case weights work. `predict()` gives the types `"numeric"`, `"conf_int"` and `"pred_int"`, or
-#' `"class"` and `"prob"`, and `"raw"`.
+#' `"class"` and `"prob"`, and `"raw"`. `std_error = TRUE` adds the standard error of the fit to a
+#' confidence interval, and that of a new row to a prediction interval. See [tidymodels] for
+#' `outliers()` and `cleaned()`.
 #'
 #' @param formula,data,weights The model, a data frame, and a numeric vector or `NULL`.
 #' @param mode String: `"regression"` or `"classification"`.
@@ -22,7 +24,7 @@
 #' model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim", loss = "huber")
 #' fit <- parsnip::fit(model, stack.loss ~ ., stackloss)
 #' predict(fit, stackloss[1:3, ])
-#' outliers(parsnip::extract_fit_engine(fit))
+#' outliers(fit)
 #' @export
 fit_for_parsnip <- function(formula, data, weights = NULL, mode = "regression", kernel = "linear",
                             gamma = NULL, degree = NULL, offset = NULL, rank = NULL, trim = TRUE,
@@ -33,13 +35,21 @@ fit_for_parsnip <- function(formula, data, weights = NULL, mode = "regression", 
   }
   fitter <- paste0(if (regression) "svr" else "svc", if (check_flag(trim, "trim")) "_trim")
   kernel <- kernel_with(kernel, list(gamma = gamma, degree = degree, offset = offset, rank = rank))
-  # The call names the data, so that it prints briefly, and the formula's environment holds it.
+  fit_by_name(fitter, formula, data, weights, list(kernel = kernel, ...))
+}
+
+#' Fit by a call that names the data, so that it prints briefly; the formula's environment holds it
+#' @param fitter String: an exported function's name.
+#' @param formula,data,weights As for [fit_for_parsnip()].
+#' @param arguments Named list of the fitter's other arguments.
+#' @noRd
+fit_by_name <- function(fitter, formula, data, weights, arguments) {
   home <- list2env(list(data = data, .case_weights = weights), parent = environment(formula))
   environment(formula) <- home
   arguments <- c(
     list(formula = formula, data = quote(data)),
     if (!is.null(weights)) list(weights = quote(.case_weights)),
-    list(kernel = kernel, ...)
+    arguments
   )
   eval(as.call(c(call("::", quote(svrtrim), as.name(fitter)), arguments)), home)
 }
@@ -110,14 +120,22 @@ register_parsnip_mode <- function(model, mode) {
 #' @noRd
 parsnip_predictions <- function(mode) {
   if (mode == "classification") return(parsnip_class_predictions())
-  limits <- function(result, object) {
-    data.frame(.pred_lower = unname(result[, "lwr"]), .pred_upper = unname(result[, "upr"]))
+  interval <- function(kind, type) {
+    limits <- function(result, object) {
+      ends <- unname(result$fit[, c("lwr", "upr"), drop = FALSE])
+      table <- data.frame(.pred_lower = ends[, 1], .pred_upper = ends[, 2])
+      if (isTRUE(object$spec$method$pred[[type]]$extras$std_error)) {
+        noise <- if (kind == "prediction") result$residual.scale else 0
+        table$.std_error <- sqrt(unname(result$se.fit)^2 + noise^2)
+      }
+      table
+    }
+    parsnip_prediction(limits, se.fit = TRUE, interval = kind, level = quote(level))
   }
   list(
     numeric = parsnip_prediction(function(result, object) unname(result)),
     raw = parsnip_prediction(NULL),
-    conf_int = parsnip_prediction(limits, interval = "confidence", level = quote(level)),
-    pred_int = parsnip_prediction(limits, interval = "prediction", level = quote(level))
+    conf_int = interval("confidence", "conf_int"), pred_int = interval("prediction", "pred_int")
   )
 }
 

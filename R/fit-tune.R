@@ -12,16 +12,12 @@ tune_regression <- function(input, settings, rule, values, folds) {
     abort("argument", "`keep` needs a `rule`: without one, no row is removed.")
   }
   weights <- input$weights %||% rep(1, input$x$rows)
-  folds <- check_number(folds, "folds", "count")
-  if (folds < 2 || folds > sum(weights > 0)) {
-    abort_argument("folds", paste0("from 2 to the number of rows (", sum(weights > 0), ")"), folds)
-  }
+  fold_of <- assign_folds(weights, input$roles$cluster, folds, "folds" %in% names(input$call))
+  settings <- settle_loss(settings, input)
   table <- tuning_grid(input, settings, rule, check_candidates(values, settings))
   check_grid_memory(nrow(table), length(weights), settings$control)
-  fold_of <- cpp_folds(weights, folds)
   residuals <- held_out_residuals(input, settings, rule, table, fold_of)
-  used <- weights > 0
-  table[c("error", "se")] <- capped_errors(residuals[used, , drop = FALSE], weights[used])
+  table[c("error", "se")] <- capped_errors(residuals, input, settings$weight_type)
   best <- table[which.min(table$error), ]
   call <- input$call
   settings <- settings_at(settings, best)
@@ -33,6 +29,25 @@ tune_regression <- function(input, settings, rule, values, folds) {
     ),
     class = "svrtrim_tune"
   )
+}
+
+#' Each row's fold, or 0 if it has no weight. A cluster's rows share one.
+#' @param weights Numeric vector.
+#' @param cluster Factor or `NULL`.
+#' @param folds Any object.
+#' @param given Logical: whether the user chose `folds`.
+#' @noRd
+assign_folds <- function(weights, cluster, folds, given) {
+  folds <- check_number(folds, "folds", "count")
+  units <- if (is.null(cluster)) weights else tabulate(cluster[weights > 0], nlevels(cluster))
+  count <- sum(units > 0)
+  if (!is.null(cluster) && !given) folds <- min(folds, count)
+  if (folds < 2 || folds > count) {
+    unit <- if (is.null(cluster)) "rows" else "clusters"
+    abort_argument("folds", paste0("from 2 to the number of ", unit, " (", count, ")"), folds)
+  }
+  fold_of <- cpp_folds(as.double(units), folds)
+  if (is.null(cluster)) fold_of else fold_of[cluster] * (weights > 0)
 }
 
 #' Keep the parameters that this model has, each with its values sorted
@@ -148,19 +163,30 @@ held_out_residuals <- function(input, settings, rule, table, fold_of) {
   result$residuals
 }
 
+#' Each setting's held-out error and its standard error, from its own residuals alone
 #' @param residuals Numeric matrix with a column for each setting.
-#' @param weights Numeric vector.
+#' @param input List from `read_input()`.
+#' @param weight_type String.
 #' @noRd
-capped_errors <- function(residuals, weights) {
-  settings <- seq_len(ncol(residuals))
-  typical <- vapply(settings, function(k) stats::median(abs(residuals[, k])), 0)
-  # Where most rows fit exactly under some setting, the others still have to be ranked.
-  cap <- max(4 * 1.4826 * min(typical), 1e-3 * max(typical), .Machine$double.xmin)
-  shares <- weights / sum(weights)
-  errors <- vapply(settings, function(k) {
-    squares <- pmin(abs(residuals[, k]) / cap, 1)^2
+capped_errors <- function(residuals, input, weight_type) {
+  weights <- input$weights %||% rep(1, nrow(residuals))
+  used <- which(weights > 0)
+  weights <- weights[used] / mean(weights[used])
+  precise <- weight_type == "precision"
+  shares <- (if (precise) 1 else weights) / length(used)
+  cluster <- input$roles$cluster[used]
+  # Where most rows fit exactly, the share of the others still has to rank the settings.
+  response <- numeric_response(input$frame)[used]
+  distances <- abs(response - stats::median(response))
+  least <- max(1e-6 * stats::median(distances[distances > 0]), .Machine$double.xmin, na.rm = TRUE)
+  errors <- vapply(seq_len(ncol(residuals)), function(k) {
+    sizes <- abs(residuals[used, k]) * if (precise) sqrt(weights) else 1
+    cap <- max(4 * stats::mad(sizes, center = 0), least)
+    squares <- pmin(sizes / cap, 1)^2
     mean <- sum(shares * squares)
-    cap * c(sqrt(mean), if (mean > 0) sqrt(sum((shares * (squares - mean))^2) / mean) / 2 else 0)
+    parts <- shares * (squares - mean)
+    if (!is.null(cluster)) parts <- rowsum(parts, cluster)
+    cap * c(sqrt(mean), if (mean > 0) sqrt(sum(parts^2) / mean) / 2 else 0)
   }, numeric(2))
   list(errors[1, ], errors[2, ])
 }
@@ -176,6 +202,7 @@ best_call <- function(call, settings, trimmed) {
   }
   direct <- call[!names(call) %in% c(tuned_parameters, "folds", if (!trimmed) c("rule", "keep"))]
   direct[[1]] <- exported(if (trimmed) "svr_trim" else "svr")
+  if (isTRUE(settings[["coarse"]])) direct$loss <- settings$loss
   direct$cost <- settings$cost
   if (has_tube(settings$loss)) direct$epsilon <- settings$epsilon
   if (!is_linear(settings)) {

@@ -25,6 +25,10 @@
 #'   there is no room for it near its point.
 #' @param labels.id Vector with a label for each row of the data. `NULL` uses the fit's `id`, or
 #'   else the row names.
+#' @param against Columns to draw the residuals against, a panel for each: a formula such as
+#'   `~date`, column names, or a vector with a value for each row. They need not be in the model,
+#'   and may be numbers, dates or categories. No other panel is drawn unless `which` asks.
+#' @param data The table that was fitted, to find `against` in; by default, the one in the call.
 #' @param ... For `plot()`, any of these:
 #'   * `main`, `xlab` and `ylab`, recycled over the panels;
 #'   * `col`, `pch` and `cex`, for the rows that are not flagged: one value, or one for each row;
@@ -41,19 +45,30 @@
 #' par(old)
 #'
 #' plot(svr_trim(dist ~ speed, cars), which = "data", main = "Stopping distances")
+#' plot(svr_trim(Ozone ~ Wind + Temp, airquality), against = ~ ISOdate(1973, Month, Day))
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
 #' ggplot2::autoplot(fit, which = "map") + ggplot2::theme_bw()
 #' @export
-plot.svrtrim_svr <- function(x, which = 1:4, id.n = 10, labels.id = NULL, ...) {
-  draw_panels(label_panels(regression_panels(x, which), x, id.n, labels.id), x, ...)
+plot.svrtrim_svr <- function(x, which = 1:4, id.n = 10, labels.id = NULL, against = NULL,
+                             data = NULL, ...) {
+  panels <- c(
+    if (is.null(against) || !missing(which)) regression_panels(x, which),
+    against_panels(x, against, data, substitute(against), parent.frame())
+  )
+  draw_panels(label_panels(panels, x, id.n, labels.id), x, ...)
   invisible(x)
 }
 
 #' @rdname plot.svrtrim_svr
 #' @exportS3Method ggplot2::autoplot
-autoplot.svrtrim_svr <- function(object, which = 1:4, id.n = 10, labels.id = NULL, ...) {
+autoplot.svrtrim_svr <- function(object, which = 1:4, id.n = 10, labels.id = NULL, against = NULL,
+                                 data = NULL, ...) {
   check_dots_empty(...)
-  ggplot_panels(label_panels(regression_panels(object, which), object, id.n, labels.id))
+  panels <- c(
+    if (is.null(against) || !missing(which)) regression_panels(object, which),
+    against_panels(object, against, data, substitute(against), parent.frame())
+  )
+  ggplot_panels(label_panels(panels, object, id.n, labels.id))
 }
 
 #' Plot a search over settings

@@ -139,7 +139,9 @@ label_panels <- function(panels, fit, count, labels) {
 #' @param name String: the argument's name.
 #' @noRd
 frame_values <- function(values, fit, name) {
-  if (is.atomic(values) && length(values) >= max(fit$rows)) return(values[fit$rows])
+  count <- data_rows(fit)
+  whole <- if (is.na(count)) length(values) >= max(fit$rows) else length(values) == count
+  if (is.atomic(values) && whole) return(values[fit$rows])
   if (is.atomic(values) && length(values) == nrow(fit$model)) return(values)
   abort_argument(name, "a vector with a value for each row of the data", values)
 }

@@ -40,7 +40,9 @@
 #' @param subset Logical, integer or character vector: the rows to use.
 #' @param na.action Function or its name: what to do with missing values, as in [lm()].
 #' @param kernel String (`"linear"`, `"rbf"` or `"polynomial"`) or a [kernel][kernels].
-#' @param loss String: `"epsilon"`, `"laplace"`, `"huber"` or `"gaussian"`.
+#' @param loss String: `"epsilon"`, `"laplace"`, `"huber"` or `"gaussian"`. Left out, it is
+#'   `"epsilon"`, or `"huber"` if the response is coarse, as ratings and counts are, and no
+#'   `epsilon` is given.
 #' @param cost Positive number: the weight of the loss against the penalty. For a linear fit `NULL`
 #'   makes shrinkage negligible beside the standard errors. For a kernel it chooses by
 #'   cross-validation on a sample.
@@ -49,7 +51,8 @@
 #' @param scale Logical: whether the penalty and the kernel see robustly standardised predictors.
 #' @param control A list from [svr_control()].
 #' @param weight_type String. `"sampling"`: a row stands for `weights` rows, and is as noisy as any
-#'   other. `"precision"`: `weights` are inverse variances, as [lm()] takes them.
+#'   other. `"precision"`: `weights` are inverse variances, as [lm()] takes them; every loss but
+#'   the squared one is then multiplied by the root of the weight.
 #' @param id What to call the rows in tables and plots: a formula such as `~patient` or
 #'   `~site + visit`, column names, or a vector with a value for each row. Ids may repeat or be
 #'   missing. An id's column is left out of a formula's `.`, and out of `x`.
@@ -75,6 +78,7 @@ svr.formula <- function(formula, data, weights, subset, na.action, kernel = "lin
                         control = svr_control(), weight_type = "sampling", id = NULL,
                         cluster = NULL, ...) {
   check_dots_empty(...)
+  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   fit_regression(read_input("svr", match.call(), environment(), parent.frame(), settings), settings)
 }
@@ -86,6 +90,7 @@ svr.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel =
                         control = svr_control(), weight_type = "sampling", id = NULL,
                         cluster = NULL, ...) {
   check_dots_empty(...)
+  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   fit_regression(read_input("svr", match.call(), environment(), parent.frame(), settings), settings)
 }

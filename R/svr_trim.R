@@ -1,7 +1,11 @@
-#' Fit, flag the outliers, remove them and refit
+#' Remove the outliers, and fit the rest
 #'
 #' Names the rows that do not belong, and fits a support vector regression to the rest. The default
 #' cost, epsilon and scaling come from the rows that are kept.
+#'
+#' By default the rows are named by a robust least-squares [rule][rules], which has fits of its own,
+#' and the support vector regression is fitted once. The thesis's rule instead fits it to all rows,
+#' flags by that fit, and refits.
 #'
 #' Removal never empties a factor level: if all of a level's rows are flagged they are kept, with a
 #' warning. With too few rows to judge any, all are kept, with a warning.
@@ -9,11 +13,12 @@
 #' @inheritParams svr
 #' @param rule String (`"robust"` or `"thesis"`) or a [rule][rules].
 #' @param keep Rows known to be right, which are scored but never removed: a logical vector, in
-#'   which `NA` counts as `FALSE`, positions, or ids or row names as text. It is evaluated in `data`,
-#'   like `subset`.
+#'   which `NA` counts as `FALSE`, positions, or ids or row names as text. It is evaluated in
+#'   `data`, like `subset`.
 #' @return A list of class `svrtrim_svr_trim`, described in [svrtrim_fit]. Its fitted values and
 #'   residuals include the removed rows.
-#' @seealso [outliers()] lists the removed rows, and [rules] says how they are found.
+#' @seealso [outliers()] lists the removed rows and [cleaned()] drops them from the table.
+#'   [compare_fits()] shows what they did, and [removal_note()] describes them for a report.
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' fit <- svr_trim(time ~ dist + climb, data = MASS::hills)
 #' fit
@@ -35,6 +40,7 @@ svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel =
                              control = svr_control(), rule = "robust", weight_type = "sampling",
                              id = NULL, keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
+  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
   input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
@@ -48,6 +54,7 @@ svr_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, ker
                              control = svr_control(), rule = "robust", weight_type = "sampling",
                              id = NULL, keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
+  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
   input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)

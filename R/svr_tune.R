@@ -4,21 +4,26 @@
 #' from its neighbour on the grid, and the folds come from a fixed shuffle, so the result is
 #' repeatable and R's random generator is left alone.
 #'
-#' The `error` is a root mean square of the held-out residuals, each capped at four robust standard
-#' deviations of the best setting's, so that wrong rows in a held-out fold do not decide. With a
-#' `rule`, each fold's training rows are trimmed on their own.
+#' The `error` is a root mean square of the held-out residuals, each capped at four of their own
+#' robust standard deviations, so that wrong rows in a held-out fold do not decide. It depends on
+#' nothing else that was tried, so errors from two calls compare two formulas, kernels or losses,
+#' provided that the response and the rows are the same; the folds then are too.
+#'
+#' With a `rule`, each fold's training rows are trimmed on their own. With a `cluster`, the folds
+#' take whole clusters, and `se` allows for them.
 #'
 #' @inheritParams svr_trim
 #' @param cost,epsilon,gamma Numeric vectors of values to try. `NULL` tries a range around the
 #'   value that the untuned fit would choose, or the `gamma` that `kernel` holds.
 #' @param degree,offset Numeric vectors of values for a polynomial kernel; `NULL` keeps `kernel`'s.
 #' @param rule `NULL` tunes [svr()]. A string or a [rule][rules] tunes [svr_trim()].
-#' @param folds Whole number from 2 to the number of rows.
+#' @param folds Whole number from 2 to the number of rows, or of clusters. With fewer than ten
+#'   clusters, the default is a fold for each.
 #' @return A list of class `svrtrim_tune`: `table`, a data frame with a row for each setting, its
 #'   `error` and that error's standard error `se`; `best`, the best row of it; `fit`, the fit with
 #'   that setting; and `folds`, each complete row's fold, or 0 if it has no weight. `predict()`,
-#'   `coef()`, `fitted()`, `residuals()`, `nobs()`, `summary()`, `outliers()` and `max_epsilon()`
-#'   pass on to the fit.
+#'   `coef()`, `fitted()`, `residuals()`, `nobs()`, `summary()`, `vcov()`, `confint()`,
+#'   `outliers()`, `cleaned()` and `max_epsilon()` pass on to the fit.
 #' @examples
 #' tuned <- svr_tune(dist ~ speed, cars, kernel = "rbf", cost = c(10, 100), gamma = c(0.1, 1))
 #' tuned
@@ -34,6 +39,7 @@ svr_tune.formula <- function(formula, data, weights, subset, na.action, kernel =
                              offset = NULL, folds = 10, weight_type = "sampling", id = NULL,
                              keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
+  if (missing(loss) && is.null(epsilon)) loss <- NULL
   settings <- regression_settings(kernel, loss, NULL, NULL, scale, control, weight_type)
   if (!is.null(rule)) rule <- as_rule(rule)
   input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings, rule)
@@ -48,6 +54,7 @@ svr_tune.default <- function(x, y, weights = NULL, subset = NULL, na.action, ker
                              offset = NULL, folds = 10, weight_type = "sampling", id = NULL,
                              keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
+  if (missing(loss) && is.null(epsilon)) loss <- NULL
   settings <- regression_settings(kernel, loss, NULL, NULL, scale, control, weight_type)
   if (!is.null(rule)) rule <- as_rule(rule)
   input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings, rule)
@@ -86,4 +93,14 @@ nobs.svrtrim_tune <- function(object, ...) stats::nobs(object$fit, ...)
 summary.svrtrim_tune <- function(object, ...) summary(object$fit, ...)
 
 #' @export
-outliers.svrtrim_tune <- function(fit, all = FALSE, ...) outliers(fit$fit, all, ...)
+vcov.svrtrim_tune <- function(object, ...) stats::vcov(object$fit, ...)
+
+#' @export
+confint.svrtrim_tune <- function(object, parm, level = 0.95, ...) {
+  stats::confint(object$fit, parm, level, ...)
+}
+
+#' @export
+outliers.svrtrim_tune <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) {
+  outliers(fit$fit, all, newdata, suspects, ...)
+}

@@ -4,17 +4,20 @@
 \alias{caret_svr_trim}
 \title{A model for caret}
 \usage{
-caret_svr_trim(kernel = c("linear", "rbf", "polynomial"))
+caret_svr_trim(kernel = c("linear", "rbf", "polynomial"), loss = NULL)
 }
 \arguments{
 \item{kernel}{String: \code{"linear"}, \code{"rbf"} or \code{"polynomial"}.}
+
+\item{loss}{Character vector of \link[=svr]{losses} to choose among, which makes \code{loss} a parameter of
+the grid if there are several; or \code{NULL}. \code{epsilon} is 0 for a loss that has none.}
 }
 \value{
 A list to pass as the \code{method} of \code{caret::train()}.
 }
 \description{
 Lets \code{caret::train()} tune and fit \code{\link[=svr_trim]{svr_trim()}}. Further arguments of \code{train()}, such as \code{loss}
-and \code{rule}, reach the fitter, and so do its \code{weights}.
+and \code{rule}, reach the fitter and the default grid, and so do its \code{weights}.
 }
 \details{
 The parameters are \code{cost} and \code{epsilon}, with \code{gamma} for a kernel and \code{degree} for a polynomial.

@@ -45,13 +45,15 @@ the response's units, so set their ranges when tuning. Whatever is left out is c
 data. A classifier has neither: give \code{influence} to \code{set_engine()}.
 
 Case weights work. \code{predict()} gives the types \code{"numeric"}, \code{"conf_int"} and \code{"pred_int"}, or
-\code{"class"} and \code{"prob"}, and \code{"raw"}.
+\code{"class"} and \code{"prob"}, and \code{"raw"}. \code{std_error = TRUE} adds the standard error of the fit to a
+confidence interval, and that of a new row to a prediction interval. See \link{tidymodels} for
+\code{outliers()} and \code{cleaned()}.
 }
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim", loss = "huber")
 fit <- parsnip::fit(model, stack.loss ~ ., stackloss)
 predict(fit, stackloss[1:3, ])
-outliers(parsnip::extract_fit_engine(fit))
+outliers(fit)
 \dontshow{\}) # examplesIf}
 }

@@ -5,9 +5,25 @@
 \alias{autoplot.svrtrim_svr}
 \title{Plot a regression}
 \usage{
-\method{plot}{svrtrim_svr}(x, which = 1:4, id.n = 10, labels.id = NULL, ...)
+\method{plot}{svrtrim_svr}(
+  x,
+  which = 1:4,
+  id.n = 10,
+  labels.id = NULL,
+  against = NULL,
+  data = NULL,
+  ...
+)
 
-autoplot.svrtrim_svr(object, which = 1:4, id.n = 10, labels.id = NULL, ...)
+autoplot.svrtrim_svr(
+  object,
+  which = 1:4,
+  id.n = 10,
+  labels.id = NULL,
+  against = NULL,
+  data = NULL,
+  ...
+)
 }
 \arguments{
 \item{x, object}{A fit from \code{\link[=svr]{svr()}} or \code{\link[=svr_trim]{svr_trim()}}.}
@@ -19,6 +35,12 @@ there is no room for it near its point.}
 
 \item{labels.id}{Vector with a label for each row of the data. \code{NULL} uses the fit's \code{id}, or
 else the row names.}
+
+\item{against}{Columns to draw the residuals against, a panel for each: a formula such as
+\code{~date}, column names, or a vector with a value for each row. They need not be in the model,
+and may be numbers, dates or categories. No other panel is drawn unless \code{which} asks.}
+
+\item{data}{The table that was fitted, to find \code{against} in; by default, the one in the call.}
 
 \item{...}{For \code{plot()}, any of these:
 \itemize{
@@ -62,6 +84,7 @@ plot(fit)
 par(old)
 
 plot(svr_trim(dist ~ speed, cars), which = "data", main = "Stopping distances")
+plot(svr_trim(Ozone ~ Wind + Temp, airquality), against = ~ ISOdate(1973, Month, Day))
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 ggplot2::autoplot(fit, which = "map") + ggplot2::theme_bw()
 \dontshow{\}) # examplesIf}

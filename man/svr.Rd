@@ -64,7 +64,9 @@ fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
-\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}.}
+\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. Left out, it is
+\code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
+\code{epsilon} is given.}
 
 \item{cost}{Positive number: the weight of the loss against the penalty. For a linear fit \code{NULL}
 makes shrinkage negligible beside the standard errors. For a kernel it chooses by
@@ -78,7 +80,8 @@ estimate of the noise (0.67 for Huber's loss), the most efficient width under no
 \item{control}{A list from \code{\link[=svr_control]{svr_control()}}.}
 
 \item{weight_type}{String. \code{"sampling"}: a row stands for \code{weights} rows, and is as noisy as any
-other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.}
+other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them; every loss but
+the squared one is then multiplied by the root of the weight.}
 
 \item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
 \code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be

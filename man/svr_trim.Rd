@@ -4,7 +4,7 @@
 \alias{svr_trim}
 \alias{svr_trim.formula}
 \alias{svr_trim.default}
-\title{Fit, flag the outliers, remove them and refit}
+\title{Remove the outliers, and fit the rest}
 \usage{
 svr_trim(x, ...)
 
@@ -68,7 +68,9 @@ fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
-\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}.}
+\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. Left out, it is
+\code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
+\code{epsilon} is given.}
 
 \item{cost}{Positive number: the weight of the loss against the penalty. For a linear fit \code{NULL}
 makes shrinkage negligible beside the standard errors. For a kernel it chooses by
@@ -84,15 +86,16 @@ estimate of the noise (0.67 for Huber's loss), the most efficient width under no
 \item{rule}{String (\code{"robust"} or \code{"thesis"}) or a \link[=rules]{rule}.}
 
 \item{weight_type}{String. \code{"sampling"}: a row stands for \code{weights} rows, and is as noisy as any
-other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.}
+other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them; every loss but
+the squared one is then multiplied by the root of the weight.}
 
 \item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
 \code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be
 missing. An id's column is left out of a formula's \code{.}, and out of \code{x}.}
 
 \item{keep}{Rows known to be right, which are scored but never removed: a logical vector, in
-which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. It is evaluated in \code{data},
-like \code{subset}.}
+which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. It is evaluated in
+\code{data}, like \code{subset}.}
 
 \item{cluster}{Groups of rows whose errors may be correlated: a formula such as \code{~school}, a
 column's name, or a vector with a value for each row, none missing. Standard errors then allow
@@ -109,6 +112,10 @@ Names the rows that do not belong, and fits a support vector regression to the r
 cost, epsilon and scaling come from the rows that are kept.
 }
 \details{
+By default the rows are named by a robust least-squares \link[=rules]{rule}, which has fits of its own,
+and the support vector regression is fitted once. The thesis's rule instead fits it to all rows,
+flags by that fit, and refits.
+
 Removal never empties a factor level: if all of a level's rows are flagged they are kept, with a
 warning. With too few rows to judge any, all are kept, with a warning.
 }
@@ -127,5 +134,6 @@ svr_trim(accel ~ times, MASS::mcycle, kernel = "rbf")
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=outliers]{outliers()}} lists the removed rows, and \link{rules} says how they are found.
+\code{\link[=outliers]{outliers()}} lists the removed rows and \code{\link[=cleaned]{cleaned()}} drops them from the table.
+\code{\link[=compare_fits]{compare_fits()}} shows what they did, and \code{\link[=removal_note]{removal_note()}} describes them for a report.
 }

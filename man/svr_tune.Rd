@@ -76,7 +76,9 @@ fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
-\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}.}
+\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. Left out, it is
+\code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
+\code{epsilon} is given.}
 
 \item{cost, epsilon, gamma}{Numeric vectors of values to try. \code{NULL} tries a range around the
 value that the untuned fit would choose, or the \code{gamma} that \code{kernel} holds.}
@@ -89,18 +91,20 @@ value that the untuned fit would choose, or the \code{gamma} that \code{kernel} 
 
 \item{degree, offset}{Numeric vectors of values for a polynomial kernel; \code{NULL} keeps \code{kernel}'s.}
 
-\item{folds}{Whole number from 2 to the number of rows.}
+\item{folds}{Whole number from 2 to the number of rows, or of clusters. With fewer than ten
+clusters, the default is a fold for each.}
 
 \item{weight_type}{String. \code{"sampling"}: a row stands for \code{weights} rows, and is as noisy as any
-other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.}
+other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them; every loss but
+the squared one is then multiplied by the root of the weight.}
 
 \item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
 \code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be
 missing. An id's column is left out of a formula's \code{.}, and out of \code{x}.}
 
 \item{keep}{Rows known to be right, which are scored but never removed: a logical vector, in
-which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. It is evaluated in \code{data},
-like \code{subset}.}
+which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. It is evaluated in
+\code{data}, like \code{subset}.}
 
 \item{cluster}{Groups of rows whose errors may be correlated: a formula such as \code{~school}, a
 column's name, or a vector with a value for each row, none missing. Standard errors then allow
@@ -112,8 +116,8 @@ for the groups, and resampling takes them whole.}
 A list of class \code{svrtrim_tune}: \code{table}, a data frame with a row for each setting, its
 \code{error} and that error's standard error \code{se}; \code{best}, the best row of it; \code{fit}, the fit with
 that setting; and \code{folds}, each complete row's fold, or 0 if it has no weight. \code{predict()},
-\code{coef()}, \code{fitted()}, \code{residuals()}, \code{nobs()}, \code{summary()}, \code{outliers()} and \code{max_epsilon()}
-pass on to the fit.
+\code{coef()}, \code{fitted()}, \code{residuals()}, \code{nobs()}, \code{summary()}, \code{vcov()}, \code{confint()},
+\code{outliers()}, \code{cleaned()} and \code{max_epsilon()} pass on to the fit.
 }
 \description{
 Tries every combination of the values given, and refits the best on all rows. Each fit starts
@@ -121,9 +125,13 @@ from its neighbour on the grid, and the folds come from a fixed shuffle, so the 
 repeatable and R's random generator is left alone.
 }
 \details{
-The \code{error} is a root mean square of the held-out residuals, each capped at four robust standard
-deviations of the best setting's, so that wrong rows in a held-out fold do not decide. With a
-\code{rule}, each fold's training rows are trimmed on their own.
+The \code{error} is a root mean square of the held-out residuals, each capped at four of their own
+robust standard deviations, so that wrong rows in a held-out fold do not decide. It depends on
+nothing else that was tried, so errors from two calls compare two formulas, kernels or losses,
+provided that the response and the rows are the same; the folds then are too.
+
+With a \code{rule}, each fold's training rows are trimmed on their own. With a \code{cluster}, the folds
+take whole clusters, and \code{se} allows for them.
 }
 \examples{
 tuned <- svr_tune(dist ~ speed, cars, kernel = "rbf", cost = c(10, 100), gamma = c(0.1, 1))

@@ -39,3 +39,24 @@ test_that("the default grid follows the response's units", {
   grid <- caret_svr_trim()$grid
   expect_equal(grid(data[1:2], 1000 * data$y, 3), 1000 * grid(data[1:2], data$y, 3))
 })
+
+test_that("the default grid suits the loss, wherever it is named, and the loss can be tuned", {
+  withr::local_seed(1)
+  data <- report_data()
+  train <- function(model, ...) {
+    caret::train(
+      data[1:2], data$y, method = model, metric = "MAE", tuneLength = 2,
+      trControl = caret::trainControl("cv", number = 2), ...
+    )
+  }
+  squared <- svr_trim(data[1:2], data$y, loss = "gaussian")
+  both <- list(train(caret_svr_trim(), loss = "gaussian"), train(caret_svr_trim(loss = "gaussian")))
+  for (trained in both) {
+    expect_equal(max(trained$results$cost), squared$cost)
+    expect_identical(trained$results$epsilon, c(0, 0))
+    expect_identical(trained$finalModel$loss, "gaussian")
+  }
+  trained <- train(caret_svr_trim(loss = c("laplace", "huber")))
+  expect_identical(c(table(trained$results$loss)), c(huber = 4L, laplace = 2L))
+  expect_identical(trained$finalModel$loss, as.character(trained$bestTune$loss))
+})

@@ -43,6 +43,34 @@ test_that("case weights, x and y, and intervals work", {
   )
 })
 
+test_that("`std_error` adds the fit's standard error, or a new row's", {
+  data <- report_data()
+  fit <- parsnip::fit(with_engine(parsnip::svm_linear("regression")), y ~ x + z, data)
+  direct <- predict(fit$fit, data[1:3, ], se.fit = TRUE)
+  errors <- function(type) predict(fit, data[1:3, ], type = type, std_error = TRUE)$.std_error
+  expect_equal(errors("conf_int"), unname(direct$se.fit))
+  expect_equal(errors("pred_int")^2, unname(direct$se.fit^2 + direct$residual.scale^2))
+  expect_named(predict(fit, data[1:3, ], type = "conf_int"), c(".pred_lower", ".pred_upper"))
+})
+
+test_that("outliers() and cleaned() take a parsnip fit, from a formula or from x and y", {
+  data <- transform(report_data(), code = paste0("R", 1:90))
+  model <- with_engine(parsnip::svm_linear("regression"))
+  named <- parsnip::fit(with_engine(parsnip::svm_linear("regression"), id = ~code), y ~ ., data)
+  expect_identical(outliers(named)$code, paste0("R", report_outliers))
+  fits <- list(
+    named, parsnip::fit_xy(model, data[1:3], data$y), parsnip::fit_xy(model, data[1:3], data["y"])
+  )
+  for (fit in fits) {
+    expect_identical(outliers(fit)$row, report_outliers)
+    expect_identical(outliers(fit, newdata = data[21:23, ], level = 0.01)$row, 2L)
+    expect_identical(cleaned(fit, data), data[-report_outliers, ])
+    expect_error(cleaned(fit, data[90:1, ]), class = "svrtrim_error_argument")
+  }
+  other <- parsnip::fit(parsnip::linear_reg(), y ~ x, data)
+  expect_error(outliers(other), "set_engine", class = "svrtrim_error_argument")
+})
+
 test_that("a parameter that the kernel lacks is refused", {
   expect_error(
     fit_for_parsnip(y ~ x, ramp(), gamma = 1), "no `gamma`", class = "svrtrim_error_argument"

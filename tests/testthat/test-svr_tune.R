@@ -14,8 +14,7 @@ errors_by_loop <- function(tuned, data, fit_at, weights = rep(1, nrow(data))) {
     }
     held_out
   }, numeric(nrow(data)))
-  cap <- 4 * 1.4826 * min(apply(residuals, 2, stats::median))
-  sqrt(apply(pmin(residuals, cap)^2, 2, stats::weighted.mean, weights))
+  apply(residuals, 2, function(r) sqrt(weighted.mean(pmin(r, 4 * mad(r, 0))^2, weights)))
 }
 
 test_that("the errors are those of a loop over the folds", {
@@ -116,4 +115,42 @@ test_that("a linear fit is shrunk where that predicts better", {
   }
   wild <- svr_tune(x[1:50, ], replace(y[1:50], 1, 1e8), folds = 5, epsilon = 0.5)
   expect_lt(test_error(wild), 0.7 * test_error(svr(x[1:50, ], y[1:50])))
+})
+
+test_that("a setting's error depends on nothing else that was tried, so formulas can be compared", {
+  data <- wave()
+  data$y[c(7, 40)] <- 9
+  tune <- function(model, cost) svr_tune(model, data, cost = cost, epsilon = 0.05, folds = 4)
+  alone <- tune(y ~ poly(x, 5), 1e-4)
+  among <- tune(y ~ poly(x, 5), c(1e-4, 100))
+  expect_equal(among$table$error[1], alone$table$error, tolerance = 1e-4)
+  line <- tune(y ~ x, 100)
+  expect_identical(line$folds, among$folds)
+  expect_gt(line$best$error, 3 * among$best$error)
+})
+
+test_that("folds take whole clusters, so a curve cannot learn a cluster's own effect", {
+  set.seed(3)
+  data <- data.frame(g = rep(1:24, each = 5))
+  data$x <- data$g + runif(120, 0, 0.01)
+  data$y <- rnorm(24)[data$g] + rnorm(120, 0, 0.05)
+  tune <- function(...) {
+    svr_tune(y ~ x, data, kernel = "rbf", cost = 10, epsilon = 0.05, gamma = 200, ...)
+  }
+  tuned <- tune(cluster = ~g, folds = 4, weights = as.numeric(1:120 != 7))
+  expect_identical(tuned$folds[7], 0L)
+  expect_true(all(tapply(tuned$folds[-7], data$g[-7], sd) == 0))
+  expect_identical(tabulate(tuned$folds[!duplicated(data$g)]), rep(6L, 4))
+  expect_gt(tuned$best$error, 5 * tune(folds = 4)$best$error)
+  expect_identical(max(tune(cluster = ~ I(g %% 3))$folds), 3L)
+  expect_error(tune(cluster = ~g, folds = 30), "clusters \\(24", class = "svrtrim_error_argument")
+})
+
+test_that("a coarse response is tuned under the smooth loss, unless one is named", {
+  data <- transform(wave(200), y = round(3 + y))
+  tuned <- svr_tune(y ~ x, data, cost = 1, folds = 2)
+  expect_identical(c(tuned$fit$loss, update(tuned$fit)$loss), c("huber", "huber"))
+  expect_identical(svr_trim(y ~ x, data)$loss, "huber")
+  expect_identical(svr(data["x"], data$y, loss = "epsilon")$loss, "epsilon")
+  expect_identical(confint(tuned, level = 0.9), confint(tuned$fit, level = 0.9))
 })
