@@ -1,8 +1,20 @@
-#' Compare least squares with the SVR before and after removal
+#' Do the conclusions depend on the removed rows?
 #'
-#' Shows what the outliers did to the fit. All three fits have the same terms, rows, weights and
-#' offset. A cost or epsilon that was left to the data is chosen afresh for each SVR.
+#' Gives each coefficient with its interval in four fits: by least squares and by the SVR, with and
+#' without the removed rows. A sentence says which conclusions change. All four have the same terms,
+#' weights, offset and clusters. A cost or epsilon left to the data is chosen afresh for each SVR.
 #'
+#' @section Intervals and conclusions:
+#' The least-squares estimates are those of [lm()]. Every interval comes from the
+#' [sandwich covariance][vcov.svrtrim_svr], so that the fits differ only in their loss and their
+#' rows. Least squares after removal takes the kept rows as given, as `lm()` on [cleaned()] data
+#' would; the SVR's interval also allows for the removal.
+#'
+#' An effect is *positive* or *negative* if its whole interval is, and otherwise *unclear*. A
+#' conclusion changes when that word does. An effect that is near the border can change with a small
+#' move, so read the intervals too.
+#'
+#' @section Distances:
 #' A mean distance compares fits only if it is taken over the same rows, so there are two. The one
 #' over the *kept* rows shows how well each fit describes the good data. The one over *all* rows
 #' includes the outliers, and favours the fits that they pulled. Both are weighted means, and
@@ -17,21 +29,62 @@
 #'
 #' @param fit A fit from [svr_trim()], [svr()] or [svr_tune()]. If it has not been screened for
 #'   outliers, the default rule does so here.
-#' @return A data frame of class `svrtrim_comparison`, with a row for each fit: the `method`, the
-#'   `rows` fitted, the mean distances `vertical` and `perpendicular` over the kept rows,
-#'   `vertical_all` and `perpendicular_all` over all rows, and a column for each coefficient. It has
-#'   a [plot][plot.svrtrim_comparison] method.
+#' @param level Number between 0 and 1: the intervals' confidence level.
+#' @param cluster As for [vcov()][vcov.svrtrim_svr]; `NULL` uses the fit's own.
+#' @return A data frame of class `svrtrim_comparison`, with a row for least squares and for each
+#'   SVR: the `method`, the `rows` fitted, the mean distances `vertical` and `perpendicular` over the
+#'   kept rows, `vertical_all` and `perpendicular_all` over all rows, and a column for each
+#'   coefficient. Its attribute `conclusions` holds the sentences.
+#' @seealso [compared_models()] for `tidy()` and modelsummary, [plot()][plot.svrtrim_comparison],
+#'   and [removal_note()].
 #' @examples
 #' comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
 #' comparison
 #' plot(comparison)
 #' @export
-compare_fits <- function(fit) {
+compare_fits <- function(fit, level = 0.95, cluster = NULL) {
   fit <- open_regression(fit)
+  level <- check_number(level, "level", "share")
+  if (!is.null(cluster)) {
+    open_linear(fit, "`cluster`", "It has no coefficients to compare.")
+    fit$roles$cluster <- cluster_of(fit, cluster)
+  }
   input <- input_of(fit)
   screened <- !is.null(fit$rule)
   trimmed <- if (screened) fit else fit_regression(input, fit$settings, rule_robust())
   plain <- if (screened) fit_regression(input, fit$settings) else fit
+  sensitivity <- if (is_linear(fit)) {
+    compared_estimates(c(least_squares_pair(trimmed, input), list(plain, trimmed)), level)
+  }
+  structure(
+    compared_distances(plain, trimmed, input),
+    class = c("svrtrim_comparison", "data.frame"),
+    notes = c(
+      if (!is_linear(fit)) paste0("Least squares uses the same ", format(trimmed$kernel), "."),
+      describe_removed(trimmed, paste("by the", format(trimmed$rule)))
+    ),
+    sensitivity = sensitivity, removal = removal_facts(trimmed),
+    conclusions = if (is_linear(fit)) describe_conclusions(sensitivity)
+  )
+}
+
+#' Least squares with and without the removed rows, as fits that have standard errors
+#' @param fit A linear `svrtrim_svr_trim`.
+#' @param input List from `input_of()`.
+#' @noRd
+least_squares_pair <- function(fit, input) {
+  settings <- fit$settings
+  settings[c("loss", "cost", "epsilon", "scale")] <- list("gaussian", NULL, NULL, TRUE)
+  before <- fit_regression(input, settings)
+  if (length(fit$removed) == 0) return(list(before, before))
+  list(before, fit_regression(input_of(fit, which(!is_removed(fit))), settings))
+}
+
+#' The table of mean distances and coefficients
+#' @param plain,trimmed The `svrtrim_svr` on all rows, and after removal.
+#' @param input List from `input_of()`.
+#' @noRd
+compared_distances <- function(plain, trimmed, input) {
   fits <- list(fit_least_squares(trimmed, input), plain, trimmed)
   to_perpendicular <- vapply(fits, function(one) {
     # Least squares gives NA for an aliased column, which it has left out.
@@ -46,15 +99,8 @@ compare_fits <- function(fit) {
     vertical = kept, perpendicular = kept * to_perpendicular,
     vertical_all = all, perpendicular_all = all * to_perpendicular
   )
-  if (is_linear(fit)) table <- cbind(table, do.call(rbind, lapply(fits, `[[`, "coefficients")))
-  structure(
-    with_names(table, make.unique(names(table))),
-    class = c("svrtrim_comparison", "data.frame"),
-    notes = c(
-      if (!is_linear(fit)) paste0("Least squares uses the same ", format(trimmed$kernel), "."),
-      describe_removed(trimmed, paste("by the", format(trimmed$rule)))
-    )
-  )
+  if (is_linear(plain)) table <- cbind(table, do.call(rbind, lapply(fits, `[[`, "coefficients")))
+  with_names(table, make.unique(names(table)))
 }
 
 #' The fit's model under the squared loss, on all rows
@@ -93,12 +139,39 @@ print.svrtrim_comparison <- function(x, digits = max(3, getOption("digits") - 3)
     rownames(cells) <- paste0("  ", names(columns) %||% columns)
     rbind(matrix("", 1, nrow(x), dimnames = list(title, NULL)), cells)
   }
+  sensitivity <- attr(x, "sensitivity")
+  whole <- nrow(x) == 3 && NROW(sensitivity$estimates) > 0
+  if (whole) print_sensitivity(sensitivity, digits)
   table <- rbind(
     "Rows fitted" = count_of(x$rows),
-    section("Coefficients", setdiff(names(x), fixed)),
+    if (!whole) section("Coefficients", setdiff(names(x), fixed)),
     section("Mean distance", Filter(function(name) !all(is.na(x[[name]])), distance_columns))
   )
   print(`colnames<-`(table, x$method), quote = FALSE, right = TRUE, print.gap = 2)
-  say(c("", attr(x, "notes")))
+  say(c("", attr(x, "notes"), attr(x, "conclusions"), sprintf("Note. %s", sensitivity$caveats)))
   invisible(x)
+}
+
+#' @param sensitivity List from `compared_estimates()`.
+#' @param digits Integer.
+#' @noRd
+print_sensitivity <- function(sensitivity, digits) {
+  table <- with_limits(sensitivity)
+  columns <- lapply(c("estimate", "conf.low", "conf.high"), by_method, table = table)
+  terms <- rownames(columns[[1]])
+  cells <- lapply(seq_along(terms), function(j) {
+    values <- t(vapply(columns, function(column) column[j, ], numeric(4)))
+    # The largest estimate sets the decimals, so that a limit near zero does not add more.
+    size <- max(abs(values[1, ]), abs(values[3, ] - values[1, ]), 1e-300, na.rm = TRUE)
+    text <- format(round(values, digits - 1 - floor(log10(size))), digits = 15, trim = TRUE)
+    rbind(text[1, ], ifelse(is.na(values[2, ]), "", paste0("[", text[2, ], ", ", text[3, ], "]")))
+  })
+  shown <- rbind(rep(c("all rows", "after removal"), 2), do.call(rbind, cells))
+  dimnames(shown) <- list(c("", rbind(terms, "")), rep(c("Least squares", "SVR"), each = 2))
+  say(paste0(
+    "Coefficients, with ", format(100 * sensitivity$level), "% intervals from ", sensitivity$errors,
+    ":"
+  ))
+  print(shown, quote = FALSE, right = TRUE, print.gap = 2)
+  writeLines("")
 }

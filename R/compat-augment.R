@@ -25,9 +25,9 @@ augment.svrtrim_svr <- function(x, data = stats::model.frame(x), newdata = NULL,
                                 interval = c("none", "confidence", "prediction"),
                                 conf.level = 0.95, ...) {
   interval <- check_choice(interval, "interval", c("none", "confidence", "prediction"))
-  # The columns are matched to the rows here, so no method may pad them.
-  x$na.action <- NULL
   x <- open_fit(x)
+  # The columns are matched to the rows here, so no method may pad them.
+  if (!is.null(x$na.action)) class(x$na.action) <- "omit"
   if (isTRUE(pmatch(list(...)[["type"]], "terms") == 1)) {
     abort("unsupported", "augment() has no `type = \"terms\"`. Use predict().")
   }

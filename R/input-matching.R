@@ -43,8 +43,9 @@ locate_rows <- function(fit, data) {
 #' @param fit An `svrtrim_fit`.
 #' @noRd
 data_rows <- function(fit) {
+  omitted <- length(attr(fit$model, "na.action"))
   attr(fit$model, "data_rows") %||%
-    if (is.null(fit$call[["subset"]])) nrow(fit$model) + length(fit$na.action) else NA
+    if (is.null(fit$call[["subset"]])) nrow(fit$model) + omitted else NA
 }
 
 #' Each of a fit's variables and ids, beside the same one in a table

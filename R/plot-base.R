@@ -66,17 +66,29 @@ first_code_point <- function(text) utf8ToInt(enc2utf8(text))[1]
 
 #' @param panel List from `style_points()`.
 #' @param legend Logical.
-#' @param xlim,ylim,log,xaxt,axes,... As for `plot.default()`.
+#' @param xlim,ylim,log,xaxt,yaxt,axes,... As for `plot.default()`.
 #' @noRd
 draw_panel <- function(panel, legend, xlim = panel$xlim, ylim = panel$ylim, log = panel$log,
-                       xaxt = graphics::par("xaxt"), axes = TRUE, ...) {
+                       xaxt = graphics::par("xaxt"), yaxt = graphics::par("yaxt"), axes = TRUE,
+                       ...) {
   grDevices::dev.hold()
   on.exit(grDevices::dev.flush())
+  yticks <- panel[["yticks"]]
+  if (!is.null(yticks)) {
+    side <- side_for_names(names(yticks))
+    old <- graphics::par(mar = replace(graphics::par("mar"), 2, side$lines + 2))
+    on.exit(graphics::par(old), add = TRUE)
+  }
   graphics::plot.default(
     panel$xlim, panel$ylim,
-    type = "n", xlim = xlim, ylim = ylim, log = log, xlab = panel$xlab, ylab = panel$ylab,
-    xaxt = if (is.null(panel$ticks)) xaxt else "n", axes = axes, ...
+    type = "n", xlim = xlim, ylim = ylim, log = log, xlab = panel$xlab,
+    ylab = if (is.null(yticks)) panel$ylab else "", xaxt = if (is.null(panel$ticks)) xaxt else "n",
+    yaxt = if (is.null(yticks)) yaxt else "n", axes = axes, ...
   )
+  if (!is.null(yticks)) {
+    if (axes) graphics::axis(2, yticks, names(yticks), las = 1, cex.axis = side$size, yaxt = yaxt)
+    graphics::title(ylab = as_plot_text(panel$ylab), line = side$lines + 0.6)
+  }
   own <- function(names) list(...)[intersect(names, ...names())]
   if (!is.null(panel$ticks) && axes) {
     do.call(draw_ticks, c(list(panel$ticks, xaxt = xaxt), own(c("las", "cex.axis", "col.axis"))))
@@ -89,6 +101,16 @@ draw_panel <- function(panel, legend, xlim = panel$xlim, ylim = panel$ylim, log 
   line <- min(0.9 + small_text * rows, max(graphics::par("mar")[3] - 1.2, 0))
   heading <- list(main = as_plot_text(panel$title), line = line)
   do.call(graphics::title, c(heading, own(c("cex.main", "col.main", "font.main"))))
+}
+
+#' The text size and the lines of margin that level names need beside the y axis
+#' @param names Character vector.
+#' @noRd
+side_for_names <- function(names) {
+  width <- max(graphics::strwidth(names, "inches"))
+  size <- max(min(0.2 * graphics::par("fin")[1] / width, graphics::par("cex.axis")), 0.6)
+  inches <- min(size * width, 0.35 * graphics::par("fin")[1])
+  list(size = size, lines = 1 + inches / (graphics::par("csi") * graphics::par("mex")))
 }
 
 #' Draw named ticks, shrinking the names a little if that lets them all show

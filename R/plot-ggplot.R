@@ -2,7 +2,13 @@
 #' @param panels Named list of panels.
 #' @noRd
 ggplot_panels <- function(panels) {
-  titles <- vapply(panels, function(p) paste0(p$title, "\n", axes_caption(p)), "")
+  axes <- unique(lapply(panels, function(panel) {
+    lapply(c("xlab", "ylab", "ticks", "yticks"), function(name) panel[[name]])
+  }))
+  shared <- length(axes) == 1
+  titles <- vapply(panels, function(panel) {
+    paste(c(panel$title, if (!shared) axes_caption(panel)), collapse = "\n")
+  }, "")
   gather <- function(part) {
     do.call(rbind, unname(Map(function(panel, title) {
       rows <- part(panel)
@@ -21,7 +27,9 @@ ggplot_panels <- function(panels) {
     point_layer(points[points$flagged, ], 2.2) +
     (if (!all(is.na(points$label))) label_layer(gather(label_scene))) +
     style_scales(styles) +
-    (if (length(panels) == 1) single_axes(panels[[1]]) else facet_axes(gather(tick_table))) +
+    (if (shared) shared_axes(panels[[1]]) else inner_axes(gather(tick_table))) +
+    (if (length(panels) == 1) ggplot2::labs(title = panels[[1]]$title)) +
+    (if (length(panels) > 1) ggplot2::facet_wrap("panel", scales = "free")) +
     (if (log_axis(panels)) ggplot2::scale_x_log10())
 }
 
@@ -75,36 +83,43 @@ style_scales <- function(styles) {
 
 #' @param panel List from `new_panel()`.
 #' @noRd
-single_axes <- function(panel) {
+shared_axes <- function(panel) {
+  named <- function(scale, ticks) {
+    if (is.null(ticks)) return(NULL)
+    scale(
+      breaks = unname(ticks), labels = names(ticks), minor_breaks = NULL,
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    )
+  }
   list(
-    ggplot2::labs(title = panel$title, x = panel$xlab, y = panel$ylab),
-    if (!is.null(panel$ticks)) {
-      ggplot2::scale_x_continuous(
-        breaks = unname(panel$ticks), labels = names(panel$ticks), minor_breaks = NULL,
-        guide = ggplot2::guide_axis(check.overlap = TRUE)
-      )
-    }
+    ggplot2::labs(x = panel$xlab, y = panel$ylab),
+    named(ggplot2::scale_x_continuous, panel$ticks),
+    named(ggplot2::scale_y_continuous, panel[["yticks"]])
   )
 }
 
+#' A panel's named ticks, placed along its inner edges
 #' @param panel List from `new_panel()`.
 #' @noRd
 tick_table <- function(panel) {
-  ticks <- panel$ticks[panel$ticks >= panel$xlim[1] & panel$ticks <= panel$xlim[2]]
-  if (length(ticks) > 0) data.frame(x = unname(ticks), y = -Inf, label = names(ticks))
+  within <- function(ticks, limits) ticks[ticks >= limits[1] & ticks <= limits[2]]
+  x <- within(panel$ticks, panel$xlim)
+  y <- within(panel[["yticks"]], panel$ylim)
+  rbind(
+    if (length(x) > 0) data.frame(x = unname(x), y = -Inf, label = names(x), hjust = 0.5),
+    if (length(y) > 0) data.frame(x = -Inf, y = unname(y), label = names(y), hjust = 0)
+  )
 }
 
-#' Facets share their axis labels, so a panel's own go inside it
+#' Facets share their axis labels, so where they differ a panel's own go inside it
 #' @param ticks Data frame from `tick_table()`, or `NULL`.
 #' @noRd
-facet_axes <- function(ticks) {
+inner_axes <- function(ticks) {
+  mapping <- map_columns(label = "label", hjust = "hjust")
   list(
-    ggplot2::facet_wrap("panel", scales = "free"),
     ggplot2::labs(x = NULL, y = NULL),
     if (!is.null(ticks)) {
-      ggplot2::geom_text(
-        map_columns(label = "label"), ticks, size = 3, vjust = -0.3, check_overlap = TRUE
-      )
+      ggplot2::geom_text(mapping, ticks, size = 3, vjust = -0.3, check_overlap = TRUE)
     }
   )
 }

@@ -99,23 +99,38 @@ autoplot.svrtrim_tune <- function(object, which = NULL, ...) {
 
 #' Plot a comparison of fits
 #'
-#' Draws each fit's mean distance from the kept rows and from all rows.
+#' Draws each coefficient's interval in the four fits, a panel for each term, or each fit's mean
+#' distance from the kept rows and from all rows. `plot()` puts the terms on one page, unless the
+#' page is already divided.
 #'
 #' @param x,object A result of [compare_fits()].
-#' @param which `"vertical"`, `"perpendicular"` or both.
+#' @param which `"intervals"`, `"vertical"`, `"perpendicular"` or several. `NULL` draws the
+#'   intervals of a linear fit, and otherwise the vertical distances.
+#' @param terms Names or positions of the coefficients to draw. `NULL` leaves out the intercept, and
+#'   of more than nine others draws those that removal moves most, with a message.
 #' @inheritParams plot.svrtrim_svr
 #' @inherit plot.svrtrim_svr return
 #' @examples
-#' plot(compare_fits(svr_trim(stack.loss ~ ., stackloss)))
+#' comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+#' plot(comparison)
+#' plot(comparison, "vertical")
 #' @export
-plot.svrtrim_comparison <- function(x, which = "vertical", ...) {
-  draw_panels(comparison_panels(x, which), NULL, ...)
+plot.svrtrim_comparison <- function(x, which = NULL, terms = NULL, ...) {
+  panels <- comparison_panels(x, which, terms)
+  if (sum(startsWith(names(panels), "interval")) > 1 && all(graphics::par("mfcol") == 1)) {
+    # Setting the layout resets the text size, so the layout must be put back first.
+    old <- graphics::par(c("mfrow", "cex", "mex", "mar"))
+    on.exit(graphics::par(old))
+    columns <- if (length(panels) == 4) 2 else min(length(panels), 3)
+    graphics::par(mfrow = c(min(ceiling(length(panels) / columns), 3), columns), mar = c(3, 4, 4, 1))
+  }
+  draw_panels(panels, NULL, ...)
   invisible(x)
 }
 
 #' @rdname plot.svrtrim_comparison
 #' @exportS3Method ggplot2::autoplot
-autoplot.svrtrim_comparison <- function(object, which = "vertical", ...) {
+autoplot.svrtrim_comparison <- function(object, which = NULL, terms = NULL, ...) {
   check_dots_empty(...)
-  ggplot_panels(comparison_panels(object, which))
+  ggplot_panels(comparison_panels(object, which, terms))
 }

@@ -56,10 +56,77 @@ setting_labels <- function(name, values) {
 }
 
 #' @param comparison An `svrtrim_comparison`.
-#' @param which Any object: the user's choice of distances.
+#' @param which,terms Any objects: the user's choice of panels, and of coefficients.
 #' @noRd
-comparison_panels <- function(comparison, which) {
-  which <- check_which(which, c("vertical", "perpendicular"))
+comparison_panels <- function(comparison, which, terms = NULL) {
+  has_intervals <- NROW(attr(comparison, "sensitivity")$estimates) > 0
+  which <- which %||% if (has_intervals || !is.null(terms)) "intervals" else "vertical"
+  which <- check_which(which, c("vertical", "perpendicular", "intervals"))
+  if (!is.null(terms) && !"intervals" %in% which) {
+    abort("argument", "`terms` needs `which = \"intervals\"`.")
+  }
+  c(
+    if ("intervals" %in% which) interval_panels(sensitivity_of(comparison), terms),
+    distance_panels(comparison, setdiff(which, "intervals"))
+  )
+}
+
+# Three rows of three panels fill a page.
+most_interval_panels <- 9
+
+#' @param sensitivity List from `compared_estimates()`.
+#' @param terms Any object.
+#' @noRd
+interval_panels <- function(sensitivity, terms) {
+  table <- with_limits(sensitivity)
+  estimates <- effects_by_method(table, "estimate")
+  chosen <- rownames(estimates)[rowSums(!is.na(estimates)) > 0]
+  if (!is.null(terms)) {
+    chosen <- unique(table$term)[choose_among(terms, "terms", unique(table$term))]
+  } else if (length(chosen) > most_interval_panels) {
+    moves <- abs(estimates[, 1] - estimates[, 2]) / effects_by_method(table, "std.error")[, 2]
+    message(
+      "Drawing the ", most_interval_panels, " of ", length(chosen),
+      " coefficients that removal moves most. Choose others with `terms`."
+    )
+    chosen <- intersect(chosen, chosen[order(-moves[chosen])[seq_len(most_interval_panels)]])
+  }
+  if (length(chosen) == 0) abort("unsupported", "There are no coefficients to plot.")
+  panels <- lapply(chosen, function(term) interval_panel(table[table$term == term, ], sensitivity))
+  with_names(panels, paste("interval", chosen))
+}
+
+#' @param rows Data frame: one term's rows of `with_limits()`.
+#' @param sensitivity List from `compared_estimates()`.
+#' @noRd
+interval_panel <- function(rows, sensitivity) {
+  keys <- c("All rows", "After removal")
+  rows$key <- rep(keys, 2)
+  rows$x <- rep(1:2, each = 2) + c(-0.12, 0.12)
+  term <- rows$term[1]
+  rows <- rows[!is.na(rows$estimate), ]
+  if (nrow(rows) == 0) abort("unsupported", "`", term, "` cannot be estimated in any of the fits.")
+  bounded <- rows[!is.na(rows$conf.low), ]
+  bar <- function(x, low, high, key) panel_line(x, c(low, high), key)
+  # A zero far from every interval would squash them, and settles nothing.
+  reach <- range(rows[c("estimate", "conf.low", "conf.high")], na.rm = TRUE)
+  zero <- if (min(abs(reach)) <= 2 * diff(reach)) level_lines(0, "Zero")
+  new_panel(
+    term, "", paste0("Estimate, ", format(100 * sensitivity$level), "% interval"),
+    panel_points(rows$x, rows$estimate, rows$key),
+    c(zero, Map(bar, bounded$x, bounded$conf.low, bounded$conf.high, bounded$key)),
+    rbind(
+      panel_style(keys, c("orange", "blue"), c(15, 16), "solid", 2),
+      panel_style("Zero", "grey", linetype = "dashed")
+    ),
+    ticks = c("Least squares" = 1, SVR = 2), xlim = c(0.5, 2.5)
+  )
+}
+
+#' @param comparison An `svrtrim_comparison`.
+#' @param which Character vector: kinds of distance.
+#' @noRd
+distance_panels <- function(comparison, which) {
   lapply(with_names(which, which), function(kind) {
     distances <- c(comparison[[kind]], comparison[[paste0(kind, "_all")]])
     count <- length(comparison$method)

@@ -11,6 +11,7 @@ most_plain_points <- 10000
 # Cells along each side of the grid that thins them.
 thinning_cells <- 150
 
+#' A panel. One whose y axis has named ticks is given `yticks` afterwards.
 #' @param title,xlab,ylab Strings.
 #' @param points Data frame from `panel_points()`.
 #' @param lines List of data frames from `panel_line()`; `NULL` entries are skipped.

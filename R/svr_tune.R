@@ -70,7 +70,8 @@ print.svrtrim_tune <- function(x, digits = max(3, getOption("digits") - 3), ...)
   ))
   print(utils::head(x$table[order(x$table$error), ], 5), digits = digits, row.names = FALSE)
   fit <- open_fit(x$fit)
-  say(c("", describe_regression(fit, digits), describe_solution(fit), describe_trimming(fit)))
+  say(c("", describe_regression(fit, digits), describe_loss(fit)))
+  say(c(describe_solution(fit), describe_trimming(fit)))
   invisible(x)
 }
 

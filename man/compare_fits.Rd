@@ -2,25 +2,43 @@
 % Please edit documentation in R/compare_fits.R
 \name{compare_fits}
 \alias{compare_fits}
-\title{Compare least squares with the SVR before and after removal}
+\title{Do the conclusions depend on the removed rows?}
 \usage{
-compare_fits(fit)
+compare_fits(fit, level = 0.95, cluster = NULL)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=svr_trim]{svr_trim()}}, \code{\link[=svr]{svr()}} or \code{\link[=svr_tune]{svr_tune()}}. If it has not been screened for
 outliers, the default rule does so here.}
+
+\item{level}{Number between 0 and 1: the intervals' confidence level.}
+
+\item{cluster}{As for \link[=vcov.svrtrim_svr]{vcov()}; \code{NULL} uses the fit's own.}
 }
 \value{
-A data frame of class \code{svrtrim_comparison}, with a row for each fit: the \code{method}, the
-\code{rows} fitted, the mean distances \code{vertical} and \code{perpendicular} over the kept rows,
-\code{vertical_all} and \code{perpendicular_all} over all rows, and a column for each coefficient. It has
-a \link[=plot.svrtrim_comparison]{plot} method.
+A data frame of class \code{svrtrim_comparison}, with a row for least squares and for each
+SVR: the \code{method}, the \code{rows} fitted, the mean distances \code{vertical} and \code{perpendicular} over the
+kept rows, \code{vertical_all} and \code{perpendicular_all} over all rows, and a column for each
+coefficient. Its attribute \code{conclusions} holds the sentences.
 }
 \description{
-Shows what the outliers did to the fit. All three fits have the same terms, rows, weights and
-offset. A cost or epsilon that was left to the data is chosen afresh for each SVR.
+Gives each coefficient with its interval in four fits: by least squares and by the SVR, with and
+without the removed rows. A sentence says which conclusions change. All four have the same terms,
+weights, offset and clusters. A cost or epsilon left to the data is chosen afresh for each SVR.
 }
-\details{
+\section{Intervals and conclusions}{
+
+The least-squares estimates are those of \code{\link[=lm]{lm()}}. Every interval comes from the
+\link[=vcov.svrtrim_svr]{sandwich covariance}, so that the fits differ only in their loss and their
+rows. Least squares after removal takes the kept rows as given, as \code{lm()} on \code{\link[=cleaned]{cleaned()}} data
+would; the SVR's interval also allows for the removal.
+
+An effect is \emph{positive} or \emph{negative} if its whole interval is, and otherwise \emph{unclear}. A
+conclusion changes when that word does. An effect that is near the border can change with a small
+move, so read the intervals too.
+}
+
+\section{Distances}{
+
 A mean distance compares fits only if it is taken over the same rows, so there are two. The one
 over the \emph{kept} rows shows how well each fit describes the good data. The one over \emph{all} rows
 includes the outliers, and favours the fits that they pulled. Both are weighted means, and
@@ -33,8 +51,13 @@ being steep.
 A kernel fit is compared with the same kernel under the squared loss. It has no slopes, so there
 are no coefficients and the perpendicular distances are \code{NA}.
 }
+
 \examples{
 comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
 comparison
 plot(comparison)
+}
+\seealso{
+\code{\link[=compared_models]{compared_models()}} for \code{tidy()} and modelsummary, \link[=plot.svrtrim_comparison]{plot()},
+and \code{\link[=removal_note]{removal_note()}}.
 }

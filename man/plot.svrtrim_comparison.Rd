@@ -5,14 +5,18 @@
 \alias{autoplot.svrtrim_comparison}
 \title{Plot a comparison of fits}
 \usage{
-\method{plot}{svrtrim_comparison}(x, which = "vertical", ...)
+\method{plot}{svrtrim_comparison}(x, which = NULL, terms = NULL, ...)
 
-autoplot.svrtrim_comparison(object, which = "vertical", ...)
+autoplot.svrtrim_comparison(object, which = NULL, terms = NULL, ...)
 }
 \arguments{
 \item{x, object}{A result of \code{\link[=compare_fits]{compare_fits()}}.}
 
-\item{which}{\code{"vertical"}, \code{"perpendicular"} or both.}
+\item{which}{\code{"intervals"}, \code{"vertical"}, \code{"perpendicular"} or several. \code{NULL} draws the
+intervals of a linear fit, and otherwise the vertical distances.}
+
+\item{terms}{Names or positions of the coefficients to draw. \code{NULL} leaves out the intercept, and
+of more than nine others draws those that removal moves most, with a message.}
 
 \item{...}{For \code{plot()}, any of these:
 \itemize{
@@ -29,8 +33,12 @@ For \code{autoplot()} it must be empty: add \code{\link[ggplot2:labs]{ggplot2::l
 \code{plot()} returns \code{x}, invisibly. \code{autoplot()} returns a ggplot.
 }
 \description{
-Draws each fit's mean distance from the kept rows and from all rows.
+Draws each coefficient's interval in the four fits, a panel for each term, or each fit's mean
+distance from the kept rows and from all rows. \code{plot()} puts the terms on one page, unless the
+page is already divided.
 }
 \examples{
-plot(compare_fits(svr_trim(stack.loss ~ ., stackloss)))
+comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+plot(comparison)
+plot(comparison, "vertical")
 }

@@ -6,17 +6,32 @@
 \alias{svrtrim-package}
 \title{svrtrim: support vector regression with outlier removal}
 \description{
-\code{\link[=svr_trim]{svr_trim()}} fits a support vector regression, names the bad rows, removes them and refits.
-\code{\link[=svc_trim]{svc_trim()}} does the same for mislabelled rows in two-class data. \code{\link[=svr]{svr()}} and \code{\link[=svc]{svc()}} fit all
-rows, and \code{\link[=svr_tune]{svr_tune()}} cross-validates the settings.
+\code{\link[=svr_trim]{svr_trim()}} names the bad rows of a table, and fits a support vector regression to the rest. By
+default a robust least-squares rule names the rows, and the support vector regression is fitted
+once. \code{\link[=svc_trim]{svc_trim()}} finds mislabelled rows with a soft-margin classifier. \code{\link[=svr]{svr()}} and \code{\link[=svc]{svc()}} fit
+all rows, and \code{\link[=svr_tune]{svr_tune()}} cross-validates the settings.
+}
+\details{
+After a fit, \code{\link[=outliers]{outliers()}} lists the rows, \code{\link[=cleaned]{cleaned()}} gives the table without them,
+\code{\link[=compare_fits]{compare_fits()}} shows whether the conclusions depend on them, and \code{\link[=removal_note]{removal_note()}} writes the
+paragraph for a report.
 }
 \section{Conditions}{
 
 Every error inherits from \code{svrtrim_error} and every warning from \code{svrtrim_warning}. A more
-specific class names the kind: \code{svrtrim_error_argument}, \code{svrtrim_error_data},
-\code{svrtrim_error_memory}, \code{svrtrim_error_influence}, \code{svrtrim_error_unsupported},
-\code{svrtrim_warning_convergence}, \code{svrtrim_warning_data}, \code{svrtrim_warning_ignored} and
-\code{svrtrim_warning_trimming}.
+specific class names the kind.\tabular{ll}{
+   Class \tab Cause \cr
+   \code{svrtrim_error_argument} \tab An argument is wrong, or \code{data} is not the table that was fitted. \cr
+   \code{svrtrim_error_data} \tab A column cannot be read or used. \cr
+   \code{svrtrim_error_influence} \tab A classifier's \code{influence} gives no boundary. \cr
+   \code{svrtrim_error_memory} \tab The job would not fit in memory. \cr
+   \code{svrtrim_error_unsupported} \tab This kind of fit cannot do what was asked. \cr
+   \code{svrtrim_warning_convergence} \tab A fit stopped short of its tolerance. \cr
+   \code{svrtrim_warning_data} \tab A column looks mistaken, as with levels that differ only by case. \cr
+   \code{svrtrim_warning_ignored} \tab An argument, a level or some rows had no effect on the result. \cr
+   \code{svrtrim_warning_inference} \tab Standard errors or predictions are rough, or not estimable. \cr
+   \code{svrtrim_warning_trimming} \tab The rule could not judge the rows, spared some, or removed many. \cr
+}
 }
 
 \references{
