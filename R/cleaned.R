@@ -29,14 +29,17 @@ cleaned.default <- function(fit, data, action = "drop", ...) open_fit(fit)
 cleaned.svrtrim_fit <- function(fit, data, action = "drop", ...) {
   check_dots_empty(...)
   fit <- open_fit(fit)
-  action <- check_choice(action, "action", "drop")
+  action <- check_choice(action, "action", c("drop", "blank", "repair"))
   if (missing(data)) data <- called_data(fit, parent.frame())
   positions <- fitted_positions(fit, data)
   if (is.null(fit$verdict)) {
     fitter <- if (inherits(fit, "svrtrim_svc")) "svc" else "svr"
     warn("ignored", fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
   }
-  drop_rows(data, positions[fit$removed])
+  if (action == "drop") return(drop_rows(data, positions[fit$removed]))
+  cells <- suppressMessages(wrong_values(fit, data, suspects = FALSE))
+  cells$row <- positions[match(cells$row, fit$rows)]
+  mend_cells(data, cells, action)
 }
 
 #' @export
