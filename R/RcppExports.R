@@ -29,18 +29,6 @@ cpp_predict <- function(x, predictor, settings) {
     .Call(`_svrtrim_cpp_predict`, x, predictor, settings)
 }
 
-cpp_robust_distance <- function(x, weights, queries, settings) {
-    .Call(`_svrtrim_cpp_robust_distance`, x, weights, queries, settings)
-}
-
-cpp_describe_noise <- function(x, fitted, residuals, weights, rounding) {
-    .Call(`_svrtrim_cpp_describe_noise`, x, fitted, residuals, weights, rounding)
-}
-
-cpp_p_values <- function(scores, noise) {
-    .Call(`_svrtrim_cpp_p_values`, scores, noise)
-}
-
 cpp_all_finite <- function(x, settings) {
     .Call(`_svrtrim_cpp_all_finite`, x, settings)
 }
@@ -61,6 +49,10 @@ cpp_regression <- function(table, weights, settings, rule) {
     .Call(`_svrtrim_cpp_regression`, table, weights, settings, rule)
 }
 
+cpp_learn_detector <- function(table, weights, settings, rule) {
+    .Call(`_svrtrim_cpp_learn_detector`, table, weights, settings, rule)
+}
+
 cpp_judge_new_rows <- function(table, fitted, settings, rule, detector) {
     .Call(`_svrtrim_cpp_judge_new_rows`, table, fitted, settings, rule, detector)
 }
@@ -79,5 +71,21 @@ cpp_folds <- function(weights, folds) {
 
 cpp_narrowest <- function(x, y, weights, settings, largest_norm) {
     .Call(`_svrtrim_cpp_narrowest`, x, y, weights, settings, largest_norm)
+}
+
+cpp_learn_bulk <- function(table, weights, settings) {
+    .Call(`_svrtrim_cpp_learn_bulk`, table, weights, settings)
+}
+
+cpp_robust_distance <- function(x, bulk, settings) {
+    .Call(`_svrtrim_cpp_robust_distance`, x, bulk, settings)
+}
+
+cpp_learn_noise <- function(table, fitted, residuals, weights, resolution, settings) {
+    .Call(`_svrtrim_cpp_learn_noise`, table, fitted, residuals, weights, resolution, settings)
+}
+
+cpp_noise_scales <- function(table, fitted, noise) {
+    .Call(`_svrtrim_cpp_noise_scales`, table, fitted, noise)
 }
 

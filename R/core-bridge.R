@@ -45,8 +45,16 @@ run_core <- function(job, core, control) {
     on.exit(bar$close())
     core$progress <- bar$update
   }
+  as_core_error(job(core))
+}
+
+#' Give the core's exceptions the package's classes
+#' @param expr Expression that calls the core.
+#' @noRd
+as_core_error <- function(expr) {
   tryCatch(
-    job(core),
+    expr,
+    "svrtrim::Damaged" = function(e) abort_damaged(conditionMessage(e)),
     "svrtrim::Overflow" = function(e) {
       abort(
         "data", "The values are too large or too small to compute with. Rescale the response, ",

@@ -9,7 +9,7 @@ core_table <- function(input, response, weight_type = "sampling") {
   list(
     x = input$x, response = response, variables = variables,
     sources = column_sources(input$frame, input$x, variables),
-    precisions = if (identical(weight_type, "precision")) input$weights,
+    weights = input$frame[["(weights)"]], precise = identical(weight_type, "precision"),
     keep = roles$keep, cluster = roles$cluster,
     spread = if (!is.null(roles$spread)) lapply(roles$spread, as_typed)
   )
@@ -47,11 +47,11 @@ column_sources <- function(frame, x, variables) {
   lapply(seq_len(ncol(membership)), function(term) which(membership[owners, term] > 0))[terms]
 }
 
-#' The names of the typed variables, one for each column of a matrix
-#' @param input List with the `frame` and its columns `x`.
+#' The names of a fit's typed variables, one for each column of a matrix
+#' @param fit An `svrtrim_fit`.
 #' @noRd
-variable_names <- function(input) {
-  if (is_matrix_frame(input$frame) || has_plain_terms(input$frame)) return(input$x$names)
-  variables <- predictor_variables(input$frame)
+variable_names <- function(fit) {
+  if (is_matrix_frame(fit$prototype) || has_plain_terms(fit$prototype)) return(fit$x_names)
+  variables <- predictor_variables(fit$prototype)
   rep(names(variables), vapply(variables, NCOL, 0))
 }

@@ -46,15 +46,12 @@ open_linear <- function(fit, what,
 from_format_1 <- function(fit) {
   fit$prototype <- frame_prototype(fit$model)
   fit$roles <- list()
-  if (inherits(fit, "svrtrim_svr")) fit$settings$weight_type <- "sampling"
+  fit$format_version <- 2L
+  if (inherits(fit, "svrtrim_svr")) return(regression_from_format_1(fit))
   names(fit)[names(fit) == "screening"] <- "verdict"
   if (!is.null(fit$verdict)) {
-    fit$verdict$findings <- Filter(length, list(
-      outlier = fit$removed, last_of_level = fit$verdict$spared,
-      too_few_rows = if (isTRUE(fit$verdict$too_few_rows)) which(kept_rows(fit))
-    ))
+    fit$verdict$findings <- Filter(length, list(outlier = fit$removed, last_of_level = fit$verdict$spared))
   }
-  fit$format_version <- 2L
   fit
 }
 

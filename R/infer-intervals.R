@@ -11,33 +11,47 @@
 #' @noRd
 prediction_margins <- function(fit, errors, new, level) {
   noise <- errors$noise
-  own <- sqrt(local_scale(noise, input_of(fit)$x, fitted_function(fit))^2 + errors$own^2)
+  own <- sqrt(noise$scale^2 + errors$own^2)
   weights <- final_weights(fit) * errors$informative
   rows <- thin_rows(which(weights > 0))
   if (length(rows) < 2) return(matrix(NA_real_, length(errors$se), 2))
   scores <- (errors$deleted / own)[rows]
   # The rule cuts off the ends of the good rows' distribution along with the outliers.
-  tails <- pmax((1 - level) / 2 - trimmed_tails(fit), (1 - level) / 8)
-  normal <- !(noise$heavy || noise$skewed || noise$tied)
+  tails <- pmax((1 - level) / 2 - trimmed_tails(fit, noise$model), (1 - level) / 8)
+  normal <- all(noise$model$tail_reach <= notable_ratio) && length(noise$model$atoms) == 0
   ends <- c(
     -upper_quantile(-scores, weights[rows], tails[1], normal),
     upper_quantile(scores, weights[rows], tails[2], normal)
   )
   if (is.null(new)) return(outer(own, ends))
-  outer(sqrt(local_scale(noise, new$x, evaluate_fit(fit, new$x))^2 + errors$se^2), ends)
+  outer(sqrt(new_scales(fit, noise$model, new)^2 + errors$se^2), ends)
+}
+
+#' The noise's standard deviation at new rows; `NA` where a value that it follows is missing
+#' @param fit An `svrtrim_svr`.
+#' @param model List: the core's record of the noise.
+#' @param new List from `read_newdata()`, with the rows' `weights` if they have any.
+#' @noRd
+new_scales <- function(fit, model, new) {
+  count <- nrow(new$frame)
+  if (!is.null(new$weights)) new$frame[["(weights)"]] <- rep_len(as.double(new$weights), count)
+  rows <- judgeable_rows(fit, new)
+  some <- some_new_rows(fit, new, rows)
+  replace(rep(NA_real_, count), rows, noise_scales(fit, model, some, evaluate_fit(fit, some$x)))
 }
 
 #' The shares of good rows that the rule removed below and above the fit
 #' @param fit An `svrtrim_svr`.
+#' @param model List: the core's record of the noise.
 #' @noRd
-trimmed_tails <- function(fit) {
+trimmed_tails <- function(fit, model) {
   if (length(fit$removed) == 0) return(c(0, 0))
-  verdict <- fit$verdict
-  removed <- verdict$scores[fit$removed]
-  kept <- verdict$scores[kept_rows(fit)]
-  # A normal tail ends soon after the cut-off.
-  reach <- if (verdict$noise$heavy || verdict$noise$skewed) Inf else 1.5
-  counts <- vapply(verdict$cutoffs, function(cutoff) {
+  removed <- fit$verdict$scores[fit$removed]
+  kept <- stats::na.omit(fit$verdict$scores[kept_rows(fit)])
+  counts <- vapply(1:2, function(side) {
+    cutoff <- fit$detector$cutoffs[side]
+    # A normal tail ends soon after the cut-off.
+    reach <- if (model$tail_reach[side] > notable_ratio) Inf else 1.5
     # Any tail thins out, so it has no more rows beyond the cut-off than in the stretch before it.
     min(sum(removed / cutoff > 0 & removed / cutoff < reach), sum(kept / cutoff > 0.7))
   }, 0)

@@ -25,36 +25,46 @@ residual_resolution <- function(fit) {
   max(1e-7 * size + 1e-13 * abs(centre), 1e-150)
 }
 
-#' The core's description of some residuals: their scale, how it changes, and their tails
+#' The noise about a fit
+#'
+#' The rule's own model serves if it describes all the rows. Otherwise one of the same kind is
+#' learnt from these residuals.
 #' @param fit An `svrtrim_svr`.
 #' @param x List from `predictor_columns()`: the fit's own.
 #' @param residuals,weights Numeric vectors, one value for each row of the model frame.
-#' @param fitted Numeric vector: the fitted function there. All four may be cut to a sample.
+#' @return A list: the core's `model`, the `scale` of the fit's own rows as `noise_scales()` gives
+#'   it, and whether the fit is `exact`.
 #' @noRd
-noise_of <- function(fit, x, residuals, weights, fitted = fitted_function(fit)) {
-  rounding <- residual_resolution(fit)
-  noise <- cpp_describe_noise(x, fitted, residuals, weights, rounding)
-  if (!noise$exact) return(noise)
-  rows <- thin_rows(which(weights > 0))
-  sizes <- abs(residuals[rows])
-  # When most residuals are zero and many are not, the others are the noise, as with counts.
-  if (mean(sizes > rounding) > 0.1) {
-    noise$scale <- sqrt(stats::weighted.mean(sizes^2, weights[rows]))
-    noise[c("exact", "tied")] <- list(FALSE, TRUE)
+noise_of <- function(fit, x, residuals, weights) {
+  own <- list(frame = fit$model, x = x, roles = fit$roles)
+  fitted <- fitted_function(fit)
+  resolution <- residual_resolution(fit)
+  model <- fit$detector
+  if (is.null(model$tails) || length(model$atoms) > 0) {
+    table <- core_table(own, fitted + unname(fit$residuals), fit$settings$weight_type)
+    runtime <- quiet_runtime(fit$settings$control)
+    model <- as_core_error(cpp_learn_noise(table, fitted, residuals, weights, resolution, runtime))
   }
-  noise
+  rows <- thin_rows(seq_along(weights))
+  rows <- if (any(weights[rows] > 0)) rows[weights[rows] > 0] else which(weights > 0)
+  # When most residuals are zero and many are not, the others are the noise, as with counts.
+  exact <- mean(abs(residuals[rows]) > resolution) <= 0.1
+  list(model = model, scale = pmax(noise_scales(fit, model, own, fitted), resolution), exact = exact)
 }
 
 #' The noise's standard deviation at each row, or one number if it is the same for all
-#' @param noise List from `noise_of()`.
-#' @param x List from `predictor_columns()`.
+#' @param fit An `svrtrim_svr`.
+#' @param model List: the core's record of the noise.
+#' @param rows List with the rows' `frame`, columns `x` and `roles`.
 #' @param fitted Numeric vector: the fitted function at those rows.
 #' @noRd
-local_scale <- function(noise, x, fitted) {
-  if (length(noise$knots) == 0) return(noise$scale)
-  positions <- if (noise$along == 0) fitted else predictor_column(x, noise$along)
-  noise$scale * exp(stats::approx(noise$knots, noise$log_scales, positions, rule = 2)$y)
+noise_scales <- function(fit, model, rows, fitted) {
+  if (length(model$spread_terms) == 0 && !follows_weights(fit, model)) return(model$scale)
+  table <- core_table(rows, NULL, fit$settings$weight_type)
+  as_core_error(cpp_noise_scales(table, fitted, model))
 }
+
+local_scale <- function(noise, x, fitted) noise$scale
 
 #' A linear fit's `design`, `slopes`, `deleted` residuals, their `noise` and its local `scale`
 #' @param fit A linear `svrtrim_svr`.
@@ -67,13 +77,6 @@ linear_residuals <- function(fit, design = linear_design(fit)) {
   if (max(design$hat) > full_leverage && fit$nobs > ncol(design$basis)) {
     informative[design$hat > full_leverage] <- 0
   }
-  fitted <- fitted_function(fit)
-  rows <- design$sample
-  noise <- if (is_flat(design)) {
-    noise_of(fit, design$sample_x, deleted[rows], informative[rows], fitted[rows])
-  } else {
-    noise_of(fit, design$x, deleted, informative, fitted)
-  }
-  scale <- local_scale(noise, design$x, fitted)
-  list(design = design, slopes = slopes, deleted = deleted, noise = noise, scale = scale)
+  noise <- noise_of(fit, design$x, deleted, informative)
+  list(design = design, slopes = slopes, deleted = deleted, noise = noise, scale = noise$scale)
 }

@@ -14,8 +14,7 @@ least_curvature_left <- 0.25
 #' @param design List from `linear_design()`.
 #' @noRd
 allow_for_trimming <- function(curvature, fit, design) {
-  noise <- fit$verdict$noise
-  if (length(fit$removed) == 0 || noise$exact || noise$tied) return(curvature)
+  if (length(fit$removed) == 0 || fit$detector$scale <= residual_resolution(fit)) return(curvature)
   whiten <- matrix_power(curvature, -0.5)
   lost <- eigen(whiten %*% lost_curvature(fit, design) %*% whiten, symmetric = TRUE)
   directions <- matrix_power(curvature, 0.5) %*% lost$vectors
@@ -26,7 +25,7 @@ allow_for_trimming <- function(curvature, fit, design) {
 #' @noRd
 lost_curvature <- function(fit, design) {
   verdict <- fit$verdict
-  cutoffs <- abs(verdict$cutoffs)
+  cutoffs <- abs(fit$detector$cutoffs)
   width <- fit$nobs^-0.2
   rows <- which(abs(verdict$scores) > max(min(cutoffs) - 3 * width, min(cutoffs) / 4))
   scores <- verdict$scores[rows]
@@ -39,7 +38,7 @@ lost_curvature <- function(fit, design) {
     gaussian = sizes
   )
   # The density is in scores, and this is a score's size in the response's units.
-  unit <- pmax(sizes / abs(scores), verdict$noise$scale / 10)
+  unit <- pmax(sizes / abs(scores), fit$detector$scale / 10)
   weights <- (fit$weights[rows] %||% 1) / design$mean_weight
   design$x <- predictor_rows(design$x, rows)
   crossprod(design$basis, weighted_gram(design, weights * pull * density / unit) %*% design$basis)

@@ -3,20 +3,15 @@
 #' @param x List from `predictor_columns()`: the rows to measure.
 #' @noRd
 robust_leverage <- function(fit, x) {
-  own <- input_of(fit)
-  found <- cpp_robust_distance(own$x, own$weights, x, quiet_runtime(fit$settings$control))
-  list(distance = found$distance, cutoff = sqrt(stats::qchisq(0.975, max(found$dimension, 1))))
-}
-
-#' @param table Data frame with a column `outlier`.
-#' @param fit An `svrtrim_svr`.
-#' @param x List from `predictor_columns()`.
-#' @param rows Integer vector: the table's rows in `x`.
-#' @noRd
-add_leverage <- function(table, fit, x, rows) {
-  leverage <- robust_leverage(fit, x)
-  table$leverage <- leverage$distance[rows]
-  table$type <- c("vertical", "bad leverage")[1 + (table$leverage > leverage$cutoff)]
-  table$type[!table$outlier %in% TRUE] <- NA
-  table
+  runtime <- quiet_runtime(fit$settings$control)
+  bulk <- fit$detector
+  if (is.null(bulk$bulk_centre)) {
+    if (is.null(fit$model)) return(list(distance = rep(NA_real_, x$rows), cutoff = NA_real_))
+    own <- input_of(fit)
+    bulk <- cpp_learn_bulk(core_table(own, NULL), own$weights, runtime)
+  }
+  list(
+    distance = as_core_error(cpp_robust_distance(x, bulk, runtime)),
+    cutoff = sqrt(stats::qchisq(0.975, max(NCOL(bulk$bulk_transform), 1)))
+  )
 }

@@ -1,22 +1,63 @@
-# Screening new rows against a fitted model.
+# Judging new rows by what the rule learnt. It needs none of the fit's own rows.
 
 #' @param fit An `svrtrim_svr`.
-#' @param all,newdata As for [outliers()].
+#' @param newdata,level,weights As for [outliers()].
+#' @return The table of `outliers()`, with every row of `newdata`.
 #' @noRd
-screen_new_rows <- function(fit, all, newdata) {
-  new <- read_newdata(fit, newdata, response = TRUE)
+judge_new_rows <- function(fit, newdata, level, weights) {
+  fit <- with_detector(fit)
+  if (length(fit$detector) == 0) {
+    abort("unsupported", "The fit has too few rows (", fit$nobs, ") to judge new ones by.")
+  }
+  new <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)
+  new$frame[["(weights)"]] <- new_weights(fit, newdata, weights, nrow(new$frame))
   observed <- new_response(new$frame)
   fitted <- unname(evaluate_new(fit, new))
-  table <- data.frame(
-    row = seq_along(fitted), name = row_names(new$frame), observed = observed, fitted = fitted,
-    residual = observed - fitted
+  rows <- judgeable_rows(fit, new)
+  some <- some_new_rows(fit, new, rows)
+  offset <- new$offset[rows] %||% 0
+  core <- c(fit[c("kernel")], scale = fit$settings$scale, intercept = has_intercept(fit))
+  table <- core_table(some, observed[rows] - offset, fit$settings$weight_type)
+  verdict <- run_core(function(core) {
+    cpp_judge_new_rows(table, fitted[rows] - offset, core, at_level(fit$rule, level), fit$detector)
+  }, c(core, quiet_runtime(fit$settings$control)), fit$settings$control)
+  at <- match(seq_along(fitted), rows)
+  status <- status_columns(verdict, at)
+  status$status[is.na(at)] <- "unjudged"
+  status$reason[is.na(at)] <- new$reason[is.na(at)]
+  status$reason[is.na(at) & new$complete] <- "a weight or a variable of `spread` is unusable"
+  leverage <- robust_leverage(fit, some$x)
+  leverage$distance <- leverage$distance[at]
+  table <- outlier_table(
+    seq_along(fitted), row_names(new$frame), observed, fitted, verdict, at, status, leverage
   )
-  judge <- if (identical(fit$rule$name, "thesis")) judge_by_slack else judge_by_noise
-  table <- cbind(table, judge(fit, new, table$residual))
-  table <- add_leverage(table, fit, new$x, table$row)
-  table$status <- replace(c("kept", "removed")[table$outlier + 1], is.na(table$outlier), "unjudged")
-  table$reason <- rep(NA_character_, nrow(table))
-  listed_new_rows(table, all)
+  table$outlier[table$status == "unjudged"] <- NA
+  with_ids(table, new$roles$id, seq_along(fitted), after = 2)
+}
+
+#' A fit with no rule, or from format 1, learns its detector from its own rows when it needs one
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+with_detector <- function(fit) {
+  if (!is.null(fit$rule) && is.null(fit$verdict$notes)) return(fit)
+  fit$rule <- fit$rule %||% rule_robust()
+  input <- input_of(fit)
+  table <- core_table(input, regression_target(input), fit$settings$weight_type)
+  fit$detector <- run_core(
+    function(core) cpp_learn_detector(table, input$weights, core, fit$rule),
+    core_settings(fit$settings, input), fit$settings$control
+  )
+  fit
+}
+
+#' @param rule An `svrtrim_rule`.
+#' @param level Any object.
+#' @noRd
+at_level <- function(rule, level) {
+  if (is.null(level)) return(rule)
+  if (is.null(rule$level)) abort("argument", "The ", format(rule), " has no `level`.")
+  rule$level <- check_number(level, "level", "share")
+  rule
 }
 
 #' @param frame Model frame of new rows.
@@ -25,59 +66,82 @@ new_response <- function(frame) {
   if (all(is.na(frame[[1]]))) rep(NA_real_, nrow(frame)) else numeric_response(frame)
 }
 
-#' @param table Data frame with columns `score` and `outlier`, one row for each new row.
-#' @param all Logical.
+#' The new rows' weights, if the noise's spread depends on them
+#' @param fit An `svrtrim_svr` with a detector.
+#' @param newdata,weights As for [outliers()].
+#' @param count Integer: the number of new rows.
 #' @noRd
-listed_new_rows <- function(table, all) {
-  if (check_flag(all, "all")) return(table)
-  unjudged <- which(is.na(table$outlier))
-  if (length(unjudged) > 0) {
-    warn(
-      "ignored", count_of(length(unjudged), "row"), " of `newdata` could not be judged (",
-      listing(unjudged), "): a value is missing, or lies where the fit says nothing. ",
-      "`all = TRUE` lists them."
-    )
+new_weights <- function(fit, newdata, weights, count) {
+  if (!follows_weights(fit, fit$detector)) return(NULL)
+  given <- fit$call$weights
+  if (is.null(weights) && length(all.vars(given)) > 0 && all(all.vars(given) %in% names(newdata))) {
+    weights <- as_data_error(eval(given, newdata, environment(fit$terms)))
   }
-  flagged <- which(table$outlier)
-  `row.names<-`(table[flagged[order(-abs(table$score[flagged]))], ], NULL)
+  if (is.null(weights)) {
+    warn(
+      "ignored", "The noise depends on the weights, but the new rows have none, so they count as ",
+      if (fit$settings$weight_type == "precision") "1" else "typical", ". Give `weights`."
+    )
+    return(NULL)
+  }
+  if (!is.numeric(weights) || !length(weights) %in% c(1, count)) {
+    abort_argument("weights", "one number, or one for each row of `newdata`", weights)
+  }
+  rep_len(as.double(weights), count)
 }
 
-#' The robust rule's verdict on new rows
+#' Positions of the new rows that have all that the rule reads
 #' @param fit An `svrtrim_svr`.
 #' @param new List from `read_newdata()`.
-#' @param residuals Numeric vector.
 #' @noRd
-judge_by_noise <- function(fit, new, residuals) {
-  if (isTRUE(fit$verdict$too_few_rows) || is_linear(fit) && fit$df.residual < 3) {
-    abort("unsupported", "The fit has too few rows (", fit$nobs, ") to judge new ones by.")
-  }
-  errors <- prediction_errors(fit, new, with_noise = FALSE)
-  noise <- if (is_linear(fit)) fit$verdict$noise
-  if (is.null(noise)) {
-    # The removed rows show the tails that the kept ones lack, and cannot move a robust scale.
-    weights <- (fit$weights %||% rep(1, nrow(fit$model))) * errors$informative
-    noise <- noise_of(fit, input_of(fit)$x, errors$deleted, weights)
-    noise$df <- min(noise$df, fit[["df.residual"]])
-  }
-  scale <- pmax(local_scale(noise, new$x, evaluate_fit(fit, new$x)), residual_resolution(fit))
-  # A fit with no standard errors, such as an exact one, is taken as it stands.
-  error <- if (isTRUE(errors$trust$withheld)) 0 * errors$se else errors$se
-  scores <- residuals / sqrt(scale^2 + error^2)
-  known <- which(!is.na(scores))
-  chances <- replace(scores, known, cpp_p_values(scores[known], noise))
-  level <- (fit$rule %||% rule_robust())$level
-  data.frame(score = scores, p_value = chances, outlier = stats::p.adjust(chances, "BH") <= level)
+judgeable_rows <- function(fit, new) {
+  weights <- new$frame[["(weights)"]] %||% 1
+  spread <- new_spread(fit, new)
+  known <- if (length(spread) > 0) stats::complete.cases(spread) else TRUE
+  which(new$complete & known & is.finite(weights) & weights > 0)
 }
 
-#' The thesis's verdict on new rows, by the standard deviation of the fit's own slacks
-#' @param fit,new,residuals As for `judge_by_noise()`.
+#' The new rows' values of the variables that `rule_robust(spread = )` named
+#' @param fit,new As for `judgeable_rows()`.
 #' @noRd
-judge_by_slack <- function(fit, new, residuals) {
-  resolution <- residual_resolution(fit)
-  inset <- if (fit$rule$measure == "slack") fit$epsilon else 0
-  sizes <- pmax(abs(residuals) - inset, 0) / max(fit$verdict$noise$scale, resolution)
-  data.frame(
-    score = sign(residuals) * sizes, p_value = rep(NA_real_, length(sizes)),
-    outlier = abs(residuals) > fit$epsilon + resolution & sizes >= fit$rule$k
+new_spread <- function(fit, new) {
+  wanted <- all.vars(fit$rule$spread)
+  if (length(wanted) > 0 && is.null(new$roles$spread)) {
+    abort("data", "`newdata` needs ", listing(wanted, "`"), ", which the noise's spread follows.")
+  }
+  if (!is.null(fit$rule$spread)) new$roles$spread %||% list()
+}
+
+#' As much of some new rows as `core_table()` reads
+#' @param fit,new As for `judgeable_rows()`.
+#' @param rows Integer vector.
+#' @noRd
+some_new_rows <- function(fit, new, rows) {
+  spread <- new_spread(fit, new)
+  if (length(rows) == nrow(new$frame)) return(c(new[c("frame", "x")], list(roles = list(spread = spread))))
+  frame <- take_rows(new$frame, rows)
+  list(
+    frame = frame, x = predictor_columns(frame, fit$contrasts),
+    roles = list(spread = if (!is.null(spread)) lapply(spread, `[`, rows))
   )
+}
+
+#' The rows of a table of new rows that `outliers()` lists
+#' @param table Data frame with columns `score`, `outlier`, `status` and `reason`.
+#' @param all,suspects As for [outliers()].
+#' @noRd
+listed_new_rows <- function(table, all, suspects = FALSE) {
+  statuses <- listed_statuses(suspects)
+  if (check_flag(all, "all")) return(table)
+  unjudged <- which(is.na(table$outlier))
+  if (length(unjudged) > 0 && !suspects) {
+    warn(
+      "ignored", count_of(length(unjudged), "row"), " of `newdata` could not be judged (",
+      listing(unjudged), "): ", listing(unique(table$reason[unjudged]), most = 3),
+      ". `suspects = TRUE` lists them."
+    )
+  }
+  rank <- match(table$status %||% ifelse(table$outlier, "removed", NA), statuses)
+  listed <- which(!is.na(rank))
+  `row.names<-`(table[listed[order(rank[listed], -abs(table$score[listed]))], ], NULL)
 }

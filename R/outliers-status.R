@@ -80,15 +80,3 @@ listed_rows <- function(fit, all, fitter, suspects = FALSE, level = NULL) {
   verdict$findings$outlier <- fit$removed
   rows_with_status(verdict, statuses)
 }
-
-#' Put the id columns after `row` and `name`. One that has the name of another column gets a suffix.
-#' @param table Data frame.
-#' @param id Data frame or `NULL`.
-#' @param rows Integer vector: the table's rows in `id`.
-#' @noRd
-add_ids <- function(table, id, rows) {
-  if (length(id) == 0) return(table)
-  id <- `row.names<-`(id[rows, , drop = FALSE], NULL)
-  names(id) <- utils::tail(make.unique(c(names(table), names(id))), length(id))
-  cbind(table[1:2], id, table[-(1:2)])
-}

@@ -1,45 +1,59 @@
 #' The rows that a fit flagged
 #'
-#' Lists the rows that were removed, or screens new rows against the fit.
+#' Lists the rows that were removed and those that deserve a look, or judges new rows.
+#'
+#' @section Status:
+#' \describe{
+#'   \item{`"removed"`}{An outlier. It is not in the final fit.}
+#'   \item{`"suspect"`}{Kept, but it would be flagged if the noise were normal and the model right.
+#'     For a classifier, kept but misclassified.}
+#'   \item{`"unjudged"`}{The other rows say too little about it, as when it has a level to itself.}
+#'   \item{`"kept"`}{Nothing speaks against it, or `keep` named it.}
+#' }
 #'
 #' @section New rows:
-#' With `newdata`, each new row's residual is scored against the noise that the fit saw, allowing
-#' for a changing spread, heavy tails and the fit's own error there. Rows are flagged with the false
-#' discovery rate held at the rule's `level` among the new rows, or at 0.05 for a fit from [svr()].
-#' The thesis's rule applies its own cut-off instead, and a classifier flags the rows that it
-#' misclassifies. `row` is the position in `newdata`, and `outlier` is `NA` for a row with a missing
-#' value.
+#' With `newdata`, each new row is scored as the rule scored its own removed rows: against its fit
+#' and its model of the noise. The false discovery rate is held at `level` among the new rows. A fit
+#' from [svr()] uses the default rule, and the thesis's rule applies its own cut-off. `row` is the
+#' position in `newdata`. A row that cannot be judged, for an unseen level or a missing or infinite
+#' value, is `"unjudged"`, with `NA` for `outlier`.
 #'
 #' @param fit A fit from [svr_trim()] or [svc_trim()]. One from [svr()] or [svc()] has no flags.
-#' @param all Logical: `FALSE` gives the flagged rows, worst first, and `TRUE` gives every row
+#' @param all Logical: `FALSE` gives the removed rows, worst first, and `TRUE` gives every row
 #'   used, in the data's order.
 #' @param newdata A data frame or matrix of new rows, with the response; `NULL` for the fit's own.
 #'   For a fit from `x` and `y`, the response's column is `y`.
+#' @param suspects Logical: whether the removed rows are followed by the suspects, worst first, and
+#'   then by the unjudged rows.
+#' @param level Number between 0 and 1: the false discovery rate for `newdata`. `NULL` is the rule's.
+#' @param weights Numeric vector: the weights of the rows of `newdata`, which matter if the noise
+#'   depends on them. `NULL` looks in `newdata` for the fit's own `weights`.
 #' @param ... Must be empty.
 #' @return A data frame. A column that the rule cannot fill is `NA`.
 #' \describe{
 #'   \item{`row`, `name`}{The position in the data as it was passed, whatever `subset`, missing
-#'     values or zero weights left out, and the row's name.}
+#'     values or zero weights left out, and the row's name. Any `id` columns follow.}
 #'   \item{`observed`, `fitted`, `residual`}{Against the final fit.}
-#'   \item{`score`}{How far off the row is, with the sign of its residual. Under the robust rule it
-#'     is a studentised residual, and under the thesis's it is in standard deviations of the
-#'     slacks. A row's weight does not enlarge it.}
+#'   \item{`score`}{How far off the row is. Under the robust rule it is the residual from the rule's
+#'     own fit without the row, over that row's standard deviation. Under the thesis's it is in
+#'     standard deviations of the slacks.}
 #'   \item{`p_value`}{The chance that a good row scores as far out, before any allowance for the
 #'     number of rows.}
 #'   \item{`outlier`}{Whether the row was removed.}
 #'   \item{`leverage`}{A robust Mahalanobis distance from the bulk of the continuous predictors.}
-#'   \item{`type`}{For a flagged row, `"bad leverage"` if that distance is beyond the 97.5% point
+#'   \item{`type`}{For a removed row, `"bad leverage"` if that distance is beyond the 97.5% point
 #'     for normal predictors, and otherwise `"vertical"`.}
+#'   \item{`status`, `reason`}{As above, and why a row is a suspect or unjudged.}
 #' }
 #' A classifier's has `predicted` in place of `fitted` and `residual`; see [svc_trim()] for its
-#' `score` and `p_value`.
+#' other columns.
 #' @examples
 #' fit <- svr_trim(stack.loss ~ ., stackloss)
-#' outliers(fit)
+#' outliers(fit, suspects = TRUE)
 #' head(outliers(fit, all = TRUE))
 #'
 #' fit <- svr_trim(dist ~ speed, cars)
-#' outliers(fit, newdata = data.frame(speed = c(10, 15, 20), dist = c(25, 140, 55)))
+#' outliers(fit, newdata = data.frame(speed = c(10, 15, 20), dist = c(25, 240, 55)))
 #' @export
 outliers <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) UseMethod("outliers")
 
@@ -49,25 +63,36 @@ outliers.default <- function(fit, ...) open_fit(fit)
 #' @rdname outliers
 #' @export
 outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, level = NULL,
-                                 ...) {
+                                 weights = NULL, ...) {
   check_dots_empty(...)
   fit <- open_fit(fit)
-  if (!is.null(newdata)) return(screen_new_rows(fit, all, newdata))
+  if (!is.null(newdata)) {
+    return(listed_new_rows(judge_new_rows(fit, newdata, level, weights), all, suspects))
+  }
+  if (!is.null(weights)) abort("argument", "`weights` are those of `newdata`, which is missing.")
   rows <- listed_rows(fit, all, "svr", suspects, level)
-  scores <- fit$verdict$scores[rows]
-  judged <- !is.null(scores) && !fit$verdict$too_few_rows
-  tested <- judged && fit$rule$name == "robust"
-  unknown <- rep(NA_real_, length(rows))
-  table <- data.frame(
-    row = fit$rows[rows],
-    name = row_names(fit$model, rows),
-    observed = numeric_response(fit$model)[rows],
-    fitted = unname(fit$fitted.values)[rows],
-    residual = unname(fit$residuals)[rows],
-    score = if (judged) scores else unknown,
-    p_value = if (tested) cpp_p_values(scores, fit$verdict$noise) else unknown,
-    outlier = rows %in% fit$removed
+  table <- outlier_table(
+    fit$rows[rows], row_names(fit$model, rows), numeric_response(fit$model)[rows],
+    values_at(fit$fitted.values, rows), fit$verdict, rows, status_columns(fit$verdict, rows),
+    robust_leverage(fit, predictor_rows(input_of(fit)$x, rows))
   )
-  table <- cbind(add_leverage(table, fit, input_of(fit)$x, rows), status_columns(fit$verdict, rows))
-  add_ids(table, fit$roles$id, rows)
+  with_ids(table, fit$roles$id, rows, after = 2)
+}
+
+#' The table of a regression's rows, old or new
+#' @param row,name,observed,fitted Vectors: those columns.
+#' @param verdict List from the core, or `NULL`.
+#' @param at Integer vector: each row's position in the verdict, or `NA`.
+#' @param status List from `status_columns()`.
+#' @param leverage List from `robust_leverage()`.
+#' @noRd
+outlier_table <- function(row, name, observed, fitted, verdict, at, status, leverage) {
+  judged <- function(values) replace(as.double(values)[at], status$status == "unjudged", NA)
+  outlier <- status$status == "removed"
+  type <- c("vertical", "bad leverage")[1 + (leverage$distance > leverage$cutoff)]
+  data.frame(
+    row, name, observed, fitted, residual = observed - fitted, score = judged(verdict$scores),
+    p_value = judged(verdict$p_values), outlier, leverage = leverage$distance,
+    type = replace(type, !outlier, NA), status
+  )
 }

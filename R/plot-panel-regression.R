@@ -1,6 +1,8 @@
 # A kernel fit to more rows than this is too slow to repeat for a plot, so a sample stands in.
 most_refitted_rows <- 10000
 
+status_keys <- c(kept = "Kept", removed = "Removed", suspect = "Suspect", unjudged = "Unjudged")
+
 #' @param fit An `svrtrim_svr`.
 #' @param which Any object: the user's choice of panels.
 #' @noRd
@@ -15,7 +17,7 @@ regression_panels <- function(fit, which) {
 regression_styles <- function(fit) {
   keys <- line_keys(fit)
   rbind(
-    panel_style(c("Kept", "Removed", "Flagged but kept"), c("grey", "red", "purple"), c(1, 17, 15)),
+    panel_style(status_keys, c("grey", "red", "purple", "black"), c(1, 17, 15, 4)),
     panel_style(keys[c("fit", "tube")], "blue", linetype = c("solid", "dashed"), width = c(2, 1)),
     panel_style(
       keys[c("before", "tube_before")], "orange", linetype = c("dotdash", "dotted"), width = c(2, 1)
@@ -35,22 +37,18 @@ line_keys <- function(fit) {
   )
 }
 
-#' The rows that the rule flagged, removed or not, worst first
+#' The removed rows, the suspects and the unjudged rows, each worst first
 #' @param fit An `svrtrim_fit`.
 #' @noRd
 flagged_rows <- function(fit) {
-  rows <- c(fit$removed, fit$verdict$spared)
-  if (length(rows) == 0) rows else rows[order(-abs(fit$verdict$scores[rows]))]
+  union(fit$removed[order(-abs(as.double(fit$verdict$scores[fit$removed])))], rows_with_status(fit$verdict, listed_statuses(TRUE)))
 }
 
 #' @param fit An `svrtrim_svr`.
 #' @param x,y Numeric vectors, with a value for each row of the model frame.
 #' @noRd
 regression_points <- function(fit, x, y) {
-  key <- rep("Kept", length(x))
-  key[fit$removed] <- "Removed"
-  key[fit$verdict$spared] <- "Flagged but kept"
-  panel_points(x, y, key, flagged_rows(fit), used_rows(fit))
+  panel_points(x, y, unname(status_keys[row_status(fit)]), flagged_rows(fit), used_rows(fit))
 }
 
 #' @param fit An `svrtrim_svr`.
@@ -110,51 +108,55 @@ fit_before_removal <- function(fit) {
   fit_regression(input_of(fit, rows), settings)
 }
 
-#' The rule's cut-offs on the score, below and above the fit, or `NULL` if no row was judged
-#' @param fit An `svrtrim_svr`.
+#' The log of a scale as a smooth function of the fitted value, or `NULL` if it is not one
+#' @param fitted,scales Numeric vectors.
 #' @noRd
-score_cutoffs <- function(fit) {
-  verdict <- fit$verdict
-  if (!is.null(verdict) && !verdict$too_few_rows && verdict$noise$scale > 0) verdict$cutoffs
+smooth_scale <- function(fitted, scales) {
+  knots <- unique(stats::quantile(fitted, seq(0, 1, 0.05), names = FALSE))
+  if (length(knots) < 2) return(NULL)
+  logs <- stats::approx(fitted, log(scales), knots, ties = mean)$y
+  smooth <- stats::splinefun(knots, logs, method = "monoH.FC")
+  if (stats::quantile(abs(smooth(fitted) - log(scales)), 0.98) < 0.15) smooth
 }
 
-#' The same as residuals, where the relative spread is 1
+#' The rule's cut-off on the residuals
 #' @param fit An `svrtrim_svr`.
+#' @return A list: the `lines`, and the `relative` spread that each residual must be divided by if
+#'   the cut-off is no function of the fitted value.
 #' @noRd
 residual_cutoffs <- function(fit) {
-  cutoffs <- score_cutoffs(fit) * fit$verdict$noise$scale
-  if (length(cutoffs) == 0 || fit$rule$name == "robust") return(cutoffs)
-  size <- abs(cutoffs)
-  c(-1, 1) * if (fit$rule$measure == "slack") size + fit$epsilon else pmax(size, fit$epsilon)
+  detector <- fit$detector
+  if (is.null(detector$cutoffs) || !is.null(detector$residual_cutoffs)) {
+    return(list(lines = level_lines(detector$residual_cutoffs, "Cut-off")))
+  }
+  input <- input_of(fit)
+  model <- detector
+  if (is.null(model$tails)) model <- noise_of(fit, input$x, fit$residuals, final_weights(fit))$model
+  scales <- noise_scales(fit, model, input, fitted_function(fit))
+  height <- function(cutoff, scale) cutoff * scale + sign(cutoff) * model$step * model$response[2] / 2
+  rows <- thin_rows(which(kept_rows(fit)))
+  smooth <- if (length(scales) > 1) smooth_scale(values_at(fit$fitted.values, rows), scales[rows])
+  if (is.null(smooth)) {
+    typical <- stats::median(scales)
+    lines <- level_lines(height(detector$cutoffs, typical), "Cut-off")
+    return(list(lines = lines, relative = if (length(scales) > 1) scales / typical))
+  }
+  at <- seq(min(fit$fitted.values[rows]), max(fit$fitted.values[rows]), length.out = 300)
+  list(lines = lapply(detector$cutoffs, function(cutoff) {
+    panel_line(at, height(cutoff, exp(smooth(at))), "Cut-off")
+  }))
 }
 
 #' @param fit An `svrtrim_svr`.
 #' @noRd
 residual_panel <- function(fit) {
-  noise <- fit$verdict$noise
   cutoffs <- residual_cutoffs(fit)
-  residuals <- fit$residuals
-  ylab <- "Residual"
-  ends <- range(fit$fitted.values[used_rows(fit)])
-  varies <- length(noise$knots) > 0 && (noise$along > 0 || ends[1] < ends[2])
-  if (varies && noise$along == 0 && is.null(fit$offset)) {
-    at <- seq(ends[1], ends[2], length.out = 300)
-    spread <- local_scale(noise, NULL, at) / noise$scale
-    lines <- lapply(cutoffs, function(y) panel_line(at, y * spread, "Cut-off"))
-  } else {
-    lines <- level_lines(cutoffs, "Cut-off")
-    # Here the cut-off is no function of the fitted value, so the residuals are levelled instead.
-    if (varies) {
-      spread <- local_scale(noise, input_of(fit)$x, fitted_function(fit)) / noise$scale
-      residuals <- residuals / spread
-      ylab <- "Residual / relative spread"
-    }
-  }
-  tube <- if (length(cutoffs) == 0) level_lines(tube_edges(fit), "Tube")
+  tube <- if (length(cutoffs$lines) == 0) level_lines(tube_edges(fit), "Tube")
   new_panel(
-    "Residuals against fitted", "Fitted value", ylab,
-    regression_points(fit, fit$fitted.values, residuals),
-    c(level_lines(0, "Fit"), tube, lines), regression_styles(fit)
+    "Residuals against fitted", "Fitted value",
+    if (is.null(cutoffs$relative)) "Residual" else "Residual / relative spread",
+    regression_points(fit, fit$fitted.values, fit$residuals / (cutoffs$relative %||% 1)),
+    c(level_lines(0, "Fit"), tube, cutoffs$lines), regression_styles(fit)
   )
 }
 
@@ -173,8 +175,8 @@ comparable_residuals <- function(fit) {
 #' @param fit An `svrtrim_svr`.
 #' @noRd
 map_panel <- function(fit) {
-  cutoffs <- score_cutoffs(fit)
-  scores <- list(values = fit$verdict$scores, name = "Score")
+  cutoffs <- fit$detector$cutoffs
+  scores <- list(values = replace(fit$verdict$scores, is.na(fit$verdict$scores), 0), name = "Score")
   if (length(cutoffs) == 0) scores <- comparable_residuals(fit)
   leverage <- robust_leverage(fit, input_of(fit)$x)
   # With no continuous predictor every row has the same leverage.

@@ -1,8 +1,5 @@
 # Sentences that print() and summary() share.
 
-# With more of the rows flagged than this, the model is a likelier fault than the rows.
-suspicious_share <- 0.2
-
 #' @param fit An `svrtrim_svr`.
 #' @param digits Integer.
 #' @noRd
@@ -42,49 +39,38 @@ describe_removed <- function(fit, how) {
   worst_first <- fit$removed[order(-abs(fit$verdict$scores[fit$removed]))]
   paste0(
     "Removed ", count_of(count), " of ", count_of(fit$nobs + count, "row"), " ", how, ": ",
-    listing(row_names(fit$model, worst_first), most = 10), "."
+    listing(row_labels(fit, worst_first), most = 10), "."
   )
+}
+
+#' The rows that were kept but deserve a look
+#' @param fit A trimmed `svrtrim_fit`.
+#' @noRd
+describe_doubtful <- function(fit) {
+  sentence <- function(status, one, several) {
+    rows <- rows_with_status(fit$verdict, status)
+    if (length(rows) == 0) return(NULL)
+    paste0(
+      count_of(length(rows), "row"), " ", if (length(rows) == 1) one else several, ": ",
+      listing(row_labels(fit, rows), most = 5), "."
+    )
+  }
+  sentences <- c(
+    sentence("suspect", "was kept but is a suspect", "were kept but are suspects"),
+    sentence("unjudged", "could not be judged", "could not be judged")
+  )
+  if (length(sentences) > 0) paste(c(sentences, "See `outliers(fit, suspects = TRUE)`."), collapse = " ")
 }
 
 #' @param fit An `svrtrim_svr`.
 #' @noRd
 describe_trimming <- function(fit) {
   if (is.null(fit$rule)) return(character())
-  verdict <- fit$verdict
-  if (verdict$too_few_rows) return("There are too few rows to judge any, so none was removed.")
-  share <- length(fit$removed) / (fit$nobs + length(fit$removed))
+  if (length(fit$verdict$findings$too_few_rows) > 0) {
+    return("There are too few rows to judge any, so none was removed.")
+  }
   c(
-    describe_removed(fit, paste("by the", format(fit$rule))),
-    describe_noise(verdict$noise, fit$x_names),
-    if (length(verdict$spared) > 0) {
-      paste0(
-        "Flagged but kept, as the only rows of their factor level: ",
-        listing(row_names(fit$model, verdict$spared)), "."
-      )
-    },
-    if (share > suspicious_share) {
-      paste0(
-        "So many rows were flagged (", round(100 * share), "%) that the model may be at fault, ",
-        "not the rows: look for a missing predictor, a curve or a second group."
-      )
-    }
-  )
-}
-
-#' @param noise List: the core's description of the noise.
-#' @param names Character vector: the predictors' names.
-#' @noRd
-describe_noise <- function(noise, names) {
-  if (noise$tied) return("Most responses tie; other common values are not treated as outliers.")
-  shape <- c("heavy", "skewed")[c(noise$heavy, noise$skewed)]
-  along <- if (noise$along == 0) "the fitted value" else names[noise$along]
-  c(
-    if (noise$exact) "Most rows fit exactly.",
-    if (length(noise$knots) > 0) {
-      paste0("The spread changes with ", along, ", so each row was judged by the spread near it.")
-    },
-    if (length(shape) > 0) {
-      paste("The noise has", listing(shape), "tails, so the cut-off was raised to allow for them.")
-    }
+    describe_removed(fit, paste("by the", format(fit$rule))), describe_doubtful(fit),
+    describe_noise(fit), describe_misfit(fit), describe_excess(fit)
   )
 }

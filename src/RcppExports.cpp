@@ -94,44 +94,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_robust_distance
-Rcpp::List cpp_robust_distance(const Rcpp::List& x, SEXP weights, const Rcpp::List& queries, const Rcpp::List& settings);
-RcppExport SEXP _svrtrim_cpp_robust_distance(SEXP xSEXP, SEXP weightsSEXP, SEXP queriesSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type queries(queriesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_robust_distance(x, weights, queries, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_describe_noise
-Rcpp::List cpp_describe_noise(const Rcpp::List& x, const Rcpp::NumericVector& fitted, const Rcpp::NumericVector& residuals, SEXP weights, double rounding);
-RcppExport SEXP _svrtrim_cpp_describe_noise(SEXP xSEXP, SEXP fittedSEXP, SEXP residualsSEXP, SEXP weightsSEXP, SEXP roundingSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type fitted(fittedSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type residuals(residualsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< double >::type rounding(roundingSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_describe_noise(x, fitted, residuals, weights, rounding));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_p_values
-Rcpp::NumericVector cpp_p_values(const Rcpp::NumericVector& scores, const Rcpp::List& noise);
-RcppExport SEXP _svrtrim_cpp_p_values(SEXP scoresSEXP, SEXP noiseSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type noise(noiseSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_p_values(scores, noise));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_all_finite
 bool cpp_all_finite(const Rcpp::List& x, const Rcpp::List& settings);
 RcppExport SEXP _svrtrim_cpp_all_finite(SEXP xSEXP, SEXP settingsSEXP) {
@@ -184,6 +146,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_regression(table, weights, settings, rule));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_learn_detector
+Rcpp::List cpp_learn_detector(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings, const Rcpp::List& rule);
+RcppExport SEXP _svrtrim_cpp_learn_detector(SEXP tableSEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP ruleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rule(ruleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_learn_detector(table, weights, settings, rule));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -254,6 +229,57 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_learn_bulk
+Rcpp::List cpp_learn_bulk(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_learn_bulk(SEXP tableSEXP, SEXP weightsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_learn_bulk(table, weights, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_robust_distance
+Rcpp::NumericVector cpp_robust_distance(const Rcpp::List& x, const Rcpp::List& bulk, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_robust_distance(SEXP xSEXP, SEXP bulkSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bulk(bulkSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_robust_distance(x, bulk, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_learn_noise
+Rcpp::List cpp_learn_noise(const Rcpp::List& table, const Rcpp::NumericVector& fitted, const Rcpp::NumericVector& residuals, SEXP weights, double resolution, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_learn_noise(SEXP tableSEXP, SEXP fittedSEXP, SEXP residualsSEXP, SEXP weightsSEXP, SEXP resolutionSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type fitted(fittedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type residuals(residualsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type resolution(resolutionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_learn_noise(table, fitted, residuals, weights, resolution, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_noise_scales
+Rcpp::NumericVector cpp_noise_scales(const Rcpp::List& table, const Rcpp::NumericVector& fitted, const Rcpp::List& noise);
+RcppExport SEXP _svrtrim_cpp_noise_scales(SEXP tableSEXP, SEXP fittedSEXP, SEXP noiseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type fitted(fittedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type noise(noiseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_noise_scales(table, fitted, noise));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_classifier", (DL_FUNC) &_svrtrim_cpp_classifier, 5},
@@ -263,19 +289,21 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_cluster_scores", (DL_FUNC) &_svrtrim_cpp_cluster_scores, 4},
     {"_svrtrim_cpp_thread_count", (DL_FUNC) &_svrtrim_cpp_thread_count, 1},
     {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},
-    {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 4},
-    {"_svrtrim_cpp_describe_noise", (DL_FUNC) &_svrtrim_cpp_describe_noise, 5},
-    {"_svrtrim_cpp_p_values", (DL_FUNC) &_svrtrim_cpp_p_values, 2},
     {"_svrtrim_cpp_all_finite", (DL_FUNC) &_svrtrim_cpp_all_finite, 2},
     {"_svrtrim_cpp_sample", (DL_FUNC) &_svrtrim_cpp_sample, 2},
     {"_svrtrim_cpp_uniforms", (DL_FUNC) &_svrtrim_cpp_uniforms, 1},
     {"_svrtrim_cpp_limit_lanes", (DL_FUNC) &_svrtrim_cpp_limit_lanes, 1},
     {"_svrtrim_cpp_regression", (DL_FUNC) &_svrtrim_cpp_regression, 4},
+    {"_svrtrim_cpp_learn_detector", (DL_FUNC) &_svrtrim_cpp_learn_detector, 4},
     {"_svrtrim_cpp_judge_new_rows", (DL_FUNC) &_svrtrim_cpp_judge_new_rows, 5},
     {"_svrtrim_cpp_defaults", (DL_FUNC) &_svrtrim_cpp_defaults, 4},
     {"_svrtrim_cpp_cross_validate", (DL_FUNC) &_svrtrim_cpp_cross_validate, 6},
     {"_svrtrim_cpp_folds", (DL_FUNC) &_svrtrim_cpp_folds, 2},
     {"_svrtrim_cpp_narrowest", (DL_FUNC) &_svrtrim_cpp_narrowest, 5},
+    {"_svrtrim_cpp_learn_bulk", (DL_FUNC) &_svrtrim_cpp_learn_bulk, 3},
+    {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 3},
+    {"_svrtrim_cpp_learn_noise", (DL_FUNC) &_svrtrim_cpp_learn_noise, 6},
+    {"_svrtrim_cpp_noise_scales", (DL_FUNC) &_svrtrim_cpp_noise_scales, 3},
     {NULL, NULL, 0}
 };
 

@@ -92,7 +92,8 @@ Table as_table(const Rcpp::List& table) {
     }
   }
   check_width(result.x, length(result.sources));
-  result.precisions = as_variable(table["precisions"], rows).value_or(Variable()).values;
+  result.weights = as_variable(table["weights"], rows).value_or(Variable()).values;
+  result.precise = field<bool>(table, "precise");
   result.cluster = as_variable(table["cluster"], rows);
   if (SEXP spread = table["spread"]; Rf_isNull(spread) == 0) {
     result.spread = as_variables(spread, rows);
@@ -102,6 +103,17 @@ Table as_table(const Rcpp::List& table) {
     result.known_good = LOGICAL_RO(keep);
   }
   return result;
+}
+
+Table as_numeric_table(const Rcpp::List& table) {
+  Table result = as_table(table);
+  if (result.response.values == nullptr) throw std::invalid_argument("The response is no number.");
+  return result;
+}
+
+Eigen::Map<const Vector> by_row(const Rcpp::NumericVector& values, const Table& table) {
+  require(values.size() == table.rows(), "There is not one value a row.");
+  return as_view(values);
 }
 
 void check_width(const Columns& x, Index expected) {

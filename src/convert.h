@@ -13,6 +13,9 @@ Columns as_columns(const Rcpp::List& x);
 
 // From core_table(). So does this.
 Table as_table(const Rcpp::List& table);
+// One with a numeric response.
+Table as_numeric_table(const Rcpp::List& table);
+Eigen::Map<const Vector> by_row(const Rcpp::NumericVector& values, const Table& table);
 void check_width(const Columns& x, Index expected);
 
 Eigen::Map<const Vector> as_view(const Rcpp::NumericVector& values);

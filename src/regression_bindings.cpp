@@ -14,15 +14,9 @@ namespace {
 std::optional<RuleSpec> as_rule(SEXP rule) {
   if (Rf_isNull(rule) != 0) return std::nullopt;
   const List fields(rule);
-  if (Rcpp::as<std::string>(fields["name"]) == "robust") return RobustSpec{fields["level"]};
+  if (Rcpp::as<std::string>(fields["name"]) == "robust") return RobustSpec{fields["level"], Rcpp::as<std::string>(fields["tails"]) == "normal"};
   return ThesisSpec{fields["k"], Rcpp::as<std::string>(fields["measure"]) == "distance",
                     static_cast<Index>(std::min(Rcpp::as<double>(fields["passes"]), 1e9))};
-}
-
-Table as_regression_table(const List& table) {
-  Table result = as_table(table);
-  if (result.response.values == nullptr) throw std::invalid_argument("The response is no number.");
-  return result;
 }
 
 }  // namespace
@@ -31,7 +25,7 @@ Table as_regression_table(const List& table) {
 Rcpp::List cpp_regression(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings,
                           SEXP rule) {
   const Runtime runtime = as_runtime(settings);
-  const Table data = as_regression_table(table);
+  const Table data = as_numeric_table(table);
   Regression regression({data.x, data.y()}, as_regression(settings), runtime);
   Rcpp::RObject verdict;
   Rcpp::RObject detector;
@@ -52,13 +46,20 @@ Rcpp::List cpp_regression(const Rcpp::List& table, SEXP weights, const Rcpp::Lis
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_learn_detector(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings,
+                              const Rcpp::List& rule) {
+  const Table data = as_numeric_table(table);
+  return to_r(learn_without_fit(*as_rule(rule), as_model(settings), data,
+                                as_weights(weights, data.rows()), as_runtime(settings)));
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_judge_new_rows(const Rcpp::List& table, const Rcpp::NumericVector& fitted,
                               const Rcpp::List& settings, const Rcpp::List& rule,
                               const Rcpp::List& detector) {
-  const Table data = as_regression_table(table);
-  if (fitted.size() != data.rows()) throw std::invalid_argument("There is not one fit a row.");
+  const Table data = as_numeric_table(table);
   return to_r(judge_new_rows(*as_rule(rule), as_model(settings), as_record(detector), data,
-                             as_view(fitted), as_runtime(settings)));
+                             by_row(fitted, data), as_runtime(settings)));
 }
 
 // The settings that a fit would choose, without the fit.
@@ -77,7 +78,7 @@ Rcpp::List cpp_defaults(const Rcpp::List& x, const Rcpp::NumericVector& y, SEXP 
 Rcpp::List cpp_cross_validate(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings,
                               SEXP rule, const Rcpp::List& grid, const Rcpp::IntegerVector& folds) {
   const Runtime runtime = as_runtime(settings);
-  const Table data = as_regression_table(table);
+  const Table data = as_numeric_table(table);
   if (folds.size() != data.rows()) throw std::invalid_argument("There is not one fold a row.");
   std::vector<GridPoint> points;
   for (const List point : grid)

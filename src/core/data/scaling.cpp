@@ -18,6 +18,18 @@ constexpr Index kFenceSample = 2000;
 constexpr double kFence = 6.1803;
 constexpr double kRoundingLevel = 16 * kUnitRoundoff;
 
+// Wild values, such as missing-value codes, may fill the upper quartile. If they are fewer than half
+// the rows and a void parts them from the rest, this is the deviation at its near edge.
+double edge_of_void(const Vector& deviations, const Vector& weights, double quartile) {
+  const double limit = quartile / kFence;
+  const double edge = (deviations.array() < quartile / 2).select(deviations, 0).maxCoeff();
+  const double within = without(weights, deviations.array() > edge).sum();
+  if (!(edge > 0 && edge < limit && 2 * within > weights.sum())) return kInfinity;
+  // Several codes may each have a void before them.
+  const double middle = weighted_quantile(deviations, without(weights, deviations.array() == 0 || deviations.array() > edge), 0.75);
+  return std::min(middle, edge_of_void(deviations, weights, middle));
+}
+
 std::pair<double, double> centre_and_spread(const VectorView& x, const VectorView& weights,
                                             const Rows& sample) {
   const Vector values = pick(x, sample);
@@ -27,6 +39,7 @@ std::pair<double, double> centre_and_spread(const VectorView& x, const VectorVie
   // Ties with the median are left out, or a mostly zero column would fence out its other values.
   const Flags tied = deviations.array() <= kRoundingLevel * std::abs(median);
   double unit = weighted_quantile(deviations, without(sample_weights, tied), 0.75);
+  unit = std::min(unit, edge_of_void(deviations, sample_weights, unit));
 
   const auto moments_in = [&](double scale) {
     return simd::loops().moments(x.data(), weights.data(), x.size(), median, 1 / scale, kFence);

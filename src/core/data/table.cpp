@@ -43,7 +43,7 @@ TableCopy::TableCopy(const Table& table, const Rows& rows)
   std::for_each(variables.begin(), variables.end(), copy);
   if (spread) std::for_each(spread->begin(), spread->end(), copy);
   if (cluster) copy(*cluster);
-  precisions = keep_rows(precisions, rows, numbers_);
+  weights = keep_rows(weights, rows, numbers_);
   known_good = keep_rows(known_good, rows, codes_);
 }
 

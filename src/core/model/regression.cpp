@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/model/defaults.h"
-#include "core/trim/curve_pilot.h"
+#include "core/model/curve_search.h"
 
 namespace svrtrim {
 namespace {

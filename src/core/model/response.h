@@ -22,6 +22,8 @@ struct ResponseScale {
     if (spread == 0) spread = centre != 0 ? std::abs(centre) : 1;
   }
 
+  double standardise(double y) const { return (y - centre) * (1 / spread); }
+
   Vector standardise(const VectorView& y) const {
     Vector standard = long_vector((y.array() - centre) * (1 / spread));
     if (!all_finite(standard)) throw Overflow();

@@ -17,6 +17,14 @@ std::optional<Trimmed> fit_regression(Regression& regression, const Table& table
   return Trimmed{std::move(verdict), made->save()};
 }
 
+Record learn_without_fit(const RuleSpec& rule, const ModelSpec& model, const Table& table,
+                         const Vector& weights, const Runtime& runtime) {
+  const auto made = make_rule(rule, model, nullptr);
+  if (made->reads_fit()) throw std::invalid_argument("This rule needs a fit.");
+  made->learn(table, weights, runtime);
+  return made->save();
+}
+
 Verdict judge_new_rows(const RuleSpec& rule, const ModelSpec& model, const Record& detector,
                        const Table& table, const VectorView& fitted, const Runtime& runtime) {
   const auto made = make_rule(rule, model, nullptr);

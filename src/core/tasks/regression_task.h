@@ -14,6 +14,10 @@ struct Trimmed {
 std::optional<Trimmed> fit_regression(Regression& regression, const Table& table, Vector weights,
                                       const std::optional<RuleSpec>& rule, const Runtime& runtime);
 
+// What a rule that does not read the fit learns from these rows.
+Record learn_without_fit(const RuleSpec& rule, const ModelSpec& model, const Table& table,
+                         const Vector& weights, const Runtime& runtime);
+
 Verdict judge_new_rows(const RuleSpec& rule, const ModelSpec& model, const Record& detector,
                        const Table& table, const VectorView& fitted, const Runtime& runtime);
 

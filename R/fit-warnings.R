@@ -1,0 +1,63 @@
+# What a user must not miss about the rows that a rule flagged.
+
+# With more of the rows removed than this, the model is a likelier fault than the rows.
+suspicious_share <- 0.2
+
+#' @param fit An `svrtrim_svr_trim`.
+#' @param input List from `read_input()`.
+#' @noRd
+warn_about_trimming <- function(fit, input) {
+  findings <- fit$verdict$findings
+  if (length(findings$too_few_rows) > 0) {
+    warn(
+      "trimming", "There are too few rows (", fit$nobs, ") for ",
+      count_of(length(input$x$names), "predictor column"),
+      " to tell an outlier from the rest, so none was removed."
+    )
+  }
+  if (length(findings$last_of_level) > 0) warn_spared_levels(fit, findings$last_of_level)
+  if (length(fit$removed) == 0) return(invisible())
+  if (input$intercept) warn_lost_columns(fit, input)
+  if (length(describe_excess(fit)) > 0) warn("trimming", describe_excess(fit))
+}
+
+#' @param fit An `svrtrim_svr_trim`.
+#' @noRd
+describe_excess <- function(fit) {
+  share <- length(fit$removed) / (fit$nobs + length(fit$removed))
+  if (share <= suspicious_share) return(NULL)
+  paste0(
+    "So many rows were removed (", round(100 * share), "%) that the model may be at fault, not ",
+    "the rows: look for a missing predictor, a curve, a second group or a missing-value code."
+  )
+}
+
+#' @param fit An `svrtrim_svr_trim`.
+#' @param spared Integer vector: the flagged rows that were kept for the sake of their level.
+#' @noRd
+warn_spared_levels <- function(fit, spared) {
+  others <- replace(kept_rows(fit), spared, FALSE)
+  factors <- grouping_factors(fit$model)
+  emptied <- unlist(Map(function(name, values) {
+    sprintf("level \"%s\" of `%s`", setdiff(values[spared], values[others]), name)
+  }, names(factors), factors))
+  warn(
+    "trimming", "Every row of ", listing(if (length(emptied) > 0) emptied else "a small group"),
+    " was flagged. They were kept, since nothing else could estimate the level; check rows ",
+    listing(fit$rows[spared]), "."
+  )
+}
+
+#' @param fit,input As for `warn_about_trimming()`.
+#' @noRd
+warn_lost_columns <- function(fit, input) {
+  lost <- Filter(function(j) {
+    values <- predictor_column(input$x, j)
+    any(values[fit$removed] != values[which.max(kept_rows(fit))])
+  }, which(fit$predictor$spread == 0))
+  if (length(lost) == 0) return(invisible())
+  warn(
+    "trimming", "Only the removed rows varied in ", listing(input$x$names[lost], "`"),
+    ", so the fit says nothing about its effect."
+  )
+}

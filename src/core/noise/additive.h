@@ -1,0 +1,85 @@
+// A sum of effects, one for each covariate, any of which may be absent. Each effect is averaged
+// over the forms that it might take, absence among them, by their posterior chances. So weak
+// evidence gives a small effect with a large variance, and nothing is decided.
+#pragma once
+
+#include "core/data/record.h"
+#include "core/data/table.h"
+
+namespace svrtrim {
+
+struct Estimate {
+  double mean = 0;
+  double variance = 0;
+};
+
+// An effect for each level of a factor, or linear between knots and level beyond them.
+struct Term {
+  Index covariate = 0;
+  Vector knots;
+  Vector mean;
+  Vector variance;
+};
+
+struct Additive {
+  Estimate level;
+  std::vector<Term> terms;
+
+  // Without the variance of the level, which all rows share. A missing covariate adds nothing.
+  Estimate at(const Variables& covariates, Index i) const;
+  void save(const std::string& name, Record& record) const;
+  static Additive load(const std::string& name, const Record& record, const Variables& covariates);
+};
+
+// The forms that an effect may take, as shares of its chance of being present.
+struct EffectPrior {
+  double presence = 0;
+  double trend = 0;    // Straight in the covariate's normal score.
+  double power = 0;    // The log of the distance from a point just beyond one end of its range.
+  double inverse = 0;  // Minus half the covariate, as the log spread is in the log of a precision.
+  double size = 1;     // The typical size of the remaining form: a random walk, or level effects.
+  double least_share = 0;  // Of the rows, on each side of any step of that walk.
+  double least_mass = 0.1;
+};
+
+// Fits by backfitting, on responses with normal errors of known precisions.
+class AdditiveFit {
+ public:
+  AdditiveFit(const Variables& covariates, std::vector<EffectPrior> priors, Index rows);
+
+  // For a covariate whose values have changed.
+  void place_knots(Index covariate, const Variable& values);
+  void shift(double by);
+  // Updates the level and, unless they are held, each effect once.
+  void sweep(const Array& response, const Array& precision, bool hold_effects = false);
+
+  const Array& mean() const { return mean_; }
+  // What the last sweep would have given without row i, to first order.
+  Estimate left_out(Index i) const { return {left_out_mean_[i], left_out_variance_[i]}; }
+  const Estimate& level() const { return level_; }
+  // The divergence of the forms' posterior chances from their prior ones.
+  double complexity() const { return complexity_; }
+  // Without the effects that are sure to be negligible.
+  Additive model() const;
+
+ private:
+  struct Effect {
+    Term term;
+    EffectPrior prior;
+    Vector scores;  // Of the knots, as quantiles of a normal variable. Empty for a factor.
+    std::vector<int> cell;
+    Array share;  // Of the way from the cell's knot to the next.
+
+    template <typename Visit>
+    void for_each(const Vector& values, Visit visit) const;
+  };
+
+  std::vector<Effect> effects_;
+  Estimate level_;
+  double complexity_ = 0;
+  Array mean_;
+  Array left_out_mean_;
+  Array left_out_variance_;
+};
+
+}  // namespace svrtrim

@@ -1,0 +1,149 @@
+#include "core/noise/effect_forms.h"
+#include "core/noise/knob.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace svrtrim {
+namespace {
+
+using Knots = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, kMostKnots>;
+using Square = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, kMostKnots, kMostKnots>;
+
+// No one size suits both a mild effect and a steep one. These are multiples of the typical size.
+#define kSizes std::array<std::array<double, 2>, 2>{{{1, 1 - KNOB(STEEP, 0.25)}, {3, KNOB(STEEP, 0.25)}}}
+
+// The mean and variance of a mixture of posteriors.
+template <typename Values>
+class Average {
+ public:
+  // The effect's absence comes first.
+  Average(Index size, double absence)
+      : top_(std::log(absence)), mean_(Values::Zero(size)), square_(Values::Zero(size)) {}
+
+  void add(double chance, double log_ratio, const Values& mean, const Values& variance) {
+    const double log_weight = std::log(chance) + log_ratio;
+    const double kept = std::exp(std::min(top_ - log_weight, 0.0));
+    const double weight = std::exp(std::min(log_weight - top_, 0.0));
+    top_ = std::max(top_, log_weight);
+    total_ = kept * total_ + weight;
+    log_ratio_ = kept * log_ratio_ + weight * log_ratio;
+    mean_ = kept * mean_ + weight * mean;
+    square_ = kept * square_ + weight * (variance + mean.cwiseAbs2());
+  }
+
+  double set(Term& term) const {
+    term.mean = mean_ / total_;
+    term.variance = (square_ / total_ - term.mean.cwiseAbs2()).cwiseMax(0);
+    return log_ratio_ / total_ - top_ - std::log(total_);
+  }
+
+ private:
+  double top_;
+  double total_ = 1;
+  double log_ratio_ = 0;
+  Values mean_;
+  Values square_;
+};
+
+}  // namespace
+
+double average_curves(const EffectSums& sums, const EffectPrior& prior, const Vector& scores,
+                    Term& term) {
+  const Index count = term.knots.size();
+  Square gram = sums.diagonal.asDiagonal();
+  gram.diagonal(1) = gram.diagonal(-1) = sums.beside;
+  const Knots mass = gram.rowwise().sum();
+  // Knots among rows that count for nothing, such as wild values, follow the nearest other knot.
+  Index first = 0;
+  Index last = count - 1;
+  const double least_mass = std::min(prior.least_mass, 0.1 * mass.sum());
+  while (first < last && mass.head(first + 1).sum() < least_mass) ++first;
+  while (last > first && mass.tail(count - last).sum() < least_mass) --last;
+  const auto held = [&](const Vector& values) -> Knots {
+    return values.cwiseMax(values[first]).cwiseMin(values[last]);
+  };
+  const Knots shares = mass / mass.sum();
+  const Knots response = sums.response;
+
+  Average<Knots> average(count, 1 - prior.presence);
+  const auto add_slope = [&](double share, Knots basis, double slope, double doubt) {
+    if (share == 0 || first == last) return;
+    basis.array() -= shares.dot(basis);
+    const double prior_precision = 1 / (doubt * doubt);
+    const double precision = basis.dot(gram.lazyProduct(basis)) + prior_precision;
+    const double fitted = (basis.dot(response) + slope * prior_precision) / precision;
+    const double evidence = fitted * fitted * precision - slope * slope * prior_precision -
+                            std::log(precision / prior_precision);
+    average.add(prior.presence * share, evidence / 2, fitted * basis,
+                basis.cwiseAbs2() / precision);
+  };
+  const Knots values = held(term.knots);
+  add_slope(prior.inverse, values, -0.5, 0.1);
+  for (const auto& [size, chance] : kSizes) add_slope(prior.trend * chance, held(scores), 0, size * KNOB(TREND, 0.7) * prior.size);
+  // Spread often grows as a power, from a half for counts to one, of the distance from some origin.
+  const double middle = shares.dot(values);
+  for (const Index end : {first, last}) {
+    for (const double beyond : {0.03, 0.15, 0.75}) {
+      if (prior.power == 0 || middle == values[end]) continue;
+      const Knots distances = (values.array() - values[end]) / (middle - values[end]) + beyond;
+      add_slope(prior.power / 6, distances.array().log(), 0.85, KNOB(POWSD, 0.25));
+    }
+  }
+
+  const double walk = 1 - prior.trend - prior.power - prior.inverse;
+  Square steps = Square::Zero(count, count - 1);
+  for (Index k = first; k < last; ++k) {
+    // A few rows at one end cannot have an effect to themselves, or errors there would hide in it.
+    const double below = shares.head(k + 1).sum();
+    if (std::min(below, 1 - below) < prior.least_share) continue;
+    steps.col(k).tail(count - 1 - k).setConstant(std::sqrt(scores[k + 1] - scores[k]));
+    steps.col(k).array() -= shares.dot(steps.col(k));
+  }
+  const Square products = steps.transpose().lazyProduct(Square(gram.lazyProduct(steps)));
+  for (const auto& [size, chance] : kSizes) {
+    if (walk <= 0) break;
+    const double scale = size * prior.size;
+    const Eigen::LLT<Square> factor(scale * scale * products +
+                                    Square::Identity(count - 1, count - 1));
+    Square whitened = scale * steps.transpose();
+    for (Index k = 0; k < count - 1; ++k) {
+      whitened.row(k) -= factor.matrixLLT().row(k).head(k).lazyProduct(whitened.topRows(k));
+      whitened.row(k) /= factor.matrixLLT()(k, k);
+    }
+    const Knots pull = whitened.lazyProduct(response);
+    const double evidence =
+        pull.squaredNorm() / 2 - factor.matrixLLT().diagonal().array().log().sum();
+    average.add(prior.presence * walk * chance, evidence,
+                whitened.transpose().lazyProduct(pull), whitened.colwise().squaredNorm());
+  }
+  return average.set(term);
+}
+
+double average_levels(const EffectSums& sums, const EffectPrior& prior, Term& term) {
+  const Array mass = sums.diagonal;
+  const Array means = sums.response.array() / mass.max(1e-300);
+  const Array shares = mass / mass.sum();
+  // The common level is integrated out, so that only differences between levels count as evidence.
+  double centre = 0;
+  const auto evidence = [&](const Array& shrunk) {
+    const Array precision = mass * shrunk;
+    centre = (precision * means).sum() / precision.sum();
+    return 0.5 * ((shrunk.log() - precision * (means - centre).square()).sum() -
+                  std::log(precision.sum()));
+  };
+  const double absent = evidence(Array::Ones(mass.size()));
+  Average<Vector> average(mass.size(), 1 - prior.presence);
+  for (const auto& [size, chance] : kSizes) {
+    const double variance = std::pow(size * prior.size, 2);
+    const Array shrunk = (1 + variance * mass).inverse();
+    const double log_ratio = evidence(shrunk) - absent;
+    const Array effects = (1 - shrunk) * (means - centre);
+    average.add(prior.presence * chance, log_ratio, effects - (shares * effects).sum(), variance * shrunk * (1 - shares));
+  }
+  return average.set(term);
+}
+
+}  // namespace svrtrim

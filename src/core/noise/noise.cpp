@@ -1,0 +1,59 @@
+#include "core/noise/noise.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/quantiles.h"
+
+namespace svrtrim {
+
+Covariates::Covariates(const Table& table, const double* fitted)
+    : all{{fitted}, {}}, precise_(table.precise && table.weights != nullptr) {
+  if (table.weights != nullptr) {
+    log_weights_ = Eigen::Map<const Array>(table.weights, table.rows()).max(1e-300).log();
+    all[kLogWeight].values = log_weights_.data();
+  }
+  const Variables& variables = table.spread ? *table.spread : table.variables;
+  all.insert(all.end(), variables.begin(), variables.end());
+}
+
+Estimate Noise::log_scale(const Covariates& covariates, Index i) const {
+  Estimate estimate = log_spread.at(covariates.all, i);
+  estimate.mean += covariates.offset(i);
+  return estimate;
+}
+
+double Noise::variance(const Residual& residual) const {
+  return std::max(std::exp(2 * residual.log_scale.mean), least_scale * least_scale);
+}
+
+double Noise::typical_doubt() const {
+  double doubt = 0;
+  for (const Term& term : log_spread.terms) doubt += quantile(term.variance, 0.5);
+  return doubt;
+}
+
+double Noise::score(const Residual& residual) const {
+  const double size = std::max(std::abs(residual.value) - step / 2, 0.0);
+  return std::copysign(size / std::sqrt(variance(residual) + residual.fit_variance), residual.value);
+}
+
+void Noise::save(Record& record) const {
+  log_spread.save("spread", record);
+  record.set("tails", tails.table());
+  // How much further than a normal one each tail reaches, at one row in a thousand.
+  const double normal = normal_tails.cutoff(1, 1e-3, 0);
+  record.set("tail_reach", Eigen::Vector2d(-tails.cutoff(-1, 1e-3, 0), tails.cutoff(1, 1e-3, 0)) / normal);
+  record.set("step", step);
+  record.set("rounding", rounding);
+  record.set("least_scale", least_scale);
+  record.set("atoms", atoms);
+}
+
+Noise Noise::load(const Record& record, const Covariates& covariates) {
+  const Additive log_spread = Additive::load("spread", record, covariates.all);
+  return {log_spread, Tails(record.matrix("tails", Tails::kNodes, 2)), Tails::normal().studentised(degrees_of_freedom(log_spread)), record.number("step"),
+          record.number("rounding"), record.number("least_scale"), record.vector("atoms")};
+}
+
+}  // namespace svrtrim

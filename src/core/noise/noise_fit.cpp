@@ -1,0 +1,176 @@
+#include "core/noise/noise_fit.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "core/data/quantiles.h"
+#include "core/data/sampling.h"
+#include "core/noise/errors.h"
+#include "core/noise/shape.h"
+
+namespace svrtrim {
+namespace {
+
+// The variance of one normal row's estimate of its log scale, under the working t.
+constexpr double kNormalDispersion = 0.53;
+
+AdditiveFit spread_fit(const Table& table, const Vector& fitted) {
+  const Covariates covariates(table, fitted.data());
+  const Index count = length(covariates.all) - Covariates::kFirstVariable;
+  const double size = KNOB(SIZE, 0.45);
+  // The variables share their chance, so that many idle ones add no more doubt than one.
+  const EffectPrior fit{KNOB(PFIT, 0.3), KNOB(FT, 0.3), KNOB(FP, 0.5), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 3)};
+  EffectPrior variable{(table.spread ? 0.7 : KNOB(PVAR, 0.25)) / as_real(std::max<Index>(count, 1)), KNOB(VT, 0.5), KNOB(VP, 0.2), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 3)};
+  // Along a line, a lone predictor and the fitted value are one thing.
+  const bool lone = table.x.cols() == 1 && count == 1;
+  if (lone && !table.spread) variable = fit;
+  std::vector<EffectPrior> priors(covariates.all.size(), variable);
+  priors[Covariates::kFitted] = table.spread || lone ? EffectPrior() : fit;
+  priors[Covariates::kLogWeight] =
+      table.spread || table.precise ? EffectPrior() : EffectPrior{0.5, 0.1, 0, 0.85, size};
+  return {covariates.all, std::move(priors), table.rows()};
+}
+
+// The working t's equation for the log scale, at squared scores.
+Array pulls(const Array& squares) { return (kWorkingDf + 1) * squares / (kWorkingDf + squares) - 1; }
+
+Array slopes(const Array& squares) {
+  return 2 * kWorkingDf * (kWorkingDf + 1) * squares / (kWorkingDf + squares).square();
+}
+
+// Of a score in standard deviations of normal noise. The constant is within 2% from one df up.
+double student_density(double score, double df) {
+  const double scaled = score / kWorkingScale;
+  return std::exp(-0.9189 - 0.25 / df - (df + 1) / 2 * std::log1p(scaled * scaled / df)) / kWorkingScale;
+}
+
+}  // namespace
+
+NoiseFit::NoiseFit(const Table& table, const Vector& fitted, const Vector& mass, const Flags& far,
+                   Noise blank)
+    : noise_(std::move(blank)), mass_(mass), far_(far), spread_(spread_fit(table, fitted)) {
+  noise_.least_scale = std::max(noise_.least_scale, noise_.rounding);
+  const Covariates covariates(table, nullptr);
+  offsets_ = Array::NullaryExpr(table.rows(), [&](Index i) { return covariates.offset(i); });
+  strays_ = far.select(table.y().array().unaryExpr([](double y) { return student_density(y, kWorkingDf); }), 0);
+  assume_good(Flags::Ones(table.rows()));
+}
+
+void NoiseFit::assume_good(const Flags& good) {
+  good_ = good.cast<double>();
+  wrong_ = (1 - good_).transpose().replicate(kErrorForms, 1) / kErrorForms;
+}
+
+void NoiseFit::match_level(const Array& squares, const Array& weights) {
+  double shift = 0;
+  for (int step = 0; step < 20; ++step) {
+    const Array shifted = (squares * std::exp(-2 * shift)).min(1e100);
+    const double change = (weights * pulls(shifted)).sum() / (weights * slopes(shifted)).sum();
+    if (std::isnan(change)) break;
+    shift += std::clamp(change, -1.0, 1.0);
+    if (std::abs(change) < 0.02) break;
+  }
+  spread_.shift(shift);
+}
+
+double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances, const Flags& informative, const Vector& fitted) {
+  residuals_ = residuals;
+  fit_variances_ = fit_variances;
+  // Rounding is noise too, even where it happens to leave no residual.
+  const double least = noise_.step * noise_.step / 12 + noise_.least_scale * noise_.least_scale;
+  const Array sizes = residuals.square().min(1e200) + least;
+  if (!std::exchange(started_, true)) {
+    spread_.shift(weighted_quantile(0.5 * sizes.log() - offsets_, good_, 0.75));
+  }
+  const Array before = spread_.mean();
+  // As in restricted maximum likelihood, the part of a residual that is the fit's error says
+  // nothing of the row's own scale.
+  const Array variances = scales().square();
+  own_ = informative.select(variances / (variances + fit_variances), 0);
+  const Array weights = good_ * own_;
+  const auto squares = [&] {
+    return Array((sizes * own_ / (kWorkingScale * scales()).square()).min(1e100));
+  };
+  for (int sweep = 0; sweep < KNOB(SWEEPS, 2); ++sweep) {
+    match_level(squares(), weights);
+    const Array current = squares();
+    const double total = weights.sum() + 1e-300;
+    const double slope = std::max((weights * slopes(current)).sum() / total, KNOB(MINSLOPE, 0.8));
+    const Array steps = pulls(current) / slope;
+    const double dispersion = std::max((weights * steps.square()).sum() / total, kNormalDispersion);
+    const Array response = spread_.mean() + steps.min(KNOB(MAXSTEP, 100));
+    if (sweep == 0 && !constant) spread_.place_knots(Covariates::kFitted, {fitted.data()});
+    spread_.sweep(response, weights / dispersion * std::min(1.0, KNOB(SCAP, 1000) / total), constant);
+  }
+  return std::sqrt((good_ * (spread_.mean() - before).square()).sum() / (good_.sum() + 1e-300));
+}
+
+Residual NoiseFit::residual(Index i) const {
+  Estimate log_scale = spread_.left_out(i);
+  log_scale.mean += offsets_[i];
+  return {residuals_[i], fit_variances_[i], log_scale};
+}
+
+void NoiseFit::weigh_rows() {
+  // Dirichlet priors, in rows: for good ones, and for each form of error on one side.
+  const double good_rows = KNOB(AGOOD, 10) + mass_.dot(good_.matrix());
+  const Eigen::Array3d prior(KNOB(A0, 0.05), KNOB(A1, 0.05), KNOB(A2, 0.15));
+  std::array<Eigen::Array3d, 2> counts = {prior, prior};
+  const auto side = [&](Index i) { return residuals_[i] > 0 ? 1 : 0; };
+  for (Index i = 0; i < good_.size(); ++i) counts[side(i)] += mass_[i] * wrong_.col(i);
+  for (Index i = 0; i < good_.size(); ++i) {
+    const Residual row = residual(i);
+    const double deviation = std::sqrt(noise_.variance(row) + row.fit_variance);
+    const double score = std::min(std::abs(row.value) / deviation, 1e100);
+    // At the odds that the other rows show.
+    const Eigen::Array3d errors = (counts[side(i)] - mass_[i] * wrong_.col(i)).max(prior) *
+                                  error_densities(score) / (good_rows - mass_[i] * good_[i]);
+    const double wrong = errors.sum() + KNOB(STRAY, 0.3) * strays_[i] * deviation;
+    const double doubt = row.log_scale.variance + spread_.level().variance;
+    const double good = wrong == 0 ? 1 : student_density(score, 1 / std::min(1 / KNOB(NUE, 8) + KNOB(DB, 2) * doubt, 1.0));
+    good_[i] = good / (good + wrong);
+    wrong_.col(i) = errors / (good + wrong);
+  }
+}
+
+Explained NoiseFit::finish() const {
+  Noise noise = noise_;
+  noise.log_spread = spread_.model();
+  const double df = degrees_of_freedom(noise.log_spread);
+  noise.tails = noise.normal_tails = Tails::normal().studentised(df);
+  const Rows rows = positive_rows(far_.select(0, own_ - 0.01));
+  if (rows.empty() || own_.sum() < 1) return {noise, -kInfinity};
+  // Spreading each reading over its interval keeps rounding from looking like a shape.
+  const double width = std::sqrt(noise.step * noise.step + 12 * std::pow(noise.least_scale, 2));
+  Vector scores(length(rows));
+  double log_likelihood = -KNOB(KL, 1) * spread_.complexity();
+  for (Index k = 0; k < scores.size(); ++k) {
+    const Index i = rows[k];
+    Residual row = residual(i);
+    if (KNOB(OWN, 1) > 0) row.log_scale.mean = spread_.mean()[i] + offsets_[i];
+    const double deviation = std::sqrt(noise.variance(row) + row.fit_variance);
+    scores[k] = std::clamp((row.value + width * (hashed_uniform(i, 8) - 0.5)) / deviation, -1e100, 1e100);
+    log_likelihood -= mass_[i] * std::log(deviation);
+  }
+  const Shape shape = learn_shape(scores, pick(mass_, rows), pick(own_, rows).sum());
+  noise.tails = shape.tails.studentised(df);
+  // The rows that say nothing of the noise count as typical ones.
+  return {noise, (log_likelihood + shape.log_likelihood) * mass_.sum() / pick(mass_, rows).sum()};
+}
+
+Noise learn_noise(const Table& table, const Vector& fitted, const Array& residuals, Noise blank) {
+  const Index rows = table.rows();
+  NoiseFit fit(table, fitted, Vector::Ones(rows), Flags::Zero(rows), std::move(blank));
+  const Array sizes = residuals.abs();
+  fit.assume_good(sizes <= 10 * quantile(sizes, 0.5));
+  for (int step = 0; step < 10; ++step) {
+    const double change = fit.fit_spread(residuals, Array::Zero(rows), Flags::Ones(rows), fitted);
+    fit.weigh_rows();
+    if (change < 0.02) break;
+  }
+  return fit.finish().noise;
+}
+
+}  // namespace svrtrim

@@ -1,0 +1,57 @@
+// Learns the noise from residuals of which some are wrong. Each row counts by its chance of being
+// good, in a mixture of the noise and of errors whose shares are learnt too.
+#pragma once
+
+#include "core/noise/noise.h"
+
+namespace svrtrim {
+
+struct Explained {
+  Noise noise;
+  double log_likelihood = -kInfinity;
+};
+
+class NoiseFit {
+ public:
+  // `mass` has a mean of 1. The rows that are `far` out in the predictors may be so by mistake,
+  // and then have an ordinary response, whatever the fit says. `blank` holds the step and the rounding.
+  NoiseFit(const Table& table, const Vector& fitted, const Vector& mass, const Flags& far,
+           Noise blank);
+
+  // Forgets what has been learnt of the errors, and takes these rows to be the good ones.
+  void assume_good(const Flags& good);
+  // One step towards the spread of these left-out residuals, about a fit with these values. Returns
+  // the root mean square change in the good rows' log scales.
+  double fit_spread(const Array& residuals, const Array& fit_variances, const Flags& informative, const Vector& fitted);
+  // Updates each row's chance of being good.
+  void weigh_rows();
+
+  const Array& good() const { return good_; }
+  Array scales() const { return (spread_.mean() + offsets_).exp().max(noise_.least_scale); }
+  Residual residual(Index i) const;
+  // Learns the shape.
+  Explained finish() const;
+
+  bool constant = false;  // Holds the spread so. It cannot be set again once it has been cleared.
+
+ private:
+  void match_level(const Array& squares, const Array& weights);
+
+  Noise noise_;
+  Vector mass_;
+  Flags far_;
+  Array strays_;  // For a far row, the density of its response among all responses.
+  Array offsets_;
+  AdditiveFit spread_;
+  Array residuals_;
+  Array fit_variances_;
+  Array own_;  // The share of each residual's variance that is the row's own noise.
+  Array good_;
+  Eigen::Array3Xd wrong_;  // Each row's chance of being an error of each form, on the side where it lies.
+  bool started_ = false;
+};
+
+// For a fit that is already made.
+Noise learn_noise(const Table& table, const Vector& fitted, const Array& residuals, Noise blank);
+
+}  // namespace svrtrim

@@ -1,0 +1,81 @@
+#include "core/rules/detector.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/linear/passes.h"
+
+namespace svrtrim {
+
+DetectorColumns::DetectorColumns(const Table& table, bool linear) : Columns(table.x) {
+  if (linear) return;
+  const Rows numeric = table.numeric_columns();
+  data = table.x.select(numeric).data;
+  Index levels = 0;
+  for (Index k = 0; k < length(table.variables); ++k) {
+    const Variable& variable = table.variables[k];
+    levels += variable.levels;
+    const bool seen = std::any_of(numeric.begin(), numeric.end(), [&](Index j) {
+      return std::count(table.sources[j].begin(), table.sources[j].end(), k) > 0;
+    });
+    if (!seen && !variable.is_factor()) data.push_back(variable.values);
+  }
+  levels_.setZero(rows, levels);
+  for (const Variable& variable : table.variables) {
+    const Index first = length(indicators);
+    for (Index i = 0; variable.is_factor() && i < rows; ++i) levels_(i, first + variable.level(i)) = 1;
+    for (Index level = 0; level < variable.levels; ++level) {
+      indicators.push_back(cols());
+      data.push_back(levels_.col(first + level).data());
+    }
+  }
+}
+
+Vector Detector::predict(const Table& table, Vector& fitted, const Runtime& runtime) const {
+  const DetectorColumns x(table, curve.kernel.type == KernelType::kLinear);
+  const CurveBasis basis(x, intercept, curve, landmarks);
+  fitted = long_vector(table.rows());
+  return row_squares(basis.design, transform, runtime, &theta, &fitted);
+}
+
+void Detector::save(Record& record) const {
+  record.set("response", Eigen::Vector2d(response.centre, response.spread));
+  record.set("centre", curve.scaling.centre);
+  record.set("spread", curve.scaling.spread);
+  record.set("gamma", curve.kernel.gamma);
+  record.set("straight", curve.straight);
+  record.set("landmarks", landmarks);
+  record.set("theta", theta);
+  record.set("transform", transform);
+  record.set("scale", response.spread * typical_scale);
+  record.set("bend_share", bend_share);
+  noise.save(record);
+  bend.save("bend", record);
+  distance.save(record);
+}
+
+Detector Detector::load(const Record& record, const Table& table, const ModelSpec& model) {
+  const Index cols = DetectorColumns(table, model.linear()).cols();
+  Detector loaded;
+  loaded.intercept = model.intercept;
+  loaded.response.centre = record.vector("response", 2)[0];
+  loaded.response.spread = record.vector("response", 2)[1];
+  loaded.curve = {model.kernel,
+                  {record.vector("centre", cols), record.vector("spread", cols)},
+                  0,
+                  record.positions("straight", cols)};
+  loaded.curve.kernel.gamma = record.number("gamma");
+  loaded.landmarks = record.matrix("landmarks", Record::kAnySize, cols);
+  const Index features =
+      (model.intercept ? 1 : 0) + length(loaded.curve.straight) + loaded.landmarks.rows();
+  loaded.theta = record.vector("theta", features);
+  loaded.transform = record.matrix("transform", features);
+  loaded.typical_scale = record.number("scale") / loaded.response.spread;
+  loaded.bend_share = record.number("bend_share");
+  loaded.noise = Noise::load(record, Covariates(table, nullptr));
+  loaded.bend = Additive::load("bend", record, bend_covariates(table, nullptr));
+  loaded.distance = RobustDistance::load(record, table.x.cols());
+  return loaded;
+}
+
+}  // namespace svrtrim

@@ -1,0 +1,191 @@
+#include "core/rules/robust_start.h"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/quantiles.h"
+#include "core/data/sampling.h"
+#include "core/linear/linear_solver.h"
+#include "core/linear/passes.h"
+#include "core/simd/products.h"
+
+namespace svrtrim {
+namespace {
+
+constexpr Index kSampleRows = 600;
+constexpr Index kFinalists = 8;
+// In robust standard deviations of one column: far in a sample of any size.
+constexpr double kWild = 30;
+
+struct Candidate {
+  Vector theta;
+  double objective = kInfinity;
+};
+
+class Trimmer {
+ public:
+  Trimmer(Matrix z, Vector y, Vector weights)
+      : z_(std::move(z)),
+        y_(std::move(y)),
+        weights_(std::move(weights)),
+        equal_weights_(weights_.minCoeff() == weights_.maxCoeff()),
+        share_(std::min(0.5 + 0.5 * as_real(z_.cols()) / as_real(z_.rows()), 1.0)) {}
+
+  // The hyperplane through the first rows, in a scrambled order, that are linearly independent.
+  // Passing over dependent rows is what lets a start cope with dummies.
+  Candidate elemental(Index stream) const {
+    const Index p = z_.cols();
+    Candidate start{Vector::Zero(p)};
+    Matrix directions(p, p);
+    Index rank = 0;
+    for (Index draw = 0; draw < 6 * p + 20 && rank < p; ++draw) {
+      const Index i = hashed_below(z_.rows(), draw, 100 + stream);
+      const Vector row = z_.row(i).transpose();
+      const Vector fresh =
+          row - directions.leftCols(rank) * (directions.leftCols(rank).transpose() * row);
+      const double length = fresh.norm();
+      if (!(length > 1e-6 * row.norm())) continue;
+      directions.col(rank) = fresh / length;
+      start.theta += directions.col(rank) * ((y_[i] - row.dot(start.theta)) / length);
+      ++rank;
+    }
+    return start;
+  }
+
+  // Reweighted steps towards least absolute deviations. With many columns hardly any elemental set
+  // is clean, and this start still resists outliers in the response.
+  Candidate absolute() const {
+    Candidate start{Vector::Zero(z_.cols())};
+    for (int step = 0; step < 10; ++step) {
+      const Vector residual = y_ - product(z_, start.theta);
+      const double small = 0.3 * quantile(residual.cwiseAbs(), 0.5) + 1e-12;
+      move(start, residual, weights_.array() * small / residual.array().abs().max(small));
+    }
+    return start;
+  }
+
+  // Refits to the best-fitting half, up to `steps` times, and scores the result.
+  void concentrate(Candidate& candidate, int steps) const {
+    for (int step = 0;; ++step) {
+      const Vector residual = y_ - product(z_, candidate.theta);
+      const Vector size = residual.cwiseAbs();
+      const double limit =
+          equal_weights_ ? quantile(size, share_) : weighted_quantile(size, weights_, share_);
+      const Vector inside = without(weights_, !(size.array() <= limit * (1 + 1e-9) + 1e-13));
+      const double objective = inside.dot(size.cwiseMin(limit).cwiseAbs2()) / inside.sum();
+      const bool settled = step > 0 && !(objective < (1 - 1e-6) * candidate.objective);
+      candidate.objective = std::isnan(objective) ? kInfinity : objective;
+      if (settled || step == steps) return;
+      move(candidate, residual, inside);
+    }
+  }
+
+ private:
+  void move(Candidate& candidate, const Vector& residual, const Vector& weights) const {
+    const Matrix weighted = weights.asDiagonal() * z_;
+    Matrix products = cross(weighted, z_);
+    // A trace of damping leaves alone the coefficients that these rows say nothing about.
+    products.diagonal().array() += 1e-12 * (products.diagonal().array() + weights.sum());
+    candidate.theta += products.ldlt().solve(Vector(cross(weighted, residual)));
+  }
+
+  Matrix z_;
+  Vector y_;
+  Vector weights_;
+  bool equal_weights_;
+  double share_;
+};
+
+// Enough for several clean elemental sets when 40% of the rows are bad, as far as work allows.
+Index start_count(Index cols) {
+  const double wanted = 10 / std::pow(0.6, as_real(cols));
+  const double affordable = 1e5 / as_real(cols * cols);
+  return static_cast<Index>(std::min(std::clamp(wanted, 50.0, 500.0), affordable));
+}
+
+// The columns that trimming the rows could leave with no variation: those of factors, those that
+// are mostly one value, and those that share a variable with either.
+Rows fragile_columns(const Table& table) {
+  const Rows numeric = table.numeric_columns();
+  Flags steady = Flags::Zero(table.x.cols());
+  for (const Index j : numeric) steady[j] = true;
+  for (const Index k : concentrated_columns(table.x.select(numeric))) steady[numeric[k]] = false;
+  Flags involved = Flags::Zero(length(table.variables));
+  for (Index j = 0; j < steady.size(); ++j) {
+    for (const Index k : table.sources[j]) involved[k] = involved[k] || !steady[j];
+  }
+  return rows_where(steady.size(), [&](Index j) {
+    return std::any_of(table.sources[j].begin(), table.sources[j].end(),
+                       [&](Index k) { return involved[k]; });
+  });
+}
+
+Vector least_trimmed_squares(const Features& design, const VectorView& y, const Vector& weights,
+ const Runtime& runtime) {
+  const Rows rows = sample_rows(weights, std::max(kSampleRows, 20 * design.cols()));
+  const Matrix sample = gather(design, rows, runtime);
+  // In these coordinates no step depends on how the factors were coded.
+  const Matrix basis =
+      whiten(gram(StandardisedColumns(sample), pick(weights, rows) / as_real(length(rows)), runtime), runtime).transform;
+  const Index p = basis.cols();
+  if (p == 0) return Vector::Zero(design.cols());
+  const Trimmer trimmer(product(sample, basis), pick(y, rows), pick(weights, rows));
+  // Waking a thread on a busy machine can take longer than a small search.
+  const Runtime workers = length(rows) * p > 3000 ? runtime : runtime.nested();
+  std::vector<Candidate> candidates(start_count(p) + 1);
+  workers.parallel(length(candidates), [&](Index k) {
+    runtime.poll();
+    candidates[k] = k == 0 ? trimmer.absolute() : trimmer.elemental(k);
+    trimmer.concentrate(candidates[k], 2);
+  });
+  const auto by_objective = [](const Candidate& a, const Candidate& b) {
+    return a.objective < b.objective;
+  };
+  std::stable_sort(candidates.begin(), candidates.end(), by_objective);
+  candidates.resize(std::min(kFinalists, length(candidates)));
+  workers.parallel(length(candidates), [&](Index k) { trimmer.concentrate(candidates[k], 30); });
+  return basis * std::min_element(candidates.begin(), candidates.end(), by_objective)->theta;
+}
+
+}  // namespace
+
+Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance& distance,
+               const Runtime& runtime) {
+  Flags far = Flags::Zero(table.rows());
+  // With fewer than ten rows a column, a covariance would call too many rows far.
+  if (distance.dimension() > 0 && table.rows() >= 10 * (distance.dimension() + 1)) {
+    far = distance.squared(table.x, runtime).array() > chi_squared_cutoff(distance.dimension(), 4);
+  }
+  for (const Index j : table.numeric_columns()) {
+    far = far || (table.x.col(j).array() - scaling.centre[j]).abs() > kWild * scaling.spread[j];
+  }
+  return far;
+}
+
+Vector robust_plane(const Table& table, const Scaling& scaling, bool intercept,
+                    const Vector& weights, const Runtime& runtime) {
+  const StandardisedColumns columns(table.x, scaling);
+  Vector theta = least_trimmed_squares(Design(columns, intercept), table.y(), weights, runtime);
+  const Rows fragile = fragile_columns(table);
+  if (fragile.empty()) return theta;
+  const Index groups = intercept ? 1 : 0;
+  for (const Index j : fragile) theta[groups + j] = 0;
+  Problem problem;
+  // How far beyond the fit a row lies makes no difference to it.
+  problem.y = (table.y() - predict(columns, theta.tail(columns.cols()), runtime))
+                  .cwiseMax(-1e6)
+                  .cwiseMin(1e6);
+  problem.cost = weights;
+  problem.intercepts = intercept ? Intercepts::kShared : Intercepts::kNone;
+  const StandardisedColumns features(
+      table.x.select(fragile), {pick(scaling.centre, fragile), pick(scaling.spread, fragile)});
+  // So slight a penalty that a level whose rows disagree is fitted between them, not to one.
+  LinearSolver solver(features, Vector::Constant(length(fragile), 1e-14), runtime);
+  const Solution fit = solver.solve(problem, {1e-6, 100});
+  theta.head(groups) = fit.intercepts.head(groups);
+  for (Index k = 0; k < length(fragile); ++k) theta[groups + fragile[k]] = fit.slopes[k];
+  return theta;
+}
+
+}  // namespace svrtrim
