@@ -81,17 +81,21 @@ new_fit <- function(solution, input, settings, core, own, class) {
     c(list(coefficients = c(intercept, slopes)), own, shared),
     class = c(class, "svrtrim_fit")
   )
-  if (!fit$converged) warn_unconverged(fit$duality_gap, core$tolerance)
+  if (!fit$converged) {
+    remedy <- if (class == "svrtrim_svc") "lower `influence`" else "lower the cost"
+    warn_unconverged(fit$duality_gap, core$tolerance, remedy)
+  }
   fit
 }
 
 #' @param gap,tolerance Numbers: relative duality gaps.
+#' @param remedy String: the change of setting that helps.
 #' @noRd
-warn_unconverged <- function(gap, tolerance) {
+warn_unconverged <- function(gap, tolerance, remedy = "lower the cost") {
   warn(
     "convergence", "The fit did not converge: its relative duality gap is ",
     format(gap, digits = 2), ", above the `tolerance` of ", format(tolerance),
-    ". Raise `max_iterations` in svr_control(), lower the cost or use `scale = TRUE`."
+    ". Raise `max_iterations` in svr_control(), ", remedy, " or use `scale = TRUE`."
   )
 }
 

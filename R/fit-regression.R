@@ -4,18 +4,19 @@
 #' @param rule An `svrtrim_rule`, or `NULL` to keep every row.
 #' @noRd
 fit_regression <- function(input, settings, rule = NULL) {
+  settings <- settle_loss(settings, input)
   core <- core_settings(settings, input)
   table <- core_table(input, regression_target(input), settings$weight_type)
   result <- run_core(
     function(core) cpp_regression(table, input$weights, core, rule), core, settings$control
   )
   fit <- new_regression(result, input, settings, core)
-  if (is.null(rule)) return(fit)
+  if (is.null(rule)) return(with_null_space(fit))
   fit <- mark_removed(fit, as.integer(result$verdict$findings$outlier), "svrtrim_svr_trim")
   if (is_linear(fit)) fit$df.residual <- fit$nobs - fit$rank
   fit[c("rule", "detector", "verdict")] <- list(rule, result$detector, result$verdict)
   warn_about_trimming(fit, input)
-  fit
+  with_null_space(fit)
 }
 
 #' The response less any offset

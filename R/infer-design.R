@@ -60,8 +60,6 @@ sampled_design <- function(fit) {
 #' @noRd
 is_sampled <- function(design) is.null(design$unit_variance)
 
-is_flat <- is_sampled
-
 #' Split the coefficients' space, as the solver does, into what the data determine and the rest
 #' @param design List from `weighted_columns()`.
 #' @return The design, with a `basis` that makes its columns orthonormal, the orthonormal `null`

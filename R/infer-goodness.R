@@ -4,7 +4,7 @@ gross_residual <- 6
 #' The residual scale and R-squared, from the kept rows that are not gross errors
 #' @param fit An `svrtrim_svr`.
 #' @param df Number: the residual degrees of freedom.
-#' @param scale Numeric vector from `local_scale()`, or `NULL` to find it.
+#' @param scale Numeric vector from `noise_of()`, or `NULL` to find it.
 #' @noRd
 goodness_of_fit <- function(fit, df, scale = NULL) {
   residuals <- unname(fit$residuals)
@@ -12,7 +12,7 @@ goodness_of_fit <- function(fit, df, scale = NULL) {
   weights <- final_weights(fit)
   if (is.null(scale)) {
     x <- input_of(fit)$x
-    scale <- local_scale(noise_of(fit, x, residuals, weights), x, fitted)
+    scale <- noise_of(fit, x, residuals, weights)$scale
   }
   # A fit draws its residuals in, the more so the fewer rows it has to spare.
   gross <- which(abs(residuals) > gross_residual * fit$nobs / max(df, 1) * scale)

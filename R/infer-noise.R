@@ -64,8 +64,6 @@ noise_scales <- function(fit, model, rows, fitted) {
   as_core_error(cpp_noise_scales(table, fitted, model))
 }
 
-local_scale <- function(noise, x, fitted) noise$scale
-
 #' A linear fit's `design`, `slopes`, `deleted` residuals, their `noise` and its local `scale`
 #' @param fit A linear `svrtrim_svr`.
 #' @param design List from `linear_design()` or `flat_design()`.

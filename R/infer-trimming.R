@@ -32,14 +32,11 @@ lost_curvature <- function(fit, design) {
   sizes <- abs(values_at(fit$residuals, rows))
   excess <- (abs(scores) - cutoffs[1 + (scores > 0)]) / width
   density <- stats::dnorm(ifelse(excess > 0, excess / removed_reach, excess)) / width
-  pull <- switch(if (has_corners(fit)) "corners" else fit$loss,
-    corners = sizes > fit$epsilon,
-    huber = pmin(sizes / (2 * fit$epsilon), 1),
-    gaussian = sizes
-  )
+  pull <- abs(slope_at(fit, sizes))
   # The density is in scores, and this is a score's size in the response's units.
-  unit <- pmax(sizes / abs(scores), fit$detector$scale / 10)
-  weights <- (fit$weights[rows] %||% 1) / design$mean_weight
+  unit <- pmax(sizes / abs(scores), fit$detector$scale / sqrt(row_precisions(fit, rows)) / 10)
+  given <- fit$weights[rows]
+  weights <- (given %||% 1) * loss_factors(fit$settings, given) / design$mean_weight
   design$x <- predictor_rows(design$x, rows)
-  crossprod(design$basis, weighted_gram(design, weights * pull * density / unit) %*% design$basis)
+  basis_gram(design, weights * pull * density / unit)
 }

@@ -22,6 +22,9 @@ print.svrtrim_svr <- function(x, digits = max(3, getOption("digits") - 3), ...) 
   fit <- open_fit(x)
   print_call(fit$call)
   print_coefficients(fit, digits)
-  say(c(describe_regression(fit, digits), describe_solution(fit), describe_trimming(fit)))
+  say(c(
+    describe_regression(fit, digits), describe_loss(fit), describe_solution(fit),
+    describe_trimming(fit)
+  ))
   invisible(x)
 }

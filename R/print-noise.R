@@ -24,7 +24,7 @@ followed_covariates <- function(noise) {
 #' @noRd
 follows_weights <- function(fit, noise) {
   precise <- fit$settings$weight_type == "precision" && "(weights)" %in% names(fit$prototype)
-  !is.null(noise$tails) && (precise || 1 %in% followed_covariates(noise))
+  precise || 1 %in% followed_covariates(noise)
 }
 
 #' @param fit An `svrtrim_svr_trim`.

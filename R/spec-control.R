@@ -6,8 +6,9 @@
 #'   converged. `NULL` is `1e-8` for linear and low-rank fits and `1e-6` for exact kernel fits.
 #' @param max_iterations Whole number: the most steps that a solver may take. A fit that stops
 #'   there warns and has `converged = FALSE`.
-#' @param threads Whole number: the most threads to use. Results do not depend on it. A forked
-#'   process, as in [parallel::mclapply()], uses one.
+#' @param threads Whole number: the most threads to use. Results do not depend on it.
+#'   `OMP_NUM_THREADS` and `OMP_THREAD_LIMIT` can lower it. A process forked after svrtrim was
+#'   loaded, as in [parallel::mclapply()], uses one.
 #' @param cache_mb Number: megabytes for the rows of the kernel matrix.
 #' @param memory_gb Number: a fit that would need more gigabytes than this is refused before it
 #'   starts.

@@ -10,56 +10,83 @@
 
 outliers(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...)
 
-\method{outliers}{svrtrim_svr}(fit, all = FALSE, newdata = NULL, suspects = FALSE, level = NULL, ...)
+\method{outliers}{svrtrim_svr}(
+  fit,
+  all = FALSE,
+  newdata = NULL,
+  suspects = FALSE,
+  level = NULL,
+  weights = NULL,
+  ...
+)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=svr_trim]{svr_trim()}} or \code{\link[=svc_trim]{svc_trim()}}. One from \code{\link[=svr]{svr()}} or \code{\link[=svc]{svc()}} has no flags.}
 
-\item{all}{Logical: \code{FALSE} gives the flagged rows, worst first, and \code{TRUE} gives every row
+\item{all}{Logical: \code{FALSE} gives the removed rows, worst first, and \code{TRUE} gives every row
 used, in the data's order.}
 
 \item{newdata}{A data frame or matrix of new rows, with the response; \code{NULL} for the fit's own.
 For a fit from \code{x} and \code{y}, the response's column is \code{y}.}
 
 \item{...}{Must be empty.}
+
+\item{suspects}{Logical: whether the removed rows are followed by the suspects, worst first, and
+then by the unjudged rows.}
+
+\item{level}{Number between 0 and 1: the false discovery rate for \code{newdata}. \code{NULL} is the rule's.}
+
+\item{weights}{Numeric vector: the weights of the rows of \code{newdata}, which matter if the noise
+depends on them. \code{NULL} looks in \code{newdata} for the fit's own \code{weights}.}
 }
 \value{
 A data frame. A column that the rule cannot fill is \code{NA}.
 \describe{
 \item{\code{row}, \code{name}}{The position in the data as it was passed, whatever \code{subset}, missing
-values or zero weights left out, and the row's name.}
+values or zero weights left out, and the row's name. Any \code{id} columns follow.}
 \item{\code{observed}, \code{fitted}, \code{residual}}{Against the final fit.}
-\item{\code{score}}{How far off the row is, with the sign of its residual. Under the robust rule it
-is a studentised residual, and under the thesis's it is in standard deviations of the
-slacks. A row's weight does not enlarge it.}
+\item{\code{score}}{How far off the row is. Under the robust rule it is the residual from the rule's
+own fit without the row, over that row's standard deviation. Under the thesis's it is in
+standard deviations of the slacks.}
 \item{\code{p_value}}{The chance that a good row scores as far out, before any allowance for the
 number of rows.}
 \item{\code{outlier}}{Whether the row was removed.}
 \item{\code{leverage}}{A robust Mahalanobis distance from the bulk of the continuous predictors.}
-\item{\code{type}}{For a flagged row, \code{"bad leverage"} if that distance is beyond the 97.5\% point
+\item{\code{type}}{For a removed row, \code{"bad leverage"} if that distance is beyond the 97.5\% point
 for normal predictors, and otherwise \code{"vertical"}.}
+\item{\code{status}, \code{reason}}{As above, and why a row is a suspect or unjudged.}
 }
 A classifier's has \code{predicted} in place of \code{fitted} and \code{residual}; see \code{\link[=svc_trim]{svc_trim()}} for its
-\code{score} and \code{p_value}.
+other columns.
 }
 \description{
-Lists the rows that were removed, or screens new rows against the fit.
+Lists the rows that were removed and those that deserve a look, or judges new rows.
 }
+\section{Status}{
+
+\describe{
+\item{\code{"removed"}}{An outlier. It is not in the final fit.}
+\item{\code{"suspect"}}{Kept, but it would be flagged if the noise were normal and the model right.
+For a classifier, kept but misclassified.}
+\item{\code{"unjudged"}}{The other rows say too little about it, as when it has a level to itself.}
+\item{\code{"kept"}}{Nothing speaks against it, or \code{keep} named it.}
+}
+}
+
 \section{New rows}{
 
-With \code{newdata}, each new row's residual is scored against the noise that the fit saw, allowing
-for a changing spread, heavy tails and the fit's own error there. Rows are flagged with the false
-discovery rate held at the rule's \code{level} among the new rows, or at 0.05 for a fit from \code{\link[=svr]{svr()}}.
-The thesis's rule applies its own cut-off instead, and a classifier flags the rows that it
-misclassifies. \code{row} is the position in \code{newdata}, and \code{outlier} is \code{NA} for a row with a missing
-value.
+With \code{newdata}, each new row is scored as the rule scored its own removed rows: against its fit
+and its model of the noise. The false discovery rate is held at \code{level} among the new rows. A fit
+from \code{\link[=svr]{svr()}} uses the default rule, and the thesis's rule applies its own cut-off. \code{row} is the
+position in \code{newdata}. A row that cannot be judged, for an unseen level or a missing or infinite
+value, is \code{"unjudged"}, with \code{NA} for \code{outlier}.
 }
 
 \examples{
 fit <- svr_trim(stack.loss ~ ., stackloss)
-outliers(fit)
+outliers(fit, suspects = TRUE)
 head(outliers(fit, all = TRUE))
 
 fit <- svr_trim(dist ~ speed, cars)
-outliers(fit, newdata = data.frame(speed = c(10, 15, 20), dist = c(25, 140, 55)))
+outliers(fit, newdata = data.frame(speed = c(10, 15, 20), dist = c(25, 240, 55)))
 }

@@ -20,8 +20,9 @@ converged. \code{NULL} is \code{1e-8} for linear and low-rank fits and \code{1e-
 \item{max_iterations}{Whole number: the most steps that a solver may take. A fit that stops
 there warns and has \code{converged = FALSE}.}
 
-\item{threads}{Whole number: the most threads to use. Results do not depend on it. A forked
-process, as in \code{\link[parallel:mclapply]{parallel::mclapply()}}, uses one.}
+\item{threads}{Whole number: the most threads to use. Results do not depend on it.
+\code{OMP_NUM_THREADS} and \code{OMP_THREAD_LIMIT} can lower it. A process forked after svrtrim was
+loaded, as in \code{\link[parallel:mclapply]{parallel::mclapply()}}, uses one.}
 
 \item{cache_mb}{Number: megabytes for the rows of the kernel matrix.}
 

@@ -26,7 +26,7 @@ Rcpp::List cpp_regression(const Rcpp::List& table, SEXP weights, const Rcpp::Lis
                           SEXP rule) {
   const Runtime runtime = as_runtime(settings);
   const Table data = as_numeric_table(table);
-  Regression regression({data.x, data.y()}, as_regression(settings), runtime);
+  Regression regression({data.x, data.y(), data.precisions()}, as_regression(settings), runtime);
   Rcpp::RObject verdict;
   Rcpp::RObject detector;
   if (const auto trimmed = fit_regression(regression, data, as_weights(weights, data.rows()),

@@ -61,17 +61,22 @@ Rows canonical_order(const Table& table, const VectorView& weights) {
     Array values = pick(Eigen::Map<const Vector>(variable.values, table.rows()), rows) / 2;
     values = (values - values.minCoeff()) / (values.maxCoeff() - values.minCoeff() + 1e-300);
     totals += values;
-    for (Index k = 0; k < count; ++k) {
-      fingerprints[k] += hash(static_cast<std::uint64_t>(values[k] * kFingerprintSteps + 0.382), 5);
-    }
+    const auto step = [&](Index k) { return static_cast<std::uint64_t>(values[k] * kFingerprintSteps + 0.382); };
+    // A column is known by the values that it holds, and a level by its rows.
+    std::uint64_t column = 0;
+    for (Index k = 0; k < count; ++k) column += hash(step(k), 5);
+    for (Index k = 0; k < count; ++k) fingerprints[k] += hash(step(k), column);
   }
-  // A level is known by the rows that it holds.
-  const std::vector<std::uint64_t> numeric = fingerprints;
-  for (const Variable& variable : variables) {
-    if (!variable.is_factor()) continue;
-    std::vector<std::uint64_t> levels(variable.levels);
-    for (Index k = 0; k < count; ++k) levels[variable.level(rows[k])] += hash(numeric[k], 6);
-    for (Index k = 0; k < count; ++k) fingerprints[k] += hash(levels[variable.level(rows[k])], 7);
+  for (int round = 0; round < 2; ++round) {
+    const std::vector<std::uint64_t> before = fingerprints;
+    for (const Variable& variable : variables) {
+      if (!variable.is_factor()) continue;
+      std::vector<std::uint64_t> levels(variable.levels);
+      for (Index k = 0; k < count; ++k) levels[variable.level(rows[k])] += hash(before[k], 6);
+      std::uint64_t column = 0;
+      for (const std::uint64_t level : levels) column += hash(level, 7);
+      for (Index k = 0; k < count; ++k) fingerprints[k] += hash(levels[variable.level(rows[k])], column);
+    }
   }
   std::vector<std::tuple<double, std::uint64_t, double, double, Index>> keys(count);
   for (Index k = 0; k < count; ++k) {

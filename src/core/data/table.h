@@ -34,6 +34,7 @@ struct Table {
 
   Index rows() const { return x.rows; }
   Eigen::Map<const Vector> y() const { return {response.values, x.rows}; }
+  const double* precisions() const { return precise ? weights : nullptr; }
   // The columns that come from factors alone, and those that come from numbers alone.
   Rows dummy_columns() const { return columns_of_kind(true); }
   Rows numeric_columns() const { return columns_of_kind(false); }

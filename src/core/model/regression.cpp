@@ -37,6 +37,13 @@ void Regression::fit(const Vector& weights) {
 }
 
 void Regression::prepare(const Vector& weights) {
+  if (data_.precisions == nullptr || !problem_.loss.bounded) return prepare_weighted(weights);
+  // A precision applies to a squared residual, and a bounded loss grows as the residual itself.
+  const Eigen::Map<const Array> precisions(data_.precisions, weights.size());
+  prepare_weighted((precisions > 0).select(weights.array() / precisions.sqrt(), 0));
+}
+
+void Regression::prepare_weighted(const Vector& weights) {
   restandardise(weights);
   const Index rows = count_positive(weights);
   const double mean_weight = weights.sum() / as_real(rows);

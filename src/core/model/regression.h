@@ -20,6 +20,7 @@ struct RegressionSpec {
 struct RegressionData {
   Columns x;
   VectorView y;
+  const double* precisions = nullptr;  // The part of each weight that is an inverse variance.
 };
 
 class Regression : public Fitter {
@@ -47,6 +48,7 @@ class Regression : public Fitter {
   Predictor predictor() const;
 
  private:
+  void prepare_weighted(const Vector& weights);
   void restandardise(const Vector& weights);
   void attach_engine(const Vector& weights, double gamma);
 

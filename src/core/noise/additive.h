@@ -56,7 +56,6 @@ class AdditiveFit {
   const Array& mean() const { return mean_; }
   // What the last sweep would have given without row i, to first order.
   Estimate left_out(Index i) const { return {left_out_mean_[i], left_out_variance_[i]}; }
-  const Estimate& level() const { return level_; }
   // The divergence of the forms' posterior chances from their prior ones.
   double complexity() const { return complexity_; }
   // Without the effects that are sure to be negligible.

@@ -8,7 +8,7 @@
 namespace svrtrim {
 
 Covariates::Covariates(const Table& table, const double* fitted)
-    : all{{fitted}, {}}, precise_(table.precise && table.weights != nullptr) {
+    : all{{fitted}, {}}, precise_(table.precisions() != nullptr) {
   if (table.weights != nullptr) {
     log_weights_ = Eigen::Map<const Array>(table.weights, table.rows()).max(1e-300).log();
     all[kLogWeight].values = log_weights_.data();

@@ -42,8 +42,9 @@ Array slopes(const Array& squares) {
 
 // Of a score in standard deviations of normal noise. The constant is within 2% from one df up.
 double student_density(double score, double df) {
-  const double scaled = score / kWorkingScale;
-  return std::exp(-0.9189 - 0.25 / df - (df + 1) / 2 * std::log1p(scaled * scaled / df)) / kWorkingScale;
+  const double scale = std::max(1 - 0.8 / df, kWorkingScale);
+  const double scaled = score / scale;
+  return std::exp(-0.9189 - 0.25 / df - (df + 1) / 2 * std::log1p(scaled * scaled / df)) / scale;
 }
 
 }  // namespace
@@ -102,7 +103,8 @@ double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances, 
     const double dispersion = std::max((weights * steps.square()).sum() / total, kNormalDispersion);
     const Array response = spread_.mean() + steps.min(KNOB(MAXSTEP, 100));
     if (sweep == 0 && !constant) spread_.place_knots(Covariates::kFitted, {fitted.data()});
-    spread_.sweep(response, weights / dispersion * std::min(1.0, KNOB(SCAP, 1000) / total), constant);
+    spread_.sweep(response, weights * own_.pow(KNOB(OWNP, 1)) / dispersion * std::min(1.0, KNOB(SCAP, 1000) / total), constant);
+    level_variance_ = dispersion / total;
   }
   return std::sqrt((good_ * (spread_.mean() - before).square()).sum() / (good_.sum() + 1e-300));
 }
@@ -116,7 +118,7 @@ Residual NoiseFit::residual(Index i) const {
 void NoiseFit::weigh_rows() {
   // Dirichlet priors, in rows: for good ones, and for each form of error on one side.
   const double good_rows = KNOB(AGOOD, 10) + mass_.dot(good_.matrix());
-  const Eigen::Array3d prior(KNOB(A0, 0.05), KNOB(A1, 0.05), KNOB(A2, 0.15));
+  const Eigen::Array3d prior(KNOB(A0, 0.15), KNOB(A1, 0.05), KNOB(A2, 0.15));
   std::array<Eigen::Array3d, 2> counts = {prior, prior};
   const auto side = [&](Index i) { return residuals_[i] > 0 ? 1 : 0; };
   for (Index i = 0; i < good_.size(); ++i) counts[side(i)] += mass_[i] * wrong_.col(i);
@@ -128,8 +130,8 @@ void NoiseFit::weigh_rows() {
     const Eigen::Array3d errors = (counts[side(i)] - mass_[i] * wrong_.col(i)).max(prior) *
                                   error_densities(score) / (good_rows - mass_[i] * good_[i]);
     const double wrong = errors.sum() + KNOB(STRAY, 0.3) * strays_[i] * deviation;
-    const double doubt = row.log_scale.variance + spread_.level().variance;
-    const double good = wrong == 0 ? 1 : student_density(score, 1 / std::min(1 / KNOB(NUE, 8) + KNOB(DB, 2) * doubt, 1.0));
+    const double doubt = row.log_scale.variance + level_variance_;
+    const double good = wrong == 0 ? 1 : student_density(score, constant ? KNOB(NUC, 1e6) : 1 / std::min(1 / KNOB(NUE, 15) + KNOB(DB, 2) * doubt, 1.0));
     good_[i] = good / (good + wrong);
     wrong_.col(i) = errors / (good + wrong);
   }
@@ -138,6 +140,7 @@ void NoiseFit::weigh_rows() {
 Explained NoiseFit::finish() const {
   Noise noise = noise_;
   noise.log_spread = spread_.model();
+  noise.log_spread.level.variance = level_variance_;
   const double df = degrees_of_freedom(noise.log_spread);
   noise.tails = noise.normal_tails = Tails::normal().studentised(df);
   const Rows rows = positive_rows(far_.select(0, own_ - 0.01));
@@ -149,7 +152,7 @@ Explained NoiseFit::finish() const {
   for (Index k = 0; k < scores.size(); ++k) {
     const Index i = rows[k];
     Residual row = residual(i);
-    if (KNOB(OWN, 1) > 0) row.log_scale.mean = spread_.mean()[i] + offsets_[i];
+    if (KNOB(OWN, 0) > 0) row.log_scale.mean = spread_.mean()[i] + offsets_[i];
     const double deviation = std::sqrt(noise.variance(row) + row.fit_variance);
     scores[k] = std::clamp((row.value + width * (hashed_uniform(i, 8) - 0.5)) / deviation, -1e100, 1e100);
     log_likelihood -= mass_[i] * std::log(deviation);

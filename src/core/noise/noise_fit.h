@@ -48,6 +48,7 @@ class NoiseFit {
   Array own_;  // The share of each residual's variance that is the row's own noise.
   Array good_;
   Eigen::Array3Xd wrong_;  // Each row's chance of being an error of each form, on the side where it lies.
+  double level_variance_ = 0;
   bool started_ = false;
 };
 

@@ -73,10 +73,10 @@ struct Family {
 
   Family() {
     std::vector<Vector> errors = {Vector::Zero(kNodes)};
-    std::vector<std::array<double, 2>> error_shares = {{0, KNOB(CLEAN, 0.4)}};  // With its prior chance.
-    const std::array<double, 3> form_priors = {KNOB(F0, 0.25), 0.25, 0.75 - KNOB(F0, 0.25)};
+    std::vector<std::array<double, 2>> error_shares = {{0, KNOB(CLEAN, 0.15)}};  // With its prior chance.
+    const std::array<double, 3> form_priors = {KNOB(F0, 0.45), 0.25, 0.75 - KNOB(F0, 0.45)};
     for (const auto& [share, prior] :
-         {std::array{0.003, 0.3}, {0.015, 0.3}, {0.05, 0.22}, {0.15, KNOB(P15, 0.12)}, {0.35, KNOB(P35, 0.06)}}) {
+         {std::array{0.003, 0.3}, {0.015, 0.3}, {0.05, 0.22}, {0.15, KNOB(P15, 0.06)}, {0.35, KNOB(P35, 0.01)}}) {
       for (const double upper : {0.0, 0.5, 1.0}) {
         for (Index form = 0; form < kErrorForms; ++form) {
           errors.emplace_back(Vector::NullaryExpr(kNodes, [&](Index node) {
@@ -85,7 +85,7 @@ struct Family {
             // No crowd is without its strays.
             return 0.95 * (score > 0 ? upper : 1 - upper) * densities[form] + 0.025 * densities[2];
           }));
-          error_shares.push_back({share, (1 - KNOB(CLEAN, 0.4)) * prior * form_priors[form] / 3});
+          error_shares.push_back({share, (1 - KNOB(CLEAN, 0.15)) * prior * form_priors[form] / 3});
         }
       }
     }
@@ -94,7 +94,7 @@ struct Family {
     for (const double skew : {0.0, -0.25, 0.25, -0.55, 0.55, -1.0, 1.0}) {
       for (const double weight : {0.0, 0.06, 0.13, KNOB(HMAX, 0.25)}) {
         const bool normal = skew == 0 && weight == 0;
-        shapes.emplace_back(Member(skew, weight), normal ? KNOB(NORMAL, 10) : std::exp(-KNOB(PG, 1) * std::abs(skew) - KNOB(PH, 4) * weight));
+        shapes.emplace_back(Member(skew, weight), normal ? KNOB(NORMAL, 30) : std::exp(-KNOB(PG, 1) * std::abs(skew) - KNOB(PH, 4) * weight));
       }
     }
     const Index count = length(errors);

@@ -37,9 +37,11 @@ double refit(const InlierSearch& search, Inliers& state) {
   // The coefficients are integrated out, which rewards a tight fit less than its maximum would.
   state.noise.weigh_rows();
   state.evidence = ((1 - others) * scales.log()).sum();
-  // A far row may join only if the others could have contradicted it.
-  const Flags next = state.noise.good() > 0.5 &&
-                     !(search.far && variances > kUninformative * scales.square());
+  // A far row may join only if the others could have contradicted it. From a far cluster that is
+  // mostly off the fit, one row near it by chance would draw in the rest.
+  const Flags good = state.noise.good() > 0.5;
+  const bool far_agree = 2 * (good && search.far).count() > search.far.count();
+  const Flags next = good && (!search.far || variances < (far_agree ? kUninformative : 0) * scales.square());
   const double moved = as_real((next != state.rows).count()) / as_real(next.size());
   if (next.any()) state.rows = next;
   return std::max(change / kSettledScale, moved / kSettledShare);
@@ -105,7 +107,7 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
   // quarter gives a scale that a crowd of errors widens little.
   const double forced = std::min(as_real(start.size()) / as_real(rows), 0.5);
   const double scale = weighted_quantile(sizes, mass, forced + (1 - forced) / 4) / 0.3186;
-  const double limit = std::max({kNearestError * scale, blank.step / 2 + blank.rounding,
+  const double limit = std::max({KNOB(CORE, 1.75) * scale, blank.step / 2 + blank.rounding,
                                  weighted_quantile(sizes, mass, (1 + forced) / 2)});
   Inliers fresh{fit,
                       {search.table, search.table.y() - fit.residual, search.mass, search.far, blank},

@@ -13,7 +13,12 @@ Index run_count(Index rows) { return (rows + kRun - 1) / kRun; }
 // With no branch, since about half the rows are support vectors.
 double positive_part(double value) { return 0.5 * (value + std::abs(value)); }
 
-double slack_deviation(const Regression& fit, const Vector& weights, const Runtime& runtime) {
+// What puts a row's slack on the scale of the others.
+double root_precision(const Table& table, Index i) {
+  return table.precisions() == nullptr ? 1 : std::sqrt(table.weights[i]);
+}
+
+double slack_deviation(const Regression& fit, const Table& table, const Vector& weights, const Runtime& runtime) {
   const double edge = fit.epsilon() - 1e3 * fit.resolution();
   const double inverse_spread = 1 / fit.spread();
   Matrix sums(4, run_count(weights.size()));
@@ -25,8 +30,9 @@ double slack_deviation(const Regression& fit, const Vector& weights, const Runti
     for (Index i = run * kRun; i < std::min((run + 1) * kRun, weights.size()); ++i) {
       const double size = std::abs(fit.residual(i));
       const int support = static_cast<int>(fit.dual(i) != 0) & static_cast<int>(size >= edge);
-      const double weight = weights[i] * support;
-      const double slack = positive_part(size - fit.epsilon()) * inverse_spread;
+      const double root = root_precision(table, i);
+      const double weight = root > 0 ? weights[i] / (root * root) * support : 0;
+      const double slack = positive_part(size - fit.epsilon()) * root * inverse_spread;
       mass += weight;
       squared_mass += weight * weight;
       sum += weight * slack;
@@ -44,13 +50,14 @@ double slack_deviation(const Regression& fit, const Vector& weights, const Runti
 }  // namespace
 
 template <typename Residual>
-Verdict ThesisRule::score(Index rows, Residual residual, const Runtime& runtime) const {
+Verdict ThesisRule::score(const Table& table, Residual residual, const Runtime& runtime) const {
+  const Index rows = table.rows();
   Verdict verdict(rows);
   const double inset = spec_.by_distance ? 0 : epsilon_;
   runtime.parallel(run_count(rows), [&](Index run) {
     for (Index i = run * kRun; i < std::min((run + 1) * kRun, rows); ++i) {
       const double size = std::abs(residual(i));
-      const double score = positive_part(size - inset) / deviation_;
+      const double score = positive_part(size - inset) * root_precision(table, i) / deviation_;
       verdict.scores[i] = std::copysign(score, residual(i));
       if (score >= spec_.deviations && size > epsilon_ + resolution_) {
         verdict.findings[i] = Finding::kOutlier;
@@ -63,17 +70,15 @@ Verdict ThesisRule::score(Index rows, Residual residual, const Runtime& runtime)
 Verdict ThesisRule::learn(const Table& table, const Vector& weights, const Runtime& runtime) {
   epsilon_ = fit_->epsilon();
   resolution_ = fit_->resolution();
-  deviation_ = std::max(slack_deviation(*fit_, weights, runtime), resolution_);
+  deviation_ = std::max(slack_deviation(*fit_, table, weights, runtime), resolution_);
   // Equal slacks, or slacks that are all rounding error, single out no row.
   if (!(deviation_ > resolution_)) return Verdict(table.rows());
-  return score(
-      table.rows(), [&](Index i) { return fit_->residual(i); }, runtime);
+  return score(table, [&](Index i) { return fit_->residual(i); }, runtime);
 }
 
 Verdict ThesisRule::judge(const Table& table, const MatrixView& fitted,
                           const Runtime& runtime) const {
-  return score(
-      table.rows(), [&](Index i) { return table.y()[i] - fitted(i, 0); }, runtime);
+  return score(table, [&](Index i) { return table.y()[i] - fitted(i, 0); }, runtime);
 }
 
 Record ThesisRule::save() const {

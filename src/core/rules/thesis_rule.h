@@ -28,7 +28,7 @@ class ThesisRule : public Rule {
 
  private:
   template <typename Residual>
-  Verdict score(Index rows, Residual residual, const Runtime& runtime) const;
+  Verdict score(const Table& table, Residual residual, const Runtime& runtime) const;
 
   ThesisSpec spec_;
   const Regression* fit_;

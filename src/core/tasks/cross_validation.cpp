@@ -54,7 +54,7 @@ Index cross_validate(const Table& table, const Vector& weights, const Regression
         settings.model.kernel = at.kernel;
         settings.cost = at.cost;
         settings.epsilon = at.epsilon;
-        regression.emplace(RegressionData{table.x, table.y()}, settings, inner);
+        regression.emplace(RegressionData{table.x, table.y(), table.precisions()}, settings, inner);
         if (!reads_fit) regression->prepare(training);
       }
       if (reads_fit) {
