@@ -36,3 +36,44 @@ test_that("clustered errors match lm()'s under the squared loss, and see repeate
   fit <- svr(y ~ x1 + x2, d, loss = "huber")
   expect_equal(clustered(fit), 4 * sandwich::sandwich(fit) * 100 / 99)
 })
+
+test_that("vcovCL() finds a formula's variables for a fit from x and y", {
+  d <- clustered_rows()
+  d$x2[5] <- NA
+  site <- d$id
+  for (subset in list(NULL, 3:150)) {
+    expected <- sandwich::vcovCL(svr(y ~ x1 + x2, d, subset = subset), ~id)
+    for (x in list(d[c("x1", "x2")], as.matrix(d[c("x1", "x2")]))) {
+      expect_equal(sandwich::vcovCL(svr(x, d$y, subset = subset), ~site), expected)
+    }
+  }
+})
+
+test_that("collinear columns get NA from every sandwich, and the others lm()'s errors", {
+  fit <- svr(mpg ~ wt + kg + hp, collinear_cars(), loss = "gaussian")
+  least_squares <- lm(mpg ~ wt + hp, mtcars)
+  by_gears <- function(fit) sandwich::vcovCL(fit, mtcars$carb, "HC0")
+  for (method in list(sandwich::vcovHC, sandwich::sandwich, by_gears)) {
+    expect_named(which(is.na(diag(method(fit)))), c("wt", "kg"))
+    expect_equal(method(fit)[-(2:3), -(2:3)], method(least_squares)[-2, -2], tolerance = 1e-6)
+  }
+  expect_named(which(is.na(diag(sandwich::vcovBS(fit, R = 5)))), c("wt", "kg"))
+})
+
+test_that("vcovBS() resamples all of a trimmed fit's rows, or its clusters", {
+  withr::local_seed(1)
+  d <- data.frame(x = rnorm(100) * rep(c(1, 8), c(80, 20)))
+  d$y <- 2 * d$x + rnorm(100) + 30 * (1:100 <= 20)
+  fit <- svr_trim(y ~ x, d, loss = "gaussian")
+  for (type in c("xy", "fractional")) {
+    resampled <- sandwich::vcovBS(fit, R = 60, type = type)
+    expect_within(log(resampled[2, 2] / vcov(fit)[2, 2]) / 2, 0, 0.4)
+  }
+  d <- clustered_rows()
+  fit <- svr(y ~ x1, d, loss = "gaussian")
+  expect_equal(
+    sandwich::vcovBS(fit, ~id, type = "jackknife", center = "estimate"),
+    jackknife_covariance(y ~ x1, d, d$id) * 29 / 30, tolerance = 1e-5
+  )
+  expect_error(sandwich::vcovBS(fit, type = "wild"), class = "svrtrim_error")
+})

@@ -1,0 +1,42 @@
+skip_if_not_installed("marginaleffects")
+
+data <- report_data()
+data$x[9] <- NA
+fit <- svr_trim(y ~ x + z + g, data, cost = 100, epsilon = 0.3)
+coefficients <- coef(summary(fit))
+
+test_that("marginaleffects recovers slopes and their standard errors", {
+  local_null_default()
+  slopes <- marginaleffects::avg_slopes(fit, variables = c("x", "z"))
+  expect_equal(slopes$estimate, unname(coefficients[2:3, 1]), tolerance = 1e-6)
+  expect_equal(slopes$std.error, unname(coefficients[2:3, 2]), tolerance = 1e-3)
+  curve <- svr_trim(y ~ x + z, data, kernel = kernel_rbf(0.05))
+  slopes <- marginaleffects::avg_slopes(curve, vcov = FALSE)
+  expect_equal(slopes$estimate, c(2, -3), tolerance = 0.15)
+})
+
+test_that("what cannot be estimated is NA, and the rest has predict()'s errors", {
+  local_null_default()
+  d <- empty_cell()
+  cells <- unique(warpbreaks[c("wool", "tension")])
+  for (table in list(d, transform(d, tension = relevel(tension, "H"), wool = relevel(wool, "B")))) {
+    fit <- svr(breaks ~ wool * tension, table, loss = "gaussian")
+    found <- marginaleffects::predictions(fit, newdata = cells)
+    expected <- predict(fit, cells, se.fit = TRUE, rankdeficient = "NA")
+    expect_equal(found$estimate, unname(expected$fit))
+    expect_equal(found$std.error, unname(expected$se.fit), tolerance = 1e-4)
+  }
+  cars <- collinear_cars()
+  fit <- svr(mpg ~ wt + kg + hp, cars)
+  slopes <- marginaleffects::avg_slopes(fit, variables = c("hp", "kg"))
+  expect_equal(slopes$std.error[slopes$term == "hp"], standard_errors(fit)[["hp"]], 1e-3)
+  expect_true(all(is.na(slopes$estimate[slopes$term == "kg"])))
+  expect_true(is.na(marginaleffects::hypotheses(fit, "kg = 0")$p.value))
+})
+
+test_that("slopes follow the clusters", {
+  local_null_default()
+  d <- clustered_rows()
+  fit <- svr(y ~ x1, d, cluster = ~id)
+  expect_equal(marginaleffects::avg_slopes(fit)$std.error, standard_errors(fit)[[2]], 1e-4)
+})
