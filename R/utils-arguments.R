@@ -61,7 +61,7 @@ check_flag <- function(value, name) {
 check_choice <- function(value, name, choices) {
   if (identical(value, choices)) return(choices[1])
   found <- if (is.character(value) && length(value) == 1) pmatch(value, choices) else NA
-  if (is.na(found)) abort_argument(name, listing(choices, "\"", last = "or"), value)
+  if (is.na(found)) abort_argument(name, listing(choices, "\"", 12, "or"), value)
   choices[found]
 }
 
@@ -126,9 +126,9 @@ is_misspelling <- function(name, known) {
 #' @noRd
 is_package_frame <- function(frame, except = character()) {
   home <- topenv(frame, globalenv())
+  if (!isNamespace(home) || environmentName(home) %in% except) return(FALSE)
   # The package's own tests run below its namespace, but not directly in it.
-  if (identical(home, topenv())) return(identical(parent.env(frame), home))
-  isNamespace(home) && !environmentName(home) %in% except
+  environmentName(home) != "svrtrim" || identical(parent.env(frame), topenv())
 }
 
 #' The frame from which the user's code led to this call

@@ -55,6 +55,6 @@ test_that("the means follow the clusters, and a covariance function gets its arg
   means <- means_of(fit, "g", cluster = ~id)
   expect_equal(means, means_of(update(fit, cluster = ~id), "g"))
   expect_equal(c(means$lower.CL[1], means$upper.CL[1]), unname(confint(fit, cluster = ~id)[1, ]))
-  scaled <- function(fit, times) times * vcov(fit)
+  scaled <- function(fit, times, ...) times * vcov(fit)
   expect_equal(means_of(fit, "g", vcov. = scaled, times = 4)$SE, 2 * means_of(fit, "g")$SE)
 })

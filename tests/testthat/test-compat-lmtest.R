@@ -27,10 +27,11 @@ test_that("waldtest() compares fits that removed different rows, but not differe
 test_that("under the squared loss the tests are lm()'s, with or without an intercept or a formula", {
   skip_if_not_installed("sandwich")
   d <- plane_rows(150)
+  hc3 <- sandwich::vcovHC
   for (model in c(y ~ x1 + x2, y ~ 0 + x1 + x2)) {
     fit <- svr(model, d, loss = "gaussian")
-    theirs <- lmtest::waldtest(lm(model, d), vcov = sandwich::vcovHC)
-    expect_equal(lmtest::waldtest(fit), theirs, tolerance = 1e-6, ignore_attr = "heading")
+    theirs <- lmtest::waldtest(lm(model, d), lm(update(model, . ~ . - x1 - x2), d), vcov = hc3)
+    expect_equal(as.list(lmtest::waldtest(fit))[1:4], as.list(theirs)[1:4], tolerance = 1e-6)
     hc1 <- function(fit) lmtest::coeftest(fit, sandwich::vcovHC, type = "HC1")[, ]
     expect_equal(hc1(fit), hc1(lm(model, d)), tolerance = 1e-6)
   }

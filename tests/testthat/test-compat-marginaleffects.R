@@ -19,8 +19,8 @@ test_that("what cannot be estimated is NA, and the rest has predict()'s errors",
   local_null_default()
   d <- empty_cell()
   cells <- unique(warpbreaks[c("wool", "tension")])
-  for (table in list(d, transform(d, tension = relevel(tension, "H"), wool = relevel(wool, "B")))) {
-    fit <- svr(breaks ~ wool * tension, table, loss = "gaussian")
+  for (looms in list(d, transform(d, tension = relevel(tension, "H"), wool = relevel(wool, "B")))) {
+    fit <- svr(breaks ~ wool * tension, looms, loss = "gaussian")
     found <- marginaleffects::predictions(fit, newdata = cells)
     expected <- predict(fit, cells, se.fit = TRUE, rankdeficient = "NA")
     expect_equal(found$estimate, unname(expected$fit))
@@ -29,7 +29,7 @@ test_that("what cannot be estimated is NA, and the rest has predict()'s errors",
   cars <- collinear_cars()
   fit <- svr(mpg ~ wt + kg + hp, cars)
   slopes <- marginaleffects::avg_slopes(fit, variables = c("hp", "kg"))
-  expect_equal(slopes$std.error[slopes$term == "hp"], standard_errors(fit)[["hp"]], 1e-3)
+  expect_within(slopes$std.error[slopes$term == "hp"] / standard_errors(fit)[["hp"]], 1, 1e-3)
   expect_true(all(is.na(slopes$estimate[slopes$term == "kg"])))
   expect_true(is.na(marginaleffects::hypotheses(fit, "kg = 0")$p.value))
 })
@@ -38,5 +38,5 @@ test_that("slopes follow the clusters", {
   local_null_default()
   d <- clustered_rows()
   fit <- svr(y ~ x1, d, cluster = ~id)
-  expect_equal(marginaleffects::avg_slopes(fit)$std.error, standard_errors(fit)[[2]], 1e-4)
+  expect_within(marginaleffects::avg_slopes(fit)$std.error, standard_errors(fit)[[2]], 1e-4)
 })

@@ -41,10 +41,10 @@ test_that("vcovCL() finds a formula's variables for a fit from x and y", {
   d <- clustered_rows()
   d$x2[5] <- NA
   site <- d$id
-  for (subset in list(NULL, 3:150)) {
-    expected <- sandwich::vcovCL(svr(y ~ x1 + x2, d, subset = subset), ~id)
+  for (rows in list(1:180, 3:150)) {
+    expected <- sandwich::vcovCL(svr(y ~ x1 + x2, d[rows, ]), ~id)
     for (x in list(d[c("x1", "x2")], as.matrix(d[c("x1", "x2")]))) {
-      expect_equal(sandwich::vcovCL(svr(x, d$y, subset = subset), ~site), expected)
+      expect_equal(sandwich::vcovCL(svr(x, d$y, subset = rows), ~site), expected)
     }
   }
 })

@@ -35,7 +35,7 @@ test_that("nearly collinear columns get the least-squares fit or a warning", {
   warned <- vapply(2:14, function(degree) {
     powers <- y ~ poly(x, degree, raw = TRUE)
     fit <- tryCatch(svr(powers, d, loss = "gaussian"), svrtrim_warning_data = function(w) NULL)
-    if (!is.null(fit)) expect_equal(deviance(fit), deviance(lm(y ~ poly(x, degree), d)), 1e-4)
+    if (!is.null(fit)) expect_within(deviance(fit) / deviance(lm(y ~ poly(x, degree), d)), 1, 1e-4)
     is.null(fit)
   }, NA)
   expect_false(any(warned[1:4]))
