@@ -11,7 +11,7 @@ nobs.svrtrim_fit <- function(object, ...) {
 formula.svrtrim_fit <- function(x, ...) {
   formula <- stats::formula(x$terms)
   if (is.null(x$call[["x"]]) || is.null(x[["model"]])) return(formula)
-  environment(formula) <- variables_home(x, user_frame())
+  environment(formula) <- variables_home(x, calling_frame())
   # In R 4.2 expand.model.frame() ignores that environment, and reads only the call's `data`.
   if (identical(sys.function(sys.parent()), stats::expand.model.frame)) {
     caller <- parent.frame()

@@ -9,7 +9,7 @@ cluster_of <- function(fit, cluster = NULL) {
   if (is.null(cluster)) return(fit$roles$cluster)
   if (isFALSE(cluster)) return(NULL)
   if (is.character(cluster) && length(cluster) == 1) {
-    cluster <- stats::as.formula(call("~", as.name(cluster)), user_frame())
+    cluster <- stats::as.formula(call("~", as.name(cluster)), calling_frame())
   }
   if (!inherits(cluster, "formula")) return(cluster_by_position(fit, cluster))
   own <- fit$roles$cluster

@@ -15,11 +15,13 @@ has_tube <- function(loss) loss %in% c("epsilon", "huber")
 settle_loss <- function(settings, input) {
   if (!isTRUE(settings[["open_loss"]])) return(settings)
   settings$open_loss <- NULL
-  values <- regression_target(input)
-  if (!is.null(input$weights)) values <- values[input$weights > 0]
-  count <- length(values)
-  values <- values[thin_rows(seq_len(count))]
-  if (!is_coarse(values, count)) return(settings)
+  used <- if (is.null(input$weights)) seq_len(input$x$rows) else which(input$weights > 0)
+  rows <- thin_rows(used)
+  values <- regression_target(input)[rows]
+  # Large effects of factors spread the values out, and hide the steps within each of their cells.
+  factors <- lapply(grouping_factors(input$frame), function(levels) as.integer(levels[rows]))
+  partitions <- c(list(rep(1L, length(rows))), if (length(factors) > 0) list(group_codes(factors)))
+  if (!any(vapply(partitions, is_coarse, NA, values, length(used)))) return(settings)
   distinct <- sort(unique(values))
   gaps <- diff(distinct)
   step <- stats::median(pmin(c(Inf, gaps), c(gaps, Inf))[match(values, distinct)])
@@ -31,16 +33,29 @@ settle_loss <- function(settings, input) {
 #' Whether a response's steps are as large as the standard error of an effect
 #'
 #' Two normal values tie with a chance of 0.28 steps for each standard deviation, and a difference
-#' between two halves of the rows has a standard error of `2 / sqrt(count)` standard deviations.
+#' between two halves of `n` rows has a standard error of `2 / sqrt(n)` standard deviations.
+#' @param cells Integer vector: codes from 1 for the groups within which values are compared.
 #' @param values Numeric vector: the response, or a sample of it.
 #' @param count Integer: the number of rows.
 #' @noRd
-is_coarse <- function(values, count) {
-  sizes <- tabulate(match(values, values))
+is_coarse <- function(cells, values, count) {
+  codes <- match(values, values)
+  pairs <- function(groups) sum(choose(tabulate(groups), 2))
+  kinds <- group_codes(list(cells, codes))
+  tie_chance <- function(rows) pairs(kinds[rows]) / max(pairs(cells[rows]), 1)
   # One common value, such as the zero among amounts spent, does not make steps.
-  others <- as.double(sizes[-which.max(sizes)])
-  tie_chance <- function(sizes) sum(sizes * (sizes - 1)) / max(sum(sizes) * (sum(sizes) - 1), 1)
-  min(tie_chance(as.double(sizes)), tie_chance(others)) > 0.28 * 2 / sqrt(count)
+  others <- codes != which.max(tabulate(codes))
+  min(tie_chance(TRUE), tie_chance(others)) > 0.28 * 2 / sqrt(count / max(cells))
+}
+
+#' A code from 1 for each combination of some integer codes
+#' @param codes List of integer vectors.
+#' @noRd
+group_codes <- function(codes) {
+  Reduce(function(groups, more) {
+    combined <- groups * as.double(max(more)) + more
+    match(combined, unique(combined))
+  }, codes, 0)
 }
 
 #' A sentence on a loss that the package chose, or none

@@ -87,8 +87,8 @@ abort_unknown_argument <- function(given, known) {
 
 # Arguments that scripts pass to any model's methods, and that change nothing here.
 harmless_arguments <- c(
-  "complete", "component", "digits", "effects", "maxsum", "parametric", "quick", "signif.stars",
-  "use.fallback", "verbose"
+  "complete", "component", "digits", "effects", "maxsum", "misc", "options", "parametric", "quick",
+  "signif.stars", "use.fallback", "verbose"
 )
 
 #' Object to arguments that a method would ignore, unless another package passes them to any model
@@ -105,7 +105,8 @@ check_dots_harmless <- function(...) {
   for (name in setdiff(given, "")) {
     if (is_misspelling(name, known[-1])) abort_unknown_argument(name, known)
   }
-  if (length(given) == 0 || is_package_frame(parent.frame(2), except = "base")) return(invisible())
+  if (length(given) == 0) return(invisible())
+  if (frame_package(calling_frame(c("base", "svrtrim"))) != "") return(invisible())
   if (given[1] == "") return(warn("ignored", "An unnamed argument was ignored."))
   warn("ignored", "The argument `", given[1], "` was ignored. ", argument_hint(given[1], known))
 }
@@ -116,29 +117,31 @@ check_dots_harmless <- function(...) {
 #' @noRd
 is_misspelling <- function(name, known) {
   slips <- drop(utils::adist(name, known, ignore.case = TRUE))
-  any(slips <= pmin(nchar(name), nchar(known)) %/% 3 & slips <= 2) ||
+  swapped <- vapply(strsplit(known, ""), setequal, NA, strsplit(name, "")[[1]])
+  any(slips <= pmin(pmin(nchar(name), nchar(known)) %/% 3 + swapped, 2)) ||
     nchar(name) > 3 && any(startsWith(known, name))
 }
 
-#' Whether a frame belongs to a function of a package, and not to the user's code
+#' The package whose function a frame belongs to, or `""` for the user's code
 #' @param frame Environment.
-#' @param except Character vector: packages that count as the user's.
 #' @noRd
-is_package_frame <- function(frame, except = character()) {
+frame_package <- function(frame) {
   home <- topenv(frame, globalenv())
-  if (!isNamespace(home) || environmentName(home) %in% except) return(FALSE)
+  name <- if (isNamespace(home)) unname(environmentName(home)) else ""
   # The package's own tests run below its namespace, but not directly in it.
-  environmentName(home) != "svrtrim" || identical(parent.env(frame), topenv())
+  if (name == "svrtrim" && !identical(parent.env(frame), topenv())) "" else name
 }
 
-#' The frame from which the user's code led to this call
+#' The nearest frame, among those that led to this call, that is outside some packages
+#' @param packages Character vector, or `NULL` for all, which gives the user's own frame.
 #' @noRd
-user_frame <- function() {
-  own <- vapply(sys.frames(), is_package_frame, NA)
-  parents <- sys.parents()
-  frame <- sys.nframe()
-  while (frame > 0 && own[frame] && parents[frame] < frame) frame <- parents[frame]
-  sys.frame(frame)
+calling_frame <- function(packages = NULL) {
+  for (depth in seq_len(sys.nframe())) {
+    frame <- parent.frame(depth)
+    package <- frame_package(frame)
+    if (package == "" || !is.null(packages) && !package %in% packages) return(frame)
+  }
+  globalenv()
 }
 
 # Arguments that users bring from elsewhere. A hint applies to functions with the argument `beside`.

@@ -17,6 +17,12 @@ test_that("ratings and counts get a smooth loss, in any units, and the fit says 
   }
 })
 
+test_that("counts are coarse even when large effects spread them out", {
+  d <- data.frame(g = gl(12, 60))
+  d$y <- withr::with_seed(1, rpois(720, 3)) + 40 * as.integer(d$g)
+  expect_identical(svr(y ~ g, d)$loss, "huber")
+})
+
 test_that("a named loss or epsilon is obeyed, and a fine response keeps the tube", {
   d <- ratings(1)
   expect_identical(svr(y ~ arm, d, loss = "epsilon")$loss, "epsilon")
