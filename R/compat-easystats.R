@@ -118,7 +118,10 @@ check_outliers.svrtrim_svr <- function(x, method = NULL, threshold = NULL, ...) 
 
 #' @exportS3Method insight::get_df
 get_df.svrtrim_svr <- function(x, type = "residual", ...) {
-  cluster <- x$roles$cluster
-  tested <- isTRUE(tolower(type) %in% c("wald", "residual", "analytical", "any"))
-  if (tested && is_linear(x) && !is.null(cluster)) cluster_df(x, cluster) else NextMethod()
+  x <- open_fit(x)
+  type <- check_choice(type, "type", c("residual", "wald", "analytical", "any", "model", "normal"))
+  if (type == "normal") return(Inf)
+  if (type == "model") return(x$nobs - stats::df.residual(x))
+  cluster <- cluster_of(x)
+  if (is_linear(x) && !is.null(cluster)) cluster_df(x, cluster) else stats::df.residual(x)
 }

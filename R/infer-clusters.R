@@ -65,7 +65,8 @@ cluster_meat <- function(design, slopes, cluster, row_meat) {
   scaled <- sqrt(design$weights) * design$loss_factors * slopes
   found <- cpp_cluster_scores(design, scaled, cluster, full_leverage)
   own <- tcrossprod(found$own_directions)
-  c(list(meat = crossprod(found$sums) + own %*% row_meat %*% own), found[-1])
+  count <- sum(tabulate(cluster[design$weights > 0]) > 0)
+  c(list(meat = (1 - 1 / count) * crossprod(found$sums) + own %*% row_meat %*% own), found[-1])
 }
 
 #' Which coefficients depend on a direction that a single cluster informs

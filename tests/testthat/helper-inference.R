@@ -39,7 +39,8 @@ clustered_rows <- function(groups = 30, size = 6, seed = 1) {
 jackknife_covariance <- function(formula, data, cluster, weights = rep(1, nrow(data))) {
   x <- stats::model.matrix(formula, data)
   estimate <- function(rows) stats::lm.wfit(x[rows, ], data$y[rows], weights[rows])$coefficients
-  tcrossprod(sapply(unique(cluster), function(id) estimate(cluster != id) - estimate(TRUE)))
+  changes <- sapply(unique(cluster), function(id) estimate(cluster != id) - estimate(TRUE))
+  tcrossprod(changes) * (1 - 1 / ncol(changes))
 }
 
 # One cell of a two-way layout has no rows.

@@ -28,6 +28,7 @@ test_that("parameters follows the clusters, and prints", {
   clustered <- update(fit, cluster = ~id)
   expect_output(suppressMessages(print(parameters::model_parameters(clustered))), "t\\(29\\)")
   expect_equal(insight::get_df(clustered, "wald"), 29)
+  expect_equal(insight::get_df(fit), df.residual(fit))
   expect_error(parameters::model_parameters(fit, standardize = "refit"), class = "svrtrim_error")
 })
 

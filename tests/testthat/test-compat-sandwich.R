@@ -73,7 +73,7 @@ test_that("vcovBS() resamples all of a trimmed fit's rows, or its clusters", {
   fit <- svr(y ~ x1, d, loss = "gaussian")
   expect_equal(
     sandwich::vcovBS(fit, ~id, type = "jackknife", center = "estimate"),
-    jackknife_covariance(y ~ x1, d, d$id) * 29 / 30, tolerance = 1e-5
+    jackknife_covariance(y ~ x1, d, d$id), tolerance = 1e-5
   )
   expect_error(sandwich::vcovBS(fit, type = "wild"), class = "svrtrim_error")
 })

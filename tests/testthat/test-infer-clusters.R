@@ -14,10 +14,10 @@ test_that("under the squared loss the clustered covariance is the jackknife's", 
   }
 })
 
-test_that("clusters of one row change nothing, for any loss", {
+test_that("clusters of one row change only the jackknife's factor, for any loss", {
   for (loss in c("epsilon", "huber")) {
     fit <- svr_trim(model, with_gross_errors(d, 1:4), loss = loss)
-    expect_equal(confint(fit, cluster = seq_len(180)), confint(fit))
+    expect_equal(vcov(fit, cluster = seq_len(180)), vcov(fit) * (1 - 1 / nobs(fit)))
   }
 })
 
