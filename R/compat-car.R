@@ -1,6 +1,8 @@
 # car's defaults give chi-squared tests, which would not agree with summary() and anova(), and they
 # expect NA for a coefficient that cannot be estimated.
 
+# nolint start: object_name_linter. The arguments' names are car's.
+
 #' @exportS3Method car::Anova
 Anova.svrtrim_svr <- function(mod, type = "II", test.statistic = c("F", "Chisq"), vcov. = NULL,
                               singular.ok = NULL, error.df = NULL, white.adjust = FALSE, ...,
@@ -18,8 +20,8 @@ Anova.svrtrim_svr <- function(mod, type = "II", test.statistic = c("F", "Chisq")
   df <- check_number(error.df, "error.df", "limit", optional = TRUE)
   table <- term_tests(mod, terms, test, car_request(vcov., white.adjust, cluster), marginal, df)
   names(table)[names(table) == "F value"] <- "F"
-  heading <- attr(table, "heading")
-  attr(table, "heading") <- c(paste0("Type ", if (marginal) "II " else "III ", heading[1]), heading[2])
+  title <- paste("Type", if (marginal) "II" else "III", attr(table, "heading")[1])
+  attr(table, "heading")[1] <- title
   if (test == "F") table else table[-nrow(table), ]
 }
 
@@ -98,6 +100,8 @@ Boot.svrtrim_svr <- function(object, f = stats::coef, labels = names(f(object)),
   class(object) <- c("svrtrim_all_rows", class(object))
   car_default("Boot")(object, f, labels, R, method, ...)
 }
+
+# nolint end
 
 #' @export
 nobs.svrtrim_all_rows <- function(object, ...) object$resampled_rows

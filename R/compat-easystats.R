@@ -104,7 +104,7 @@ check_outliers.svrtrim_svr <- function(x, method = NULL, threshold = NULL, ...) 
   check_dots_harmless(...)
   x <- open_fit(x)
   if (!is.null(method) || !is.null(threshold)) {
-    abort("argument", "The fit's own `rule` finds its outliers. Leave out `method` and `threshold`.")
+    abort("argument", "The fit's `rule` finds its outliers. Leave out `method` and `threshold`.")
   }
   if (is.null(x$rule)) x <- fit_regression(input_of(x), x$settings, rule_robust())
   removed <- is_removed(x)

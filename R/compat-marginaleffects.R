@@ -3,11 +3,9 @@
 
 #' @exportS3Method marginaleffects::get_predict
 get_predict.svrtrim_svr <- function(model, newdata = NULL, type = "response", ...) {
-  predicted <- NextMethod()
-  if (is_rank_deficient(model) && !is.null(newdata)) {
-    predicted$estimate[inestimable_rows(model, read_newdata(model, newdata)$x)] <- NA
-  }
-  predicted
+  check_choice(type %||% "response", "type", "response")
+  values <- stats::predict(model, newdata, rankdeficient = "NA")
+  data.frame(rowid = newdata[["rowid"]] %||% seq_along(values), estimate = as.vector(values))
 }
 
 #' @exportS3Method marginaleffects::get_vcov

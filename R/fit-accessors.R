@@ -32,9 +32,7 @@ variables_home <- function(fit, parent) {
   delayedAssign("frame", stats::model.frame(fit))
   count <- max(data_rows(fit), fit$rows, na.rm = TRUE)
   lapply(all.vars(fit$terms), function(name) {
-    delayedAssign(
-      name, frame[match(seq_len(count), fit$rows), name], eval.env = environment(), assign.env = home
-    )
+    delayedAssign(name, frame[match(seq_len(count), fit$rows), name], environment(), home)
   })
   home
 }
@@ -90,7 +88,7 @@ model.frame.svrtrim_fit <- function(formula, data = NULL, ..., subset = NULL, na
 
 #' @export
 model.matrix.svrtrim_fit <- function(object, data = NULL, ..., subset = NULL, na.action = NULL,
-                                     contrasts.arg = NULL) {
+                                     contrasts.arg = NULL) { # nolint: object_name_linter.
   check_dots_harmless(...)
   frame <- chosen_frame(object, data, substitute(subset), na.action, parent.frame(), FALSE)
   if (!is.null(contrasts.arg)) object$contrasts[names(contrasts.arg)] <- contrasts.arg
@@ -106,9 +104,9 @@ model.matrix.svrtrim_fit <- function(object, data = NULL, ..., subset = NULL, na
 #' @param response Logical: whether the response must be read.
 #' @noRd
 chosen_frame <- function(fit, data, subset, na_action, caller, response) {
-  if (is.null(data) && is.null(subset) && length(fit$na.action) == 0) na_action <- NULL
-  if (is.null(data) && is.null(subset) && is.null(na_action)) return(fit$model)
   if (is.null(data)) {
+    same_rows <- is.null(na_action) || length(fit$na.action) == 0
+    if (is.null(subset) && same_rows) return(fit$model)
     data <- fitted_table(fit, caller)
     subset <- subset %||% fit$call[["subset"]]
   }

@@ -94,21 +94,23 @@ new_precisions <- function(fit, weights, newdata, new, interval) {
     warn("inference", "The intervals are for new rows of precision 1. Give theirs as `weights`.")
     return(rep(1, count))
   }
-  if (inherits(weights, "formula")) weights <- formula_weights(weights, newdata)
+  read_precisions(weights, newdata, count)
+}
+
+#' Check the new rows' precisions. A formula such as `~1 / x^2` is arithmetic, as in `predict.lm()`.
+#' @param weights Any object.
+#' @param newdata As for `read_newdata()`.
+#' @param count Integer: its number of rows.
+#' @noRd
+read_precisions <- function(weights, newdata, count) {
+  if (inherits(weights, "formula") && length(weights) == 2) {
+    weights <- as_data_error(eval(weights[[2]], as_variables(newdata), environment(weights)))
+  }
   sized <- is.numeric(weights) && length(weights) %in% c(1, count)
   if (!sized || !all(is.finite(weights) & weights > 0)) {
     abort_argument("weights", "a positive number, or one for each row of `newdata`", weights)
   }
   rep_len(as.double(weights), count)
-}
-
-#' The value of a formula such as `~1 / x^2`, which is arithmetic here, as in `predict.lm()`
-#' @param formula A formula.
-#' @param newdata As for `read_newdata()`.
-#' @noRd
-formula_weights <- function(formula, newdata) {
-  if (length(formula) != 2) abort("argument", "A formula in `weights` must be one-sided.")
-  as_data_error(eval(formula[[2]], as_variables(newdata), environment(formula)))
 }
 
 #' Warn of the new rows that the fit cannot estimate, or blank them

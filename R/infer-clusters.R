@@ -11,7 +11,15 @@ cluster_of <- function(fit, cluster = NULL) {
   if (is.character(cluster) && length(cluster) == 1) {
     cluster <- stats::as.formula(call("~", as.name(cluster)), calling_frame())
   }
-  if (!inherits(cluster, "formula")) return(cluster_by_position(fit, cluster))
+  if (inherits(cluster, "formula")) cluster_by_name(fit, cluster) else
+    cluster_by_position(fit, cluster)
+}
+
+#' Clusters from a formula, whose variables the fit may hold, or its table, or else the user
+#' @param fit An `svrtrim_svr`.
+#' @param cluster A formula.
+#' @noRd
+cluster_by_name <- function(fit, cluster) {
   own <- fit$roles$cluster
   if (identical(deparse1(cluster), paste0("~", attr(own, "label")))) return(own)
   names <- all.vars(cluster)
@@ -88,14 +96,14 @@ cluster_caveats <- function(fit, parts, method) {
   if (count < 2) {
     return(caveat("There are no standard errors: only one cluster is left.", withholds = "all"))
   }
-  alone <- rests_on_one_cluster(parts)
+  alone <- names(fit$coefficients)[rests_on_one_cluster(parts)]
+  outcome <- "their standard errors leave out how clusters differ"
+  if (method == "bootstrap") outcome <- "they have no standard errors"
   c(
     if (count < 8) caveat("With only ", count, " clusters, the standard errors are rough."),
-    if (any(alone)) {
+    if (length(alone) > 0) {
       caveat(
-        "Some coefficients rest on a single cluster (", listing(names(fit$coefficients)[alone], "`"),
-        "), so ", if (method == "bootstrap") "they have no standard errors." else
-          "their standard errors leave out how clusters differ.",
+        "Some coefficients rest on a single cluster (", listing(alone, "`"), "), so ", outcome, ".",
         # An effect for every cluster is there to be allowed for, not to be tested.
         rough = length(unique(parts$owners)) < count
       )

@@ -86,17 +86,7 @@ checked_covariance <- function(fit, request = error_request()) {
 #' @noRd
 supplied_covariance <- function(fit, request, cluster, aliased) {
   given <- request$vcov
-  if (is.function(given)) {
-    clustered <- !is.null(cluster) && "cluster" %in% names(formals(given))
-    if (!clustered && !is.null(cluster) && !is.null(request$cluster)) {
-      abort("argument", "The function in `vcov` has no argument `cluster`.")
-    }
-    # The caveats are given once, by the caller.
-    given <- suppressWarnings(
-      if (clustered) given(fit, cluster = cluster) else given(fit),
-      classes = "svrtrim_warning_inference"
-    )
-  }
+  if (is.function(given)) given <- call_vcov(given, fit, cluster, !is.null(request$cluster))
   if (length(dim(given)) == 2) given <- as.matrix(given)
   if (!is.matrix(given) || is.character(given) || nrow(given) != ncol(given)) {
     abort_argument("vcov", "a square matrix, a function that gives one, or a name", given)
@@ -107,6 +97,24 @@ supplied_covariance <- function(fit, request, cluster, aliased) {
     abort("argument", "`vcov` has a negative or infinite variance.")
   }
   given
+}
+
+#' Call the user's covariance function, with the clusters if it takes them
+#' @param vcov Function.
+#' @param fit A linear `svrtrim_svr`.
+#' @param cluster Factor or `NULL`.
+#' @param named Logical: whether the user named the clusters along with the function.
+#' @noRd
+call_vcov <- function(vcov, fit, cluster, named) {
+  clustered <- !is.null(cluster) && "cluster" %in% names(formals(vcov))
+  if (named && !is.null(cluster) && !clustered) {
+    abort("argument", "The function in `vcov` has no argument `cluster`.")
+  }
+  # The caveats are given once, by the caller.
+  suppressWarnings(
+    if (clustered) vcov(fit, cluster = cluster) else vcov(fit),
+    classes = "svrtrim_warning_inference"
+  )
 }
 
 #' Each coefficient's row in a covariance matrix
@@ -161,7 +169,7 @@ coefficient_limits <- function(fit, found, level) {
   limits <- if (is.null(found$draws)) {
     fit$coefficients + outer(errors, quantiles)
   } else {
-    # Percentiles are too narrow for a few clusters, so they are expanded (Hesterberg, 2015).
+    # Percentiles are too narrow for a few clusters, so they are widened as t would be.
     wider <- if (!is.null(found$cluster)) stats::pnorm(quantiles * sqrt(1 + 1 / found$df))
     t(apply(found$draws, 2, stats::quantile, wider %||% tails, type = 6, na.rm = TRUE))
   }

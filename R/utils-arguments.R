@@ -85,65 +85,6 @@ abort_unknown_argument <- function(given, known) {
   abort("argument", "There is no argument `", given, "`. ", hint)
 }
 
-# Arguments that scripts pass to any model's methods, and that change nothing here.
-harmless_arguments <- c(
-  "complete", "component", "digits", "effects", "maxsum", "misc", "options", "parametric", "quick",
-  "signif.stars", "use.fallback", "verbose"
-)
-
-#' Object to arguments that a method would ignore, unless another package passes them to any model
-#'
-#' A name that is nearly one of the method's own is an error, whoever passes it. Any other that the
-#' user wrote is a warning.
-#' @param ... The caller's dots, which are not evaluated.
-#' @noRd
-check_dots_harmless <- function(...) {
-  if (...length() == 0) return(invisible())
-  given <- ...names() %||% character(...length())
-  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
-  given <- setdiff(replace(given, is.na(given), ""), harmless_arguments)
-  for (name in setdiff(given, "")) {
-    if (is_misspelling(name, known[-1])) abort_unknown_argument(name, known)
-  }
-  if (length(given) == 0) return(invisible())
-  if (frame_package(calling_frame(c("base", "svrtrim"))) != "") return(invisible())
-  if (given[1] == "") return(warn("ignored", "An unnamed argument was ignored."))
-  warn("ignored", "The argument `", given[1], "` was ignored. ", argument_hint(given[1], known))
-}
-
-#' Whether a name is a slip of the fingers, or an abbreviation, for one of some others
-#' @param name String.
-#' @param known Character vector.
-#' @noRd
-is_misspelling <- function(name, known) {
-  slips <- drop(utils::adist(name, known, ignore.case = TRUE))
-  swapped <- vapply(strsplit(known, ""), setequal, NA, strsplit(name, "")[[1]])
-  any(slips <= pmin(pmin(nchar(name), nchar(known)) %/% 3 + swapped, 2)) ||
-    nchar(name) > 3 && any(startsWith(known, name))
-}
-
-#' The package whose function a frame belongs to, or `""` for the user's code
-#' @param frame Environment.
-#' @noRd
-frame_package <- function(frame) {
-  home <- topenv(frame, globalenv())
-  name <- if (isNamespace(home)) unname(environmentName(home)) else ""
-  # The package's own tests run below its namespace, but not directly in it.
-  if (name == "svrtrim" && !identical(parent.env(frame), topenv())) "" else name
-}
-
-#' The nearest frame, among those that led to this call, that is outside some packages
-#' @param packages Character vector, or `NULL` for all, which gives the user's own frame.
-#' @noRd
-calling_frame <- function(packages = NULL) {
-  for (depth in seq_len(sys.nframe())) {
-    frame <- parent.frame(depth)
-    package <- frame_package(frame)
-    if (package == "" || !is.null(packages) && !package %in% packages) return(frame)
-  }
-  globalenv()
-}
-
 # Arguments that users bring from elsewhere. A hint applies to functions with the argument `beside`.
 misplaced_arguments <- list(
   list(names = c("gamma", "degree", "rank", "coef0"), beside = "kernel",

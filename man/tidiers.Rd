@@ -41,7 +41,7 @@ glance.svrtrim_svc(x, ...)
 \item{exponentiate}{Logical: whether to exponentiate the estimates and their limits, as suits a
 logged response.}
 
-\item{...}{For the arguments that other packages pass to any model. A misspelt argument is an
+\item{...}{Table-making packages send other arguments, which are ignored. A misspelt one is an
 error.}
 
 \item{method}{String: \code{"sandwich"} or \code{"bootstrap"}.}

@@ -71,3 +71,16 @@ test_that("a classifier is augmented with its flags and probabilities", {
   expect_equal(chances, unname(predict(fit, type = "prob")))
   expect_equal(broom::glance(fit)$accuracy, 78 / 80)
 })
+
+test_that("tidy() and glance() take the errors asked for, and object to a slip", {
+  d <- clustered_rows()
+  fit <- svr(y ~ x1 + x2, d)
+  found <- summary(fit, cluster = ~id)
+  table <- generics::tidy(fit, conf.int = TRUE, cluster = ~id)
+  expect_equal(table$p.value, unname(coef(found)[, 4]))
+  expect_equal(table$conf.low, unname(confint(fit, cluster = ~id)[, 1]))
+  expect_equal(generics::tidy(fit, vcov = diag(c(1, 4, 9)))$std.error, 1:3)
+  expect_equal(generics::glance(fit, cluster = ~id)$statistic, found$fstatistic[["value"]])
+  expect_error(generics::tidy(fit, conf_int = TRUE), "conf.int", class = "svrtrim_error")
+  expect_warning(generics::tidy(fit, se.type = "robust"), class = "svrtrim_warning_ignored")
+})

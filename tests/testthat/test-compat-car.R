@@ -63,13 +63,12 @@ test_that("only what the data determine is tested", {
 })
 
 test_that("Boot() draws from every row", {
-  skip_if_not_installed("boot")
   resampled <- in_new_session({
     library(svrtrim)
-    library(car)
+    suppressMessages(library(car))
     d <- data.frame(x = 1:40, y = cos(1:40) + 50 * (1:40 %in% c(3, 9)))
     fit <- svr_trim(y ~ x, d)
-    cat(nobs(fit), nrow(Boot(fit, R = 3)$data))
+    cat(nobs(fit), nrow(suppressMessages(Boot(fit, R = 3))$data))
   })
   expect_identical(resampled, "38 40")
 })

@@ -24,7 +24,7 @@ test_that("waldtest() compares fits that removed different rows, but not differe
   expect_error(lmtest::waldtest(svr_trim(y ~ z, data[1:50, ]), large), "same")
 })
 
-test_that("under the squared loss the tests are lm()'s, with or without an intercept or a formula", {
+test_that("the squared loss has lm()'s tests, with or without an intercept or a formula", {
   skip_if_not_installed("sandwich")
   d <- plane_rows(150)
   hc3 <- sandwich::vcovHC

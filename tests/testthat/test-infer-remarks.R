@@ -15,7 +15,7 @@ test_that("summary() says when the residuals are serially correlated", {
   expect_true(says("serially", svr(I(y + 30 * time) ~ time + x1 + x2 + g, trend)))
 })
 
-test_that("sorting by the response, and clusters that are allowed for, are not serial correlation", {
+test_that("neither sorting by the response nor known clusters count as serial correlation", {
   d <- series(0)
   for (order in list(order(d$y), order(-d$y), order(d$g, d$y))) {
     expect_false(says("serially", svr(y ~ x1 + g, d[order, ])))
