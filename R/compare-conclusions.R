@@ -99,7 +99,7 @@ describe_conclusions <- function(sensitivity) {
     },
     if (length(steady) > 0) {
       paste0(
-        if (length(steady) == length(terms)) "No conclusion changes" else "No other changes",
+        if (length(steady) == length(terms)) "No conclusion changes" else "No other conclusion changes",
         ": in all four fits, ", describe_signs(terms[steady], signs[steady, 4], interval), "."
       )
     },

@@ -160,11 +160,9 @@ print_sensitivity <- function(sensitivity, digits) {
   columns <- lapply(c("estimate", "conf.low", "conf.high"), by_method, table = table)
   terms <- rownames(columns[[1]])
   cells <- lapply(seq_along(terms), function(j) {
-    values <- t(vapply(columns, function(column) column[j, ], numeric(4)))
-    # The largest estimate sets the decimals, so that a limit near zero does not add more.
-    size <- max(abs(values[1, ]), abs(values[3, ] - values[1, ]), 1e-300, na.rm = TRUE)
-    text <- format(round(values, digits - 1 - floor(log10(size))), digits = 15, trim = TRUE)
-    rbind(text[1, ], ifelse(is.na(values[2, ]), "", paste0("[", text[2, ], ", ", text[3, ], "]")))
+    vapply(1:4, function(k) {
+      interval_cell(vapply(columns, function(column) column[j, k], 0), digits - 1)
+    }, character(2))
   })
   shown <- rbind(rep(c("all rows", "after removal"), 2), do.call(rbind, cells))
   dimnames(shown) <- list(c("", rbind(terms, "")), rep(c("Least squares", "SVR"), each = 2))
@@ -174,4 +172,19 @@ print_sensitivity <- function(sensitivity, digits) {
   ))
   print(shown, quote = FALSE, right = TRUE, print.gap = 2)
   writeLines("")
+}
+
+#' An estimate above its interval, all to the decimals that the largest of the three deserves
+#' @param values Numeric vector: the estimate and its limits.
+#' @param digits Integer: significant digits.
+#' @noRd
+interval_cell <- function(values, digits) {
+  size <- max(abs(values), 1e-300, na.rm = TRUE)
+  decimals <- max(digits, 2) - 1 - floor(log10(size))
+  text <- if (size > 1e9 || size < 1e-5) {
+    format(values, digits = max(digits, 2), trim = TRUE)
+  } else {
+    sprintf("%.*f", as.integer(max(decimals, 0)), values)
+  }
+  c(text[1], if (is.na(values[2])) "" else paste0("[", text[2], ", ", text[3], "]"))
 }

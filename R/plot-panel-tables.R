@@ -116,7 +116,7 @@ interval_panel <- function(rows, sensitivity) {
     panel_points(rows$x, rows$estimate, rows$key),
     c(zero, Map(bar, bounded$x, bounded$conf.low, bounded$conf.high, bounded$key)),
     rbind(
-      panel_style(keys, c("orange", "blue"), c(15, 16), "solid", 2),
+      panel_style(keys, c("orange", "blue"), c(15, 16), "solid"),
       panel_style("Zero", "grey", linetype = "dashed")
     ),
     ticks = c("Least squares" = 1, SVR = 2), xlim = c(0.5, 2.5)
