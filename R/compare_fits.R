@@ -157,15 +157,13 @@ print.svrtrim_comparison <- function(x, digits = max(3, getOption("digits") - 3)
 #' @noRd
 print_sensitivity <- function(sensitivity, digits) {
   table <- with_limits(sensitivity)
-  columns <- lapply(c("estimate", "conf.low", "conf.high"), by_method, table = table)
-  terms <- rownames(columns[[1]])
-  cells <- lapply(seq_along(terms), function(j) {
-    vapply(1:4, function(k) {
-      interval_cell(vapply(columns, function(column) column[j, k], 0), digits - 1)
-    }, character(2))
-  })
-  shown <- rbind(rep(c("all rows", "after removal"), 2), do.call(rbind, cells))
-  dimnames(shown) <- list(c("", rbind(terms, "")), rep(c("Least squares", "SVR"), each = 2))
+  values <- as.matrix(table[c("estimate", "conf.low", "conf.high")])
+  table$cell <- apply(values, 1, interval_cell, digits - 1)
+  cells <- by_method(table, "cell")
+  rownames(cells) <- paste0("  ", rownames(cells))
+  pair <- function(columns) cells[, columns, drop = FALSE]
+  shown <- rbind("Least squares" = "", pair(1:2), SVR = "", pair(3:4))
+  colnames(shown) <- c("All rows", "After removal")
   say(paste0(
     "Coefficients, with ", format(100 * sensitivity$level), "% intervals from ", sensitivity$errors,
     ":"
@@ -174,7 +172,7 @@ print_sensitivity <- function(sensitivity, digits) {
   writeLines("")
 }
 
-#' An estimate above its interval, all to the decimals that the largest of the three deserves
+#' An estimate and its interval, all to the decimals that the largest of the three deserves
 #' @param values Numeric vector: the estimate and its limits.
 #' @param digits Integer: significant digits.
 #' @noRd
@@ -186,5 +184,5 @@ interval_cell <- function(values, digits) {
   } else {
     sprintf("%.*f", as.integer(max(decimals, 0)), values)
   }
-  c(text[1], if (is.na(values[2])) "" else paste0("[", text[2], ", ", text[3], "]"))
+  paste0(text[1], if (!is.na(values[2])) paste0(" [", text[2], ", ", text[3], "]"))
 }

@@ -80,7 +80,7 @@ bake.step_svr_trim <- function(object, new_data, ...) {
 
 #' @export
 print.step_svr_trim <- function(x, width = max(20, getOption("width") - 30), ...) {
-  terms <- if (length(x$terms) > 0) x$terms else rlang::quos(all_predictors())
+  terms <- if (length(x$terms) > 0) x$terms else rlang::quos(!!quote(all_predictors()))
   removed <- if (x$trained) paste0(" (", count_of(length(x$fit$removed), "row"), ")")
   title <- paste0("Outlier removal", removed, " using ")
   recipes::print_step(x$columns, terms, x$trained, title, width, case_weights = x$case_weights)
@@ -120,9 +120,6 @@ origin_column <- ".svrtrim_row"
 replay_steps <- function(steps, data, every_row = FALSE) {
   table <- as_tidy_table(as.data.frame(data))
   table[[origin_column]] <- seq_len(nrow(table))
-  # prep() makes factors of text before the first step.
-  text <- vapply(table, is.character, NA)
-  table[text] <- lapply(table[text], factor)
   for (step in steps) {
     optional <- every_row && isTRUE(step$skip)
     if (optional && inherits(step, "step_svr_trim")) next

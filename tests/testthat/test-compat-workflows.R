@@ -5,7 +5,7 @@ engine <- function(...) parsnip::set_engine(parsnip::svm_linear("regression", ..
 
 # A table whose model is a plane only after its columns are transformed.
 raw_data <- function() {
-  transform(report_data(), x = exp(x), y = exp(y / 20), code = paste0("R", 1:90))
+  transform(report_data(), x = exp(x), y = exp(y / 20), g = as.character(g), code = paste0("R", 1:90))
 }
 
 logged <- function(data) {
