@@ -65,7 +65,8 @@ effects_by_method <- function(table, column) {
 #' @noRd
 effect_signs <- function(table) {
   negative <- effects_by_method(table, "conf.high") < 0
-  ifelse(effects_by_method(table, "conf.low") > 0, "positive", ifelse(negative, "negative", "unclear"))
+  positive <- effects_by_method(table, "conf.low") > 0
+  ifelse(positive, "positive", ifelse(negative, "negative", "unclear"))
 }
 
 #' Sentences on which conclusions depend on the removed rows, or on the method
@@ -99,8 +100,8 @@ describe_conclusions <- function(sensitivity) {
     },
     if (length(steady) > 0) {
       paste0(
-        if (length(steady) == length(terms)) "No conclusion changes" else "No other conclusion changes",
-        ": in all four fits, ", describe_signs(terms[steady], signs[steady, 4], interval), "."
+        "No ", if (length(steady) < length(terms)) "other ", "conclusion changes: in all four ",
+        "fits, ", describe_signs(terms[steady], signs[steady, 4], interval), "."
       )
     },
     if (length(unknown) > 0) {

@@ -32,8 +32,8 @@
 #' @param level Number between 0 and 1: the intervals' confidence level.
 #' @param cluster As for [vcov()][vcov.svrtrim_svr]; `NULL` uses the fit's own.
 #' @return A data frame of class `svrtrim_comparison`, with a row for least squares and for each
-#'   SVR: the `method`, the `rows` fitted, the mean distances `vertical` and `perpendicular` over the
-#'   kept rows, `vertical_all` and `perpendicular_all` over all rows, and a column for each
+#'   SVR: the `method`, the `rows` fitted, the mean distances `vertical` and `perpendicular` over
+#'   the kept rows, `vertical_all` and `perpendicular_all` over all rows, and a column for each
 #'   coefficient. Its attribute `conclusions` holds the sentences.
 #' @seealso [compared_models()] for `tidy()` and modelsummary, [plot()][plot.svrtrim_comparison],
 #'   and [removal_note()].

@@ -11,7 +11,8 @@
 #' @param conf.level Number between 0 and 1.
 #' @param ... For a regression, passed to [predict.svrtrim_svr()].
 #' @return A tibble if that package is installed, and otherwise a data frame, with a row for each of
-#'   `data` or `newdata`. Row names go in `.rownames`, and the fit's `id` is added if `data` lacks it.
+#'   `data` or `newdata`. Row names go in `.rownames`, and the fit's `id` is added if `data` lacks
+#'   it.
 #'
 #'   A regression adds `.fitted`. Its own rows also get `.resid`, `.std.resid`, `.outlier` and, in a
 #'   linear fit, `.hat` and `.cooksd`. New rows get `.resid` if they hold the response, and then

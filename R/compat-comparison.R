@@ -1,7 +1,7 @@
 #' The sensitivity table of a comparison
 #'
 #' `tidy()` gives every coefficient of the four fits in [compare_fits()]. `compared_models()` gives
-#' the same in the form that `modelsummary::modelsummary()` sets side by side, a column for each fit.
+#' the same in the form that `modelsummary::modelsummary()` sets side by side, in four columns.
 #'
 #' @param x,comparison A result of [compare_fits()] for a linear fit.
 #' @param conf.int Logical: whether to give `conf.low` and `conf.high`.

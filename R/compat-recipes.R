@@ -1,7 +1,8 @@
 #' A recipes step that removes outliers
 #'
 #' Removes the training rows that [svr_trim()] names, or that [svc_trim()] does if the outcome is a
-#' factor, so that any model can follow. It is skipped on new data, whose rows must all be predicted.
+#' factor, so that any model can follow. It is skipped on new data, whose rows must all be
+#' predicted.
 #'
 #' Rows with a missing value are kept. Case weights are used. [outliers()] on the prepared recipe,
 #' or on a fitted workflow, lists the rows. `tidy()` on the step gives the predictors as `terms`,
@@ -52,7 +53,7 @@ prep.step_svr_trim <- function(x, training, info = NULL, ...) {
   with_role <- function(role) intersect(info$variable[info$role %in% role], names(training))
   outcome <- if (rlang::quo_is_null(x$outcome[[1]])) with_role("outcome") else select(x$outcome)
   if (length(outcome) != 1) {
-    abort("argument", "step_svr_trim() needs one outcome, not ", length(outcome), ". Set `outcome`.")
+    abort("argument", "The step needs one outcome, not ", length(outcome), ". Set `outcome`.")
   }
   chosen <- if (length(x$terms) > 0) select(x$terms) else outcome
   x$columns <- setdiff(if (identical(chosen, outcome)) with_role("predictor") else chosen, outcome)
@@ -123,12 +124,22 @@ replay_steps <- function(steps, data, every_row = FALSE) {
   for (step in steps) {
     optional <- every_row && isTRUE(step$skip)
     if (optional && inherits(step, "step_svr_trim")) next
-    baked <- as_data_error(recipes::bake(step, new_data = table))
-    # A step that selects columns drops ours, and no row.
-    if (is.null(baked[[origin_column]]) && nrow(baked) == nrow(table)) {
-      baked[[origin_column]] <- table[[origin_column]]
-    }
+    baked <- bake_with_origin(step, table)
     if (!optional || identical(baked[[origin_column]], table[[origin_column]])) table <- baked
   }
   table
+}
+
+#' A step that selects columns drops the one that follows the rows, so it is put back
+#' @param step A trained step.
+#' @param table Data frame with `origin_column`.
+#' @noRd
+bake_with_origin <- function(step, table) {
+  baked <- as_data_error(recipes::bake(step, new_data = table))
+  if (origin_column %in% names(baked)) return(baked)
+  if (nrow(baked) != nrow(table)) {
+    abort("unsupported", "Rows cannot be traced through ", class(step)[1], "().")
+  }
+  baked[[origin_column]] <- table[[origin_column]]
+  baked
 }

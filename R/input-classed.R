@@ -48,14 +48,21 @@ plain_column <- function(values, name) {
       "as.numeric(), or use as.character() if they are names."
     )
   }
-  own <- !is.object(values) || identical(oldClass(values), "AsIs")
-  if (own || is.factor(values) || is_measure(values) || !is.null(dim(values))) return(values)
-  if (is.character(values)) return(as.vector(unclass(values)))
-  if (!typeof(values) %in% c("double", "integer")) return(values)
+  if (inherits(values, "haven_labelled") && is.character(values)) return(as.vector(unclass(values)))
+  if (!has_own_numbers(values)) return(values)
   numbers <- tryCatch(as.double(values), error = function(e) {
     abort("data", "`", name, "` is ", class(values)[1], ", and cannot be read as numbers.")
   })
   replace(numbers, is.na(values) & !is.na(numbers), NA)
+}
+
+#' Whether a column is numbers with a class that model.matrix() knows nothing of
+#' @param values Any object.
+#' @noRd
+has_own_numbers <- function(values) {
+  classed <- length(setdiff(oldClass(values), "AsIs")) > 0
+  known <- is.factor(values) || is_measure(values) || !is.null(dim(values))
+  classed && !known && typeof(values) %in% c("double", "integer")
 }
 
 #' Whether a column's numbers count some unit

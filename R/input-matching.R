@@ -66,28 +66,40 @@ paired_columns <- function(fit, data) {
     response <- list(y = list(old = frame[[1]]))
     return(c(response, Map(by_name, predictors, names(predictors)), ids))
   }
-  home <- environment(fit$terms)
   variables <- as.list(attr(fit$terms, "predvars") %||% attr(fit$terms, "variables"))[-1]
   decoded <- decoded_table(data, all.vars(attr(fit$terms, "variables")), measures)
   pairs <- list()
   for (j in setdiff(seq_along(variables), unused_variables(fit$terms))) {
     name <- names(frame)[j]
     pairs[[name]] <- by_name(frame[[j]], name)
-    if (name %in% names(data) || any(c("$", "[[", "[") %in% all.names(variables[[j]]))) next
-    symbols <- all.vars(variables[[j]])
-    absent <- Filter(function(symbol) {
-      is.null(get0(symbol, home)) || is.function(get0(symbol, home))
-    }, setdiff(symbols, names(data)))
-    if (!any(symbols %in% names(data))) {
-      if (length(absent) > 0) return(paste0("it has no column `", absent[1], "`"))
-      next
-    }
-    # The fit has already given any warning, such as that for the log of a negative number.
-    new <- try(suppressWarnings(eval(variables[[j]], decoded, home)), silent = TRUE)
-    if (inherits(new, "try-error")) return(paste0("`", name, "` cannot be computed from it"))
-    pairs[[name]]$new <- new
+    if (name %in% names(data)) next
+    found <- recomputed(variables[[j]], name, decoded, environment(fit$terms))
+    if (!is.null(found$fault)) return(found$fault)
+    pairs[[name]]$new <- found$values
   }
   c(pairs, ids)
+}
+
+#' One of a formula's variables, computed from a table
+#' @param variable Expression.
+#' @param name String.
+#' @param data Data frame.
+#' @param home Environment of the formula.
+#' @return A list with its `values`, or a `fault`, or neither if it came from outside the table.
+#' @noRd
+recomputed <- function(variable, name, data, home) {
+  symbols <- all.vars(variable)
+  extracts <- any(c("$", "[[", "[") %in% all.names(variable))
+  if (extracts && !all(symbols %in% names(data))) return(list())
+  if (!any(symbols %in% names(data))) {
+    absent <- Filter(function(symbol) !is.atomic(get0(symbol, home, ifnotfound = list())), symbols)
+    return(if (length(absent) > 0) list(fault = paste0("it has no column `", absent[1], "`")))
+  }
+  # The fit has already given any warning, such as that for the log of a negative number.
+  tryCatch(
+    list(values = suppressWarnings(eval(variable, data, home))),
+    error = function(e) list(fault = paste0("`", name, "` cannot be computed from it"))
+  )
 }
 
 #' Why some rows of a table are not the fit's, or `NULL` if they are

@@ -49,19 +49,30 @@ role_rows <- function(role, rows) {
 #' @return A plain data frame; one from a formula has the attribute `terms`.
 #' @noRd
 role_columns <- function(value, name, data, written = NULL) {
-  available <- if (is.matrix(data)) colnames(data) else names(data)
-  if (is.character(value) && length(value) > 0 && length(value) != NROW(data) &&
-        (length(value) == 1 || all(value %in% available))) {
-    value <- sum_formula(NULL, value)
-  }
+  if (is_column_names(value, data)) value <- sum_formula(NULL, value)
   if (inherits(value, "formula")) return(formula_columns(value, name, data))
   if (is.data.frame(value)) return(`row.names<-`(as.data.frame(value), NULL))
   if (!is.atomic(value) || NCOL(value) != 1) {
     abort_argument(name, "a formula such as `~column`, or a vector", value)
   }
-  if (is.call(written) && identical(written[[1]], quote(`$`))) written <- written[[3]]
   if (!is.null(dim(value))) dim(value) <- NULL
-  list2DF(with_names(list(unname(value)), if (is.name(written)) as.character(written) else name))
+  list2DF(with_names(list(unname(value)), vector_name(written) %||% name))
+}
+
+#' Whether text names columns, where it could also be a value for each row
+#' @param value,data As for `role_columns()`.
+#' @noRd
+is_column_names <- function(value, data) {
+  if (!is.character(value) || length(value) == 0) return(FALSE)
+  length(value) == 1 || all(value %in% (colnames(data) %||% names(data)))
+}
+
+#' What a vector is called in `patient` or `d$patient`, or `NULL`
+#' @param written Expression.
+#' @noRd
+vector_name <- function(written) {
+  if (is.call(written) && identical(written[[1]], quote(`$`))) written <- written[[3]]
+  if (is.name(written)) as.character(written)
 }
 
 #' @param formula A formula or its terms.

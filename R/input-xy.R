@@ -54,12 +54,17 @@ xy_source <- function(x, call, argument) {
 #' @noRd
 as_predictor_table <- function(x, name) {
   if (is.data.frame(x)) return(x)
-  if (is.matrix(x)) x <- plain_column(x, name) else load_class(x, name)
   if (isS4(x) && !is.atomic(x)) x <- as_data_error(as.matrix(x))
   if (is.null(x) || !is.atomic(x) || length(dim(x)) > 2) {
     abort_argument(name, "a matrix or a data frame", x)
   }
-  if (is.matrix(x)) return(as_double_matrix(x, name))
+  if (is.matrix(x)) as_double_matrix(plain_column(x, name), name) else one_column_table(x)
+}
+
+#' @param x Vector, or an array of one dimension.
+#' @noRd
+one_column_table <- function(x) {
+  load_class(x, "x")
   usable_names <- !anyDuplicated(names(x)) && !anyNA(names(x))
   values <- if (is.null(dim(x))) x else c(x)
   `row.names<-`(list2DF(list(x = unname(values))), if (usable_names) names(x))

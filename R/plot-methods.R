@@ -122,7 +122,8 @@ plot.svrtrim_comparison <- function(x, which = NULL, terms = NULL, ...) {
     old <- graphics::par(c("mfrow", "cex", "mex", "mar"))
     on.exit(graphics::par(old))
     columns <- if (length(panels) == 4) 2 else min(length(panels), 3)
-    graphics::par(mfrow = c(min(ceiling(length(panels) / columns), 3), columns), mar = c(3, 4, 4, 1))
+    rows <- min(ceiling(length(panels) / columns), 3)
+    graphics::par(mfrow = c(rows, columns), mar = c(3, 4, 4, 1))
   }
   draw_panels(panels, NULL, ...)
   invisible(x)

@@ -35,7 +35,9 @@ print.svrtrim_note <- function(x, ...) {
 #' @param object Any object.
 #' @noRd
 noted_fits <- function(object) {
-  if (inherits(object, c("workflow", "recipe"))) return(lapply(trimming_stages(object), `[[`, "fit"))
+  if (inherits(object, c("workflow", "recipe"))) {
+    return(lapply(trimming_stages(object), `[[`, "fit"))
+  }
   if (inherits(object, "model_fit")) return(list(engine_fit(object)))
   list(open_fit(if (inherits(object, "svrtrim_tune")) object$fit else object))
 }

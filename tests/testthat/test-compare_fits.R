@@ -93,7 +93,7 @@ test_that("the sentence names the conclusions that change, and no others", {
   expect_match(conclusions(transform(data, twin = idle)), "no interval for `idle`", all = FALSE)
 })
 
-test_that("modelsummary sets the four fits side by side, and is right about the comparison itself", {
+test_that("modelsummary sets the four fits side by side, and takes the comparison itself", {
   skip_if_not_installed("modelsummary")
   comparison <- compare_fits(svr_trim(y ~ x + z, report_data()))
   slopes <- with_limits(attr(comparison, "sensitivity"))[c(2, 5, 8, 11), ]

@@ -4,20 +4,20 @@ skip_if_not_installed("recipes")
 engine <- function(...) parsnip::set_engine(parsnip::svm_linear("regression", ...), "svrtrim")
 
 # A table whose model is a plane only after its columns are transformed.
-raw_data <- function() {
-  transform(report_data(), x = exp(x), y = exp(y / 20), g = as.character(g), code = paste0("R", 1:90))
-}
+raw_data <- transform(
+  report_data(), x = exp(x), y = exp(y / 20), g = as.character(g), code = paste0("R", 1:90)
+)
 
 logged <- function(data) {
-  recipes::recipe(y ~ ., data) |>
-    recipes::update_role(code, new_role = "id") |>
-    recipes::step_log(x) |>
-    recipes::step_log(y, skip = TRUE) |>
-    recipes::step_dummy(g)
+  recipes::recipe(stats::reformulate(".", "y"), data) |>
+    recipes::update_role("code", new_role = "id") |>
+    recipes::step_log("x") |>
+    recipes::step_log("y", skip = TRUE) |>
+    recipes::step_dummy("g")
 }
 
 test_that("new rows go through every kind of preprocessing", {
-  data <- raw_data()
+  data <- raw_data
   direct <- svr_trim(log(y) ~ log(x) + z + g, data)
   flows <- list(
     workflows::workflow(logged(data), engine()),
@@ -41,7 +41,7 @@ test_that("new rows go through every kind of preprocessing", {
 })
 
 test_that("rows are traced through steps that drop and reorder them", {
-  data <- raw_data()
+  data <- raw_data
   shuffled <- function(template) {
     recipe <- recipes::step_arrange(recipes::step_slice(logged(template), -(1:3)), z, skip = TRUE)
     parsnip::fit(workflows::workflow(recipe, engine()), data)
@@ -66,16 +66,17 @@ test_that("tune_grid() scores each setting as a loop over the folds does", {
   folds <- rsample::vfold_cv(data, 3)
   flow <- workflows::workflow(y ~ ., engine(cost = tune::tune(), margin = tune::tune()))
   grid <- data.frame(cost = c(0.01, 10), margin = c(1, 0.2))
-  tuned <- tune::tune_grid(flow, folds, grid = grid, metrics = yardstick::metric_set(yardstick::mae))
+  tuned <- tune::tune_grid(flow, folds, grid = grid)
   by_loop <- mapply(function(cost, margin) {
     mean(vapply(folds$splits, function(split) {
       fit <- svr_trim(y ~ ., rsample::analysis(split), cost = cost, epsilon = margin)
-      mean(abs(rsample::assessment(split)$y - predict(fit, rsample::assessment(split))))
+      sqrt(mean((rsample::assessment(split)$y - predict(fit, rsample::assessment(split)))^2))
     }, 0))
   }, grid$cost, grid$margin)
-  expect_equal(tune::collect_metrics(tuned)$mean, by_loop)
-  best <- parsnip::fit(tune::finalize_workflow(flow, tune::select_best(tuned, metric = "mae")), data)
-  expect_identical(workflows::extract_fit_engine(best)$cost, 10)
+  expect_equal(subset(tune::collect_metrics(tuned), .metric == "rmse")$mean, by_loop)
+  best <- tune::finalize_workflow(flow, tune::select_best(tuned, metric = "rmse"))
+  final <- workflows::extract_fit_engine(parsnip::fit(best, data))
+  expect_identical(final$cost, grid$cost[which.min(by_loop)])
 
   curve <- parsnip::svm_poly("regression", degree = tune::tune(), scale_factor = tune::tune())
   flow <- workflows::workflow(y ~ x + z, parsnip::set_engine(curve, "svrtrim"))

@@ -1,13 +1,13 @@
-patients <- function() {
+patients <- local({
   data <- plane(30)
   data$patient <- sprintf("P%02d", 1:30)
   data$ward <- rep(c("east", "north", "west"), 10)
   data$u[4] <- NA
   data
-}
+})
 
 test_that("roles follow the rows through `subset` and missing values, however they are given", {
-  data <- patients()
+  data <- patients
   used <- setdiff(2:30, 4)
   fits <- list(
     svr_trim(y ~ u, data, subset = -1, id = ~patient, keep = v == 0, cluster = ~ward),
@@ -29,7 +29,7 @@ test_that("roles follow the rows through `subset` and missing values, however th
 })
 
 test_that("an id is not a predictor unless it is named as one", {
-  data <- patients()[c("patient", "u", "v", "y")]
+  data <- patients[c("patient", "u", "v", "y")]
   expect_named(coef(svr(y ~ ., data, id = ~patient)), c("(Intercept)", "u", "v"))
   expect_named(coef(svr(data[1:3], data$y, id = ~patient)), c("(Intercept)", "u", "v"))
   expect_named(coef(svr(as.matrix(data[2:3]), data$y, id = ~v)), c("(Intercept)", "u"))
@@ -48,7 +48,7 @@ test_that("ids may repeat, be missing, or span columns", {
 })
 
 test_that("a role that cannot be read is an error that names it", {
-  data <- patients()
+  data <- patients
   refused <- function(pattern, ...) {
     expect_error(svr_trim(y ~ u, data, ...), pattern, class = "svrtrim_error")
   }
@@ -67,7 +67,7 @@ test_that("a role that cannot be read is an error that names it", {
 })
 
 test_that("new rows that cannot be judged are marked, by the model alone", {
-  data <- transform(patients(), size = v + 1)
+  data <- transform(patients, size = v + 1)
   fit <- svr(y ~ u + log(size) + ward, data, id = ~patient)
   fit[c("model", "roles", "rows")] <- NULL
   batch <- data[1:6, ]
@@ -90,7 +90,7 @@ test_that("new rows that cannot be judged are marked, by the model alone", {
 })
 
 test_that("the spread's variables are coded alike in the fit and in new rows", {
-  data <- patients()
+  data <- patients
   rule <- rule_robust()
   rule$spread <- ~ scale(v) + ward
   fit <- svr_trim(y ~ u, data, rule = rule)

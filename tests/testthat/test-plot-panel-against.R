@@ -1,11 +1,11 @@
-diary <- function() {
+diary <- local({
   data <- report_data()
   data$x[2] <- NA
   transform(data, day = as.Date("2024-01-01") + 4 * 1:90, code = paste0("R", 1:90))
-}
+})
 
 test_that("residuals are drawn against a column that the model does not use", {
-  data <- diary()
+  data <- diary
   fit <- svr_trim(y ~ x + z, data, subset = -1, id = ~code)
   panel <- function(against, table = NULL) {
     against_panels(fit, against, table, quote(day), environment())[[1]]
@@ -29,7 +29,7 @@ test_that("residuals are drawn against a column that the model does not use", {
 })
 
 test_that("the trend follows a step in time", {
-  data <- transform(diary(), y = y + 2 * (day > day[45]))
+  data <- transform(diary, y = y + 2 * (day > day[45]))
   fit <- svr_trim(y ~ x + z, data)
   trend <- lines_of(against_panels(fit, ~day, data, NULL, NULL)[[1]], "Trend")[[1]]
   expect_within(mean(tail(trend$y, 20)) - mean(head(trend$y, 20)), 2, 0.5)
@@ -37,7 +37,7 @@ test_that("the trend follows a step in time", {
 
 test_that("autoplot() draws the same, alone or beside other panels", {
   skip_if_not_installed("ggplot2")
-  data <- diary()
+  data <- diary
   fit <- svr_trim(y ~ x + z, data)
   panels <- function(...) nrow(ggplot2::ggplot_build(ggplot2::autoplot(fit, ...))$layout$layout)
   expect_identical(panels(against = ~day), 1L)
