@@ -158,7 +158,7 @@ print.svrtrim_comparison <- function(x, digits = max(3, getOption("digits") - 3)
 print_sensitivity <- function(sensitivity, digits) {
   table <- with_limits(sensitivity)
   values <- as.matrix(table[c("estimate", "conf.low", "conf.high")])
-  table$cell <- apply(values, 1, interval_cell, digits - 1)
+  table$cell <- apply(values, 1, interval_cell, digits)
   cells <- by_method(table, "cell")
   rownames(cells) <- paste0("  ", rownames(cells))
   pair <- function(columns) cells[, columns, drop = FALSE]

@@ -35,7 +35,8 @@ out for missing values or by \code{subset} get \code{NA}. Any other table is an 
 }
 \value{
 A tibble if that package is installed, and otherwise a data frame, with a row for each of
-\code{data} or \code{newdata}. Row names go in \code{.rownames}, and the fit's \code{id} is added if \code{data} lacks it.
+\code{data} or \code{newdata}. Row names go in \code{.rownames}, and the fit's \code{id} is added if \code{data} lacks
+it.
 
 A regression adds \code{.fitted}. Its own rows also get \code{.resid}, \code{.std.resid}, \code{.outlier} and, in a
 linear fit, \code{.hat} and \code{.cooksd}. New rows get \code{.resid} if they hold the response, and then

@@ -16,8 +16,8 @@ outliers, the default rule does so here.}
 }
 \value{
 A data frame of class \code{svrtrim_comparison}, with a row for least squares and for each
-SVR: the \code{method}, the \code{rows} fitted, the mean distances \code{vertical} and \code{perpendicular} over the
-kept rows, \code{vertical_all} and \code{perpendicular_all} over all rows, and a column for each
+SVR: the \code{method}, the \code{rows} fitted, the mean distances \code{vertical} and \code{perpendicular} over
+the kept rows, \code{vertical_all} and \code{perpendicular_all} over all rows, and a column for each
 coefficient. Its attribute \code{conclusions} holds the sentences.
 }
 \description{

@@ -34,7 +34,7 @@ of \code{compared_models()} are fixed here, so modelsummary's \code{conf_level} 
 }
 \description{
 \code{tidy()} gives every coefficient of the four fits in \code{\link[=compare_fits]{compare_fits()}}. \code{compared_models()} gives
-the same in the form that \code{modelsummary::modelsummary()} sets side by side, a column for each fit.
+the same in the form that \code{modelsummary::modelsummary()} sets side by side, in four columns.
 }
 \examples{
 \dontshow{if (requireNamespace("generics", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -45,7 +45,8 @@ The recipe, with the step added.
 }
 \description{
 Removes the training rows that \code{\link[=svr_trim]{svr_trim()}} names, or that \code{\link[=svc_trim]{svc_trim()}} does if the outcome is a
-factor, so that any model can follow. It is skipped on new data, whose rows must all be predicted.
+factor, so that any model can follow. It is skipped on new data, whose rows must all be
+predicted.
 }
 \details{
 Rows with a missing value are kept. Case weights are used. \code{\link[=outliers]{outliers()}} on the prepared recipe,

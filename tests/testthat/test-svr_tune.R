@@ -150,6 +150,7 @@ test_that("a coarse response is tuned under the smooth loss, unless one is named
   data <- transform(wave(200), y = round(3 + y))
   tuned <- svr_tune(y ~ x, data, cost = 1, folds = 2)
   expect_identical(c(tuned$fit$loss, update(tuned$fit)$loss), c("huber", "huber"))
+  expect_identical(svr_trim(y ~ x, data)$loss, "huber")
   expect_identical(svr(data["x"], data$y, loss = "epsilon")$loss, "epsilon")
   expect_identical(confint(tuned, level = 0.9), confint(tuned$fit, level = 0.9))
 })
