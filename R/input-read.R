@@ -100,7 +100,8 @@ input_of <- function(fit, rows = NULL) {
   check_unchanged(fit$model)
   if (is.null(rows)) return(new_input(fit$model, fit$rows, fit$call, fit$contrasts, fit$roles))
   roles <- lapply(fit$roles, role_rows, rows)
-  new_input(take_rows(fit$model, rows), fit$rows[rows], fit$call, fit$contrasts, roles)
+  frame <- structure(take_rows(fit$model, rows), data_rows = data_rows(fit))
+  new_input(frame, fit$rows[rows], fit$call, fit$contrasts, roles)
 }
 
 #' The variables of a model frame that its terms use

@@ -5,9 +5,9 @@
 #' once. [svc_trim()] finds mislabelled rows with a soft-margin classifier. [svr()] and [svc()] fit
 #' all rows, and [svr_tune()] cross-validates the settings.
 #'
-#' After a fit, [outliers()] lists the rows, [cleaned()] gives the table without them,
-#' [compare_fits()] shows whether the conclusions depend on them, and [removal_note()] writes the
-#' paragraph for a report.
+#' After a fit, [outliers()] lists the rows, [wrong_values()] says which of their values are wrong,
+#' and [cleaned()] gives the table without them. [compare_fits()] shows whether the conclusions
+#' depend on them, and [removal_note()] writes the paragraph for a report.
 #'
 #' @section Conditions:
 #' Every error inherits from `svrtrim_error` and every warning from `svrtrim_warning`. A more

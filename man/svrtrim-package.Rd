@@ -12,9 +12,9 @@ once. \code{\link[=svc_trim]{svc_trim()}} finds mislabelled rows with a soft-mar
 all rows, and \code{\link[=svr_tune]{svr_tune()}} cross-validates the settings.
 }
 \details{
-After a fit, \code{\link[=outliers]{outliers()}} lists the rows, \code{\link[=cleaned]{cleaned()}} gives the table without them,
-\code{\link[=compare_fits]{compare_fits()}} shows whether the conclusions depend on them, and \code{\link[=removal_note]{removal_note()}} writes the
-paragraph for a report.
+After a fit, \code{\link[=outliers]{outliers()}} lists the rows, \code{\link[=wrong_values]{wrong_values()}} says which of their values are wrong,
+and \code{\link[=cleaned]{cleaned()}} gives the table without them. \code{\link[=compare_fits]{compare_fits()}} shows whether the conclusions
+depend on them, and \code{\link[=removal_note]{removal_note()}} writes the paragraph for a report.
 }
 \section{Conditions}{
 

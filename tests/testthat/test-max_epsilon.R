@@ -87,3 +87,9 @@ test_that("an exact fit has a tube of no height", {
     }
   }
 })
+
+test_that("the refit still knows its rows in the user's table", {
+  data <- report_data()
+  refit <- max_epsilon(svr_trim(y ~ x + z, data))$fit
+  expect_identical(fitted_positions(refit, data), setdiff(1:90, report_outliers))
+})
