@@ -81,6 +81,12 @@ deltaMethod.svrtrim_svr <- function(object, g., vcov. = NULL,
   car::deltaMethod(estimates, g., vcov. = covariance, ..., envir = envir)
 }
 
+#' @exportS3Method car::Confint
+Confint.svrtrim_svr <- function(object, estimate = TRUE, level = 0.95, vcov. = NULL, ...) {
+  limits <- stats::confint(object, level = level, vcov = vcov., ...)
+  if (check_flag(estimate, "estimate")) cbind(Estimate = object$coefficients, limits) else limits
+}
+
 # car draws from the first nobs() rows of the data, which leaves out a trimmed fit's last ones.
 
 #' @exportS3Method car::Boot

@@ -9,8 +9,8 @@
 #'   \item{sandwich}{See [svrtrim_sandwich].}
 #'   \item{lmtest}{`coeftest()`, `coefci()` and `waldtest()`, which take `cluster`. Its tests of
 #'     residuals, such as `bptest()`, refit the model by least squares on all rows.}
-#'   \item{car}{`linearHypothesis()` and `Anova()` give Wald F tests, and take `cluster`, as does
-#'     `deltaMethod()`. `vif()` comes from the correlations of the estimates.}
+#'   \item{car}{`linearHypothesis()` and `Anova()` give Wald F tests, and take `cluster`, as do
+#'     `Confint()` and `deltaMethod()`. `vif()` comes from the correlations of the estimates.}
 #'   \item{emmeans}{Takes `cluster` and `vcov.`. The reference grid holds covariates at their means
 #'     over the kept rows.}
 #'   \item{marginaleffects}{Averages include the removed rows, unless `newdata` leaves them out.

@@ -43,7 +43,7 @@ bread.svrtrim_svr <- function(x, ...) {
   bread <- map %*% tcrossprod(parts$bread, map) * nrow(x$model) / parts$design$mean_weight
   if (caveats$withheld) bread[] <- NA
   # In a sandwich, an NA on the diagonal spreads to its own row and column and no further.
-  diag(bread)[caveats$aliased] <- NA
+  if (!isTRUE(x[["whole_bread"]])) diag(bread)[caveats$aliased] <- NA
   structure(bread, dimnames = rep(list(names(x$coefficients)), 2))
 }
 

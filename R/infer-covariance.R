@@ -57,7 +57,7 @@ coefficient_covariance <- function(fit, request = error_request()) {
   } else if (own) {
     tcrossprod(unit_map(design) %*% parts$root)
   } else {
-    supplied_covariance(fit, request, cluster, caveats$aliased)
+    supplied_covariance(fit, request, cluster, design)
   }
   if (caveats$withheld) covariance[] <- NA
   dimnames(covariance) <- rep(list(names(fit$coefficients)), 2)
@@ -82,17 +82,20 @@ checked_covariance <- function(fit, request = error_request()) {
 #' @param fit A linear `svrtrim_svr`.
 #' @param request List from `error_request()`.
 #' @param cluster Factor or `NULL`.
-#' @param aliased Logical vector: the coefficients that it may leave out.
+#' @param design List from `with_directions()`.
 #' @noRd
-supplied_covariance <- function(fit, request, cluster, aliased) {
+supplied_covariance <- function(fit, request, cluster, design) {
   given <- request$vcov
   if (is.function(given)) given <- call_vcov(given, fit, cluster, !is.null(request$cluster))
   if (length(dim(given)) == 2) given <- as.matrix(given)
   if (!is.matrix(given) || is.character(given) || nrow(given) != ncol(given)) {
     abort_argument("vcov", "a square matrix, a function that gives one, or a name", given)
   }
-  positions <- covariance_positions(given, names(fit$coefficients), aliased)
+  lacking <- undetermined(design)
+  positions <- covariance_positions(given, names(fit$coefficients), Reduce(`|`, lacking))
   given <- given[positions, positions, drop = FALSE]
+  # A constant column's coefficient is 0 in every sample.
+  given[lacking$constant, ] <- given[, lacking$constant] <- 0
   if (any(diag(given) < 0, is.infinite(given), na.rm = TRUE)) {
     abort("argument", "`vcov` has a negative or infinite variance.")
   }
@@ -110,7 +113,8 @@ call_vcov <- function(vcov, fit, cluster, named) {
   if (named && !is.null(cluster) && !clustered) {
     abort("argument", "The function in `vcov` has no argument `cluster`.")
   }
-  # The caveats are given once, by the caller.
+  # The caller gives the caveats once, and itself hides what cannot be estimated.
+  fit$whole_bread <- TRUE
   suppressWarnings(
     if (clustered) vcov(fit, cluster = cluster) else vcov(fit),
     classes = "svrtrim_warning_inference"

@@ -35,7 +35,7 @@ linear_errors <- function(fit, new, with_noise, request) {
   list(
     se = replace(if (is.null(new)) own else at(x), outside_span(design, x), NA),
     own = own, df = found$df, deleted = parts$deleted, noise = parts$noise,
-    informative = design$hat <= full_leverage, caveats = found$caveats, trust = found$caveats,
+    informative = design$hat <= full_leverage, caveats = found$caveats,
     sigma = goodness_of_fit(fit, fit$df.residual, parts$scale)$sigma
   )
 }

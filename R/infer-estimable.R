@@ -95,10 +95,9 @@ with_null_space <- function(fit) {
   if (!is_rank_deficient(fit) || is_wide(fit)) return(fit)
   design <- with_directions(weighted_columns(fit))
   fit$null_space <- design[c("centre", "spread", "intercept", "null")]
-  offsets <- ifelse(design$spread > 0, abs(design$centre) / design$spread, 0)
-  rounding <- 1e-10 + 1e-15 * crossprod(abs(design$null), c(if (design$intercept) 0, offsets))
+  # An exact dependence leaves only rounding error, which is far smaller than this.
   left <- sum(design$weights * row_squares(design, design$null)) / fit$nobs
-  if (left > sum(rounding^2)) {
+  if (left > 1e-20 * ncol(design$null)) {
     names <- setdiff(names(fit$coefficients)[undetermined(design)$collinear], "(Intercept)")
     warn(
       "data", "The columns ", listing(names, "`"), " are so nearly collinear that they were ",

@@ -73,7 +73,9 @@ vcov.svrtrim_svr <- function(object, complete = TRUE, method = c("sandwich", "bo
   object <- open_linear(object, "vcov()")
   complete <- check_flag(complete, "complete")
   found <- checked_covariance(object, error_request(method, resamples, cluster, vcov))
-  if (complete) without_aliased(found) else found$covariance
+  # car takes every coefficient that is not NA to be estimable, and some of it has no methods.
+  by_car <- !complete && frame_package(calling_frame("svrtrim")) == "car"
+  if (complete || by_car) without_aliased(found) else found$covariance
 }
 
 #' @rdname vcov.svrtrim_svr

@@ -14,8 +14,8 @@ fitter's \code{cluster}. What constant or collinear columns leave undetermined i
 \item{sandwich}{See \link{svrtrim_sandwich}.}
 \item{lmtest}{\code{coeftest()}, \code{coefci()} and \code{waldtest()}, which take \code{cluster}. Its tests of
 residuals, such as \code{bptest()}, refit the model by least squares on all rows.}
-\item{car}{\code{linearHypothesis()} and \code{Anova()} give Wald F tests, and take \code{cluster}, as does
-\code{deltaMethod()}. \code{vif()} comes from the correlations of the estimates.}
+\item{car}{\code{linearHypothesis()} and \code{Anova()} give Wald F tests, and take \code{cluster}, as do
+\code{Confint()} and \code{deltaMethod()}. \code{vif()} comes from the correlations of the estimates.}
 \item{emmeans}{Takes \code{cluster} and \code{vcov.}. The reference grid holds covariates at their means
 over the kept rows.}
 \item{marginaleffects}{Averages include the removed rows, unless \code{newdata} leaves them out.

@@ -53,6 +53,8 @@ test_that("only what the data determine is tested", {
   expect_error(car::linearHypothesis(fit, "kg = 0"), "aliased", class = "svrtrim_error")
   expect_error(car::deltaMethod(fit, "kg / hp"), "aliased", class = "svrtrim_error")
   expect_error(car::Anova(fit, type = 3), "aliased", class = "svrtrim_error")
+  expect_named(which(is.na(car::Confint(fit, vcov. = vcov)[, 2])), c("wt", "kg"))
+  expect_named(which(is.na(car::compareCoefs(fit, print = FALSE)[, 2])), c("wt", "kg"))
   plain <- anova(update(fit, . ~ . - kg))$`F value`
   expect_equal(car::linearHypothesis(fit, "wt + 453.6 * kg")$F[2], plain[1], tolerance = 1e-5)
   expect_equal(car::Anova(fit)$F[1:3], c(NA, NA, plain[2]), tolerance = 1e-5)

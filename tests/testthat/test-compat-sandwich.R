@@ -57,6 +57,12 @@ test_that("collinear columns get NA from every sandwich, and the others lm()'s e
     expect_named(which(is.na(diag(method(fit)))), c("wt", "kg"))
     expect_equal(method(fit)[-(2:3), -(2:3)], method(least_squares)[-2, -2], tolerance = 1e-6)
   }
+  expect_equal(
+    predict(fit, se.fit = TRUE, vcov = "HC0")$se.fit,
+    predict(update(fit, . ~ . - kg), se.fit = TRUE, vcov = "HC0")$se.fit, tolerance = 1e-6
+  )
+  expect_equal(anova(fit, vcov = sandwich::vcovHC(fit))["hp", "F value"],
+               coef(fit)[["hp"]]^2 / sandwich::vcovHC(least_squares)[3, 3], tolerance = 1e-6)
   expect_named(which(is.na(diag(sandwich::vcovBS(fit, R = 5)))), c("wt", "kg"))
 })
 

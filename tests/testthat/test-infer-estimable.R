@@ -40,6 +40,8 @@ test_that("nearly collinear columns get the least-squares fit or a warning", {
   }, NA)
   expect_false(any(warned[1:4]))
   expect_true(warned[13])
+  # A time's square holds its curve only in its last digits.
+  expect_warning(svr(y ~ I(1.7e9 + x) + I((1.7e9 + x)^2), d), "nearly collinear")
 })
 
 test_that("predict() warns of the rows that the data do not determine, and of no others", {
