@@ -1,35 +1,106 @@
 #' Predict from a classifier
 #'
-#' Probabilities come from a logistic curve in the decision value, with a floor and a ceiling for
-#' wrong labels. It is fitted to all rows, removed ones included, since the kept rows are separable
-#' by construction.
+#' Probabilities come from a logistic curve in the decision values, with a floor and a ceiling for
+#' wrong labels. It is fitted to all rows, removed ones included, since the kept rows may be
+#' separable by construction.
 #'
 #' @param object A fit from [svc()] or [svc_trim()].
 #' @param newdata A data frame or matrix. Columns are matched by name and factor levels by label,
 #'   and a row with a missing predictor gives `NA`. `NULL` uses the fit's own rows.
-#' @param type String: `"class"`; `"decision"`, which is positive on the second class's side of the
-#'   boundary; or `"prob"`, the probability of the second class.
+#' @param type String:
+#'   * `"class"`;
+#'   * `"decision"`: for two classes, a value that is positive on the second's side of the boundary;
+#'     for more, each class's score, of which the highest wins;
+#'   * `"prob"`: the probability of the second of two classes, or of each of more;
+#'   * `"by_pair"`: each pair's decision value, in half-widths of its margin.
 #' @param ... Must be empty.
-#' @return A named factor for `"class"`, and otherwise a named numeric vector.
+#' @return A named factor for `"class"`. For two classes, `"decision"` and `"prob"` give a named
+#'   numeric vector. Otherwise a matrix, with a column for each class or pair.
 #' @examples
 #' fit <- svc_trim(am ~ wt + hp, mtcars)
 #' predict(fit, data.frame(wt = c(2, 3.2, 4), hp = 120), type = "prob")
+#'
+#' fit <- svc(Species ~ ., iris, kernel = "rbf")
+#' round(predict(fit, iris[c(1, 71, 101), ], type = "prob"), 3)
 #' @export
-predict.svrtrim_svc <- function(object, newdata = NULL, type = c("class", "decision", "prob"),
-                                ...) {
+predict.svrtrim_svc <- function(object, newdata = NULL,
+                                type = c("class", "decision", "prob", "by_pair"), ...) {
   check_dots_empty(...)
   object <- open_fit(object)
-  type <- check_choice(type, "type", c("class", "decision", "prob"))
-  decision <- if (is.null(newdata)) {
-    stats::napredict(object$na.action, object$decision)
+  type <- check_choice(type, "type", c("class", "decision", "prob", "by_pair"))
+  evaluate <- if (type == "by_pair") pair_decisions else class_decisions
+  decision <- if (!is.null(newdata)) {
+    decide_new(object, read_newdata(object, newdata), evaluate)
+  } else if (type == "by_pair") {
+    own <- c(input_of(object), complete = TRUE)
+    stats::napredict(object$na.action, decide_new(object, own, evaluate))
   } else {
-    evaluate_new(object, read_newdata(object, newdata))
+    stats::napredict(object$na.action, object$decision)
   }
   switch(type,
-    class = with_names(classify(decision, object$levels), names(decision)),
-    decision = decision,
-    prob = calibrated_probability(object$calibration, decision)
+    class = classify(decision, object$levels),
+    prob = calibrated_probability(object$calibration, decision),
+    decision
   )
+}
+
+#' The class that decision values point to
+#' @param decision Numeric vector for two classes, or a matrix of class scores.
+#' @param levels Character vector.
+#' @noRd
+classify <- function(decision, levels) {
+  if (!is.matrix(decision)) return(with_names(as_classes(1 + (decision > 0), levels), names(decision)))
+  with_names(as_classes(max.col(decision, "first"), levels), rownames(decision))
+}
+
+#' @param fit An `svrtrim_svc`.
+#' @noRd
+has_two_classes <- function(fit) length(fit$levels) == 2
+
+#' Half the width of the margin, in the units of the fit's decision values
+#' @param fit An `svrtrim_svc`.
+#' @noRd
+half_width <- function(fit) if (has_two_classes(fit)) diff(unname(fit$thresholds)) / 2 else 1
+
+#' The decision values at some predictors, as `predict()` shapes them
+#' @param fit An `svrtrim_svc`.
+#' @param x List from `predictor_columns()`.
+#' @noRd
+class_decisions <- function(fit, x) {
+  if (has_two_classes(fit)) return(evaluate_fit(fit, x))
+  `colnames<-`(evaluate_pairs(fit, x, by_pair = FALSE), fit$levels)
+}
+
+pair_decisions <- function(fit, x) {
+  values <- if (has_two_classes(fit)) {
+    as.matrix(evaluate_fit(fit, x) / half_width(fit))
+  } else {
+    evaluate_pairs(fit, x, by_pair = TRUE)
+  }
+  `colnames<-`(values, pair_names(fit$levels))
+}
+
+#' @param fit,x As for `class_decisions()`, with more than two classes.
+#' @param by_pair Logical: a column for each pair, and not for each class.
+#' @noRd
+evaluate_pairs <- function(fit, x, by_pair) {
+  control <- fit$settings$control
+  run_core(function(core) {
+    cpp_class_scores(x, fit$predictor, fit$kernel, length(fit$levels), by_pair, core)
+  }, quiet_runtime(control), control)
+}
+
+#' Decision values at new rows, named by row, and `NA` where a predictor is missing
+#' @param fit An `svrtrim_svc`.
+#' @param new List from `read_newdata()`.
+#' @param evaluate Function of the fit and the predictors.
+#' @noRd
+decide_new <- function(fit, new, evaluate = class_decisions) {
+  values <- evaluate(fit, new$x)
+  # The index is recycled over a matrix's columns.
+  values[!new$complete] <- NA
+  if (is.matrix(values)) return(`rownames<-`(values, row_names(new$frame)))
+  with_names(values, row_names(new$frame))
 }
 
 #' @export
@@ -37,72 +108,4 @@ residuals.svrtrim_svc <- function(object, ...) {
   abort(
     "unsupported", "A classifier has no residuals. See the scores in `outliers(fit, all = TRUE)`."
   )
-}
-
-#' @param fit An `svrtrim_svc`.
-#' @param digits Integer.
-#' @noRd
-describe_classifier <- function(fit, digits) {
-  first_k <- fit$verdict$k %||% fit$k
-  number <- function(value) format(value, digits = digits, scientific = FALSE)
-  source <- switch(fit$influence_source,
-    given = "as given",
-    criterion = "the largest with a nontrivial solution (Theorem 2.1)",
-    "chosen by cross-validation, since any labels could be separated"
-  )
-  c(
-    paste0(
-      "Soft-margin classifier: ", format(fit$kernel, digits = digits), ", \"", fit$levels[2],
-      "\" (positive) against \"", fit$levels[1], "\"."
-    ),
-    paste0("Influence D = ", number(1 / first_k), " (k = ", number(first_k), "), ", source, "."),
-    if (first_k != fit$k) {
-      paste0("The refit used k = ", number(fit$k), ", all that is left of the smaller class.")
-    },
-    describe_solution(fit),
-    if (!is.null(fit$verdict)) describe_removed(fit, "as misclassified")
-  )
-}
-
-#' @export
-print.svrtrim_svc <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  fit <- open_fit(x)
-  print_call(fit$call)
-  print_coefficients(fit, digits)
-  say(describe_classifier(fit, digits))
-  invisible(x)
-}
-
-#' Summarise a classifier
-#'
-#' @param object A fit from [svc()] or [svc_trim()].
-#' @param ... Ignored.
-#' @return A list of class `summary.svrtrim_svc`: `influence`, `k`, `margin`, the `confusion` table
-#'   of all rows used, removed ones included, against the final fit, its `accuracy`, and the `fit`.
-#' @examples
-#' summary(svc_trim(am ~ wt + hp, mtcars))
-#' @export
-summary.svrtrim_svc <- function(object, ...) {
-  object <- open_fit(object)
-  used <- used_rows(object)
-  observed <- class_response(object$model)[used]
-  confusion <- table(observed, predicted = object$fitted.values[used])
-  structure(
-    c(
-      object[c("influence", "k", "margin")],
-      list(confusion = confusion, accuracy = sum(diag(confusion)) / sum(confusion), fit = object)
-    ),
-    class = "summary.svrtrim_svc"
-  )
-}
-
-#' @export
-print.summary.svrtrim_svc <- function(x, digits = max(3, getOption("digits") - 3), ...) {
-  print(x$fit, digits = digits)
-  say(c(
-    paste0("Margin: ", format(x$margin, digits = digits), "."), "",
-    paste0("All rows against the final fit (", format(100 * x$accuracy, digits = 3), "% agree):")
-  ))
-  print(x$confusion)
-  invisible(x)
 }

@@ -1,43 +1,119 @@
-#' @param fit An `svrtrim_svc`.
-#' @param all,newdata As for [outliers()].
-#' @noRd
-screen_new_labels <- function(fit, all, newdata) {
-  new <- read_newdata(fit, newdata, response = TRUE)
-  labels <- as.vector(new$frame[[1]])
-  observed <- match_variable(labels, factor(fit$levels, fit$levels), names(new$frame)[1])
-  decision <- unname(evaluate_new(fit, new))
-  side <- 2 * as.integer(observed) - 3
-  chance <- calibrated_probability(fit$calibration, decision)
-  predicted <- classify(decision, fit$levels)
-  table <- data.frame(
-    row = seq_along(decision), name = row_names(new$frame), observed = observed,
-    predicted = predicted, score = -side * decision / (diff(unname(fit$thresholds)) / 2),
-    p_value = 1 - chance + (side > 0) * (2 * chance - 1), outlier = observed != predicted
-  )
-  listed_new_rows(table, all)
-}
+# outliers() for a classifier.
 
 #' @rdname outliers
 #' @export
-outliers.svrtrim_svc <- function(fit, all = FALSE, newdata = NULL, ...) {
+outliers.svrtrim_svc <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, level = NULL,
+                                 ...) {
   check_dots_empty(...)
   fit <- open_fit(fit)
-  if (!is.null(newdata)) return(screen_new_labels(fit, all, newdata))
-  rows <- listed_rows(fit, all, "svc")
+  if (!is.null(newdata)) return(listed_new_rows(judge_new_labels(fit, newdata, level), all, suspects))
+  rows <- listed_rows(fit, all, "svc", suspects, level)
   observed <- class_response(fit$model)
-  side <- 2 * as.integer(observed) - 3
-  # Rows are judged by the fit to all of them, in half-widths of its margin.
-  half_width <- diff(unname(fit$thresholds)) / 2
-  scores <- fit$verdict$scores %||% (-side * unname(fit$decision) / half_width)
-  positions <- -side * scores
-  chance <- calibrated_probability(calibrate(positions, side > 0, fit$weights), positions[rows])
-  data.frame(
-    row = fit$rows[rows],
-    name = row_names(fit$model, rows),
-    observed = observed[rows],
-    predicted = classify(positions[rows], fit$levels),
-    score = scores[rows],
-    p_value = 1 - chance + (side[rows] > 0) * (2 * chance - 1),
-    outlier = rows %in% fit$removed
+  checks <- own_label_checks(fit, rows)
+  checks$scores <- (fit$verdict %||% judge_labels(fit, input_of(fit), observed, fit$decision))$scores[rows]
+  table <- label_table(
+    fit$rows[rows], row_names(fit$model, rows), observed[rows], checks,
+    status_columns(fit$verdict, rows)
   )
+  with_ids(table, fit$roles$id, rows, after = 2)
+}
+
+#' @param row,name Vectors that say which the rows are.
+#' @param observed Factor.
+#' @param checks List from `label_checks()`, with the `scores`.
+#' @param status List from `status_columns()`.
+#' @noRd
+label_table <- function(row, name, observed, checks, status) {
+  judged <- function(values) replace(values, status$status == "unjudged", NA)
+  data.frame(
+    row, name, observed, predicted = as_classes(judged(checks$suggested), levels(observed)),
+    score = judged(checks$scores), p_value = judged(checks$p_values),
+    outlier = status$status == "removed", p_wrong = judged(checks$p_wrong), status
+  )
+}
+
+#' Some rows' `suggested` codes, `p_values`, `p_wrong`, and `p_suggested`: that the suggestion is right
+#'
+#' What a rule does not supply comes from the calibration of the fit that it read.
+#' @param verdict List from the core, or `NULL`.
+#' @param source List with the `decision` values of the verdict's rows, and their `calibration`.
+#' @param observed Factor: those rows' labels.
+#' @param rows Integer vector of positions among them.
+#' @noRd
+label_checks <- function(verdict, source, observed, rows) {
+  if (!is.null(verdict$suggested)) {
+    return(lapply(verdict[c("suggested", "p_values", "p_wrong", "p_suggested")], `[`, rows))
+  }
+  decision <- unname(decision_rows(source$decision, rows))
+  codes <- as.integer(observed)[rows]
+  suggested <- as.integer(classify(decision, levels(observed)))
+  parts <- calibrated_parts(source$calibration, decision)
+  joint <- parts$true * t(parts$flips)[codes, , drop = FALSE]
+  total <- pmax(rowSums(joint), .Machine$double.xmin)
+  at <- function(values, columns) values[cbind(seq_along(rows), columns)]
+  chance <- calibrated_probability(source$calibration, decision)
+  p_values <- if (is.matrix(chance)) at(chance, codes) else 1 - chance + (codes == 2) * (2 * chance - 1)
+  others <- rowSums(joint * (col(joint) != codes))
+  p_wrong <- verdict$p_wrong[rows] %||% unname(others / total)
+  share <- at(joint, suggested) / pmax(others, .Machine$double.xmin)
+  list(
+    suggested = suggested, p_values = p_values, p_wrong = p_wrong,
+    p_suggested = ifelse(suggested == codes, 1 - p_wrong, p_wrong * share)
+  )
+}
+
+#' @param decision Numeric vector or matrix.
+#' @param rows Integer vector.
+#' @noRd
+decision_rows <- function(decision, rows) {
+  if (is.matrix(decision)) decision[rows, , drop = FALSE] else decision[rows]
+}
+
+#' As `label_checks()`, for the fit's own rows
+#' @param fit An `svrtrim_svc`.
+#' @param rows Integer vector of positions in the model frame.
+#' @noRd
+own_label_checks <- function(fit, rows) {
+  label_checks(fit$verdict, fit[["first"]] %||% fit, class_response(fit$model), rows)
+}
+
+#' The verdict on some rows, by what the rule learnt. A fit with no rule flags what it misclassifies.
+#' @param fit An `svrtrim_svc`.
+#' @param input List with the rows' `frame` and their columns `x`.
+#' @param observed Factor.
+#' @param decision Numeric vector or matrix: the final fit's.
+#' @param level As for [outliers()].
+#' @noRd
+judge_labels <- function(fit, input, observed, decision, level = NULL) {
+  rule <- at_level(fit$rule %||% rule_misclassified(), level)
+  table <- core_table(input, observed)
+  control <- fit$settings$control
+  run_core(function(core) {
+    cpp_judge_new_labels(table, as.matrix(decision / half_width(fit)), core, rule, as.list(fit$detector))
+  }, quiet_runtime(control), control)
+}
+
+#' @param fit An `svrtrim_svc`.
+#' @param newdata,level As for [outliers()].
+#' @return The table of `outliers()`, with every row of `newdata`.
+#' @noRd
+judge_new_labels <- function(fit, newdata, level) {
+  new <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)
+  labels <- as.character(as.vector(new$frame[[1]]))
+  observed <- as_classes(match(labels, fit$levels), fit$levels)
+  unseen <- is.na(observed) & new$complete
+  new$reason[unseen] <- sprintf("`%s` has the unseen class \"%s\"", names(new$frame)[1], labels[unseen])
+  new$frame[[1]] <- observed
+  rows <- which(is.na(new$reason))
+  some <- some_new_rows(fit, new, rows)
+  source <- list(decision = class_decisions(fit, some$x), calibration = fit$calibration)
+  verdict <- judge_labels(fit, some, observed[rows], source$decision, level)
+  checks <- c(label_checks(verdict, source, observed[rows], seq_along(rows)), verdict["scores"])
+  at <- match(seq_along(labels), rows)
+  status <- status_columns(verdict, at)
+  status$status[is.na(at)] <- "unjudged"
+  status$reason[is.na(at)] <- new$reason[is.na(at)]
+  table <- label_table(seq_along(at), row_names(new$frame), observed, lapply(checks, `[`, at), status)
+  table$outlier[table$status == "unjudged"] <- NA
+  with_ids(table, new$roles$id, seq_along(at), after = 2)
 }

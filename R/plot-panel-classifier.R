@@ -5,16 +5,34 @@ classifier_panels <- function(fit, which) {
   fit <- open_fit(fit)
   flat <- length(fit$x_names) == 2 && length(grouping_factors(fit$model)) == 0 &&
     is.null(lone_predictor(fit))
-  makers <- list(boundary = boundary_panel, decision = decision_panel)
-  which <- check_which(which %||% if (flat) "boundary" else "decision", names(makers))
+  makers <- if (has_two_classes(fit)) {
+    list(boundary = boundary_panel, decision = decision_panel)
+  } else {
+    list(boundary = regions_panel, decision = lead_panel)
+  }
+  makers$labels <- labels_panel
+  best <- if (flat) "boundary" else if (has_two_classes(fit)) "decision" else "labels"
+  which <- check_which(which %||% best, names(makers))
   if ("boundary" %in% which && !flat) {
     abort(
       "unsupported", "A boundary can be drawn only for two numeric predictors. ",
-      "Use `which = \"decision\"`."
+      "Use `which = \"decision\"` or `\"labels\"`."
     )
   }
   lapply(makers[which], function(make) make(fit))
 }
+
+#' The rows that were removed, worst first, and then those that were kept only to spare their class
+#' @param fit An `svrtrim_svc`.
+#' @noRd
+flagged_labels <- function(fit) {
+  c(rows_with_status(fit$verdict, "removed"), fit$verdict$findings$last_of_level)
+}
+
+#' The rows that belong in a plot of the predictors, which one far value would squash
+#' @param fit An `svrtrim_svc`.
+#' @noRd
+plotted_rows <- function(fit) replace(used_rows(fit), fit$verdict$findings$far_value, FALSE)
 
 #' Legend entries for the two classes' rows: plain, removed, and flagged but kept
 #' @param fit An `svrtrim_svc`.
@@ -39,8 +57,9 @@ classifier_styles <- function(fit) {
 classifier_points <- function(fit, x, y) {
   entry <- as.integer(class_response(fit$model))
   entry[fit$removed] <- entry[fit$removed] + 2L
-  entry[fit$verdict$spared] <- entry[fit$verdict$spared] + 4L
-  panel_points(x, y, class_keys(fit)[entry], flagged_rows(fit), used_rows(fit))
+  spared <- fit$verdict$findings$last_of_level
+  entry[spared] <- entry[spared] + 4L
+  panel_points(x, y, class_keys(fit)[entry], flagged_labels(fit), plotted_rows(fit))
 }
 
 #' The decision values at the two thresholds, which the boundary lies midway between
@@ -48,24 +67,36 @@ classifier_points <- function(fit, x, y) {
 #' @noRd
 margin_levels <- function(fit) unname(fit$thresholds) - mean(fit$thresholds)
 
+#' The two predictors' `columns`, the `decision` values on a grid over them, and a function that
+#' traces the `contours` of values on that grid
 #' @param fit An `svrtrim_svc` with two predictor columns.
 #' @noRd
-boundary_panel <- function(fit) {
+decision_grid <- function(fit) {
   columns <- lapply(1:2, predictor_column, x = input_of(fit)$x)
   sides <- lapply(columns, function(values) {
-    ends <- range(values[used_rows(fit)])
+    ends <- range(values[plotted_rows(fit)])
     if (ends[1] == ends[2]) ends <- ends + c(-1, 1) * max(abs(ends), 1)
     seq(ends[1], ends[2], length.out = 120)
   })
-  decision <- matrix(evaluate_fit(fit, grid_columns(as.list(expand.grid(sides)))), 120)
-  contours <- function(levels, key) {
-    found <- grDevices::contourLines(sides[[1]], sides[[2]], decision, levels = levels)
+  contours <- function(values, levels, key) {
+    found <- grDevices::contourLines(sides[[1]], sides[[2]], matrix(values, 120), levels = levels)
     lapply(found, function(curve) panel_line(curve$x, curve$y, key))
   }
+  decision <- class_decisions(fit, grid_columns(as.list(expand.grid(sides))))
+  list(columns = columns, decision = decision, contours = contours)
+}
+
+#' @param fit An `svrtrim_svc` with two classes and two predictor columns.
+#' @noRd
+boundary_panel <- function(fit) {
+  grid <- decision_grid(fit)
+  lines <- c(
+    grid$contours(grid$decision, margin_levels(fit), "Margin"),
+    grid$contours(grid$decision, 0, "Boundary")
+  )
   new_panel(
     "Boundary and margin", fit$x_names[1], fit$x_names[2],
-    classifier_points(fit, columns[[1]], columns[[2]]),
-    c(contours(margin_levels(fit), "Margin"), contours(0, "Boundary")), classifier_styles(fit)
+    classifier_points(fit, grid$columns[[1]], grid$columns[[2]]), lines, classifier_styles(fit)
   )
 }
 

@@ -47,8 +47,9 @@ A method for the generic that the broom package exports.
 }
 \section{Classifiers}{
 
-A classifier adds the class as \code{.fitted}, \code{.decision}, the second class's \code{.probability} and, for
-its own rows, \code{.outlier}.
+A classifier adds the class as \code{.fitted}, and for its own rows \code{.outlier}. \code{.decision} and
+\code{.probability} are those of the second of two classes. With more, they are those of the fitted
+class, and each class's probability follows as \code{.probability_} and its name.
 }
 
 \examples{

@@ -6,7 +6,7 @@
 \alias{outliers.svrtrim_svr}
 \title{The rows that a fit flagged}
 \usage{
-\method{outliers}{svrtrim_svc}(fit, all = FALSE, newdata = NULL, ...)
+\method{outliers}{svrtrim_svc}(fit, all = FALSE, newdata = NULL, suspects = FALSE, level = NULL, ...)
 
 outliers(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...)
 
@@ -29,12 +29,12 @@ used, in the data's order.}
 \item{newdata}{A data frame or matrix of new rows, with the response; \code{NULL} for the fit's own.
 For a fit from \code{x} and \code{y}, the response's column is \code{y}.}
 
-\item{...}{Must be empty.}
-
 \item{suspects}{Logical: whether the removed rows are followed by the suspects, worst first, and
 then by the unjudged rows.}
 
 \item{level}{Number between 0 and 1: the false discovery rate for \code{newdata}. \code{NULL} is the rule's.}
+
+\item{...}{Must be empty.}
 
 \item{weights}{Numeric vector: the weights of the rows of \code{newdata}, which matter if the noise
 depends on them. \code{NULL} looks in \code{newdata} for the fit's own \code{weights}.}

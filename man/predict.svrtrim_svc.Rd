@@ -4,7 +4,12 @@
 \alias{predict.svrtrim_svc}
 \title{Predict from a classifier}
 \usage{
-\method{predict}{svrtrim_svc}(object, newdata = NULL, type = c("class", "decision", "prob"), ...)
+\method{predict}{svrtrim_svc}(
+  object,
+  newdata = NULL,
+  type = c("class", "decision", "prob", "by_pair"),
+  ...
+)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=svc]{svc()}} or \code{\link[=svc_trim]{svc_trim()}}.}
@@ -12,20 +17,30 @@
 \item{newdata}{A data frame or matrix. Columns are matched by name and factor levels by label,
 and a row with a missing predictor gives \code{NA}. \code{NULL} uses the fit's own rows.}
 
-\item{type}{String: \code{"class"}; \code{"decision"}, which is positive on the second class's side of the
-boundary; or \code{"prob"}, the probability of the second class.}
+\item{type}{String:
+\itemize{
+\item \code{"class"};
+\item \code{"decision"}: for two classes, a value that is positive on the second's side of the boundary;
+for more, each class's score, of which the highest wins;
+\item \code{"prob"}: the probability of the second of two classes, or of each of more;
+\item \code{"by_pair"}: each pair's decision value, in half-widths of its margin.
+}}
 
 \item{...}{Must be empty.}
 }
 \value{
-A named factor for \code{"class"}, and otherwise a named numeric vector.
+A named factor for \code{"class"}. For two classes, \code{"decision"} and \code{"prob"} give a named
+numeric vector. Otherwise a matrix, with a column for each class or pair.
 }
 \description{
-Probabilities come from a logistic curve in the decision value, with a floor and a ceiling for
-wrong labels. It is fitted to all rows, removed ones included, since the kept rows are separable
-by construction.
+Probabilities come from a logistic curve in the decision values, with a floor and a ceiling for
+wrong labels. It is fitted to all rows, removed ones included, since the kept rows may be
+separable by construction.
 }
 \examples{
 fit <- svc_trim(am ~ wt + hp, mtcars)
 predict(fit, data.frame(wt = c(2, 3.2, 4), hp = 120), type = "prob")
+
+fit <- svc(Species ~ ., iris, kernel = "rbf")
+round(predict(fit, iris[c(1, 71, 101), ], type = "prob"), 3)
 }

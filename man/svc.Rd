@@ -7,7 +7,7 @@
 \alias{svc_trim}
 \alias{svc_trim.formula}
 \alias{svc_trim.default}
-\title{Two-class soft-margin classifier, and its mislabelled rows}
+\title{Soft-margin classifier, and its mislabelled rows}
 \usage{
 svc(x, ...)
 
@@ -22,6 +22,8 @@ svc(x, ...)
   class_weights = NULL,
   scale = TRUE,
   control = svr_control(),
+  id = NULL,
+  keep = NULL,
   ...
 )
 
@@ -36,6 +38,8 @@ svc(x, ...)
   class_weights = NULL,
   scale = TRUE,
   control = svr_control(),
+  id = NULL,
+  keep = NULL,
   ...
 )
 
@@ -52,6 +56,9 @@ svc_trim(x, ...)
   class_weights = NULL,
   scale = TRUE,
   control = svr_control(),
+  rule = "misclassified",
+  id = NULL,
+  keep = NULL,
   ...
 )
 
@@ -66,6 +73,9 @@ svc_trim(x, ...)
   class_weights = NULL,
   scale = TRUE,
   control = svr_control(),
+  rule = "misclassified",
+  id = NULL,
+  keep = NULL,
   ...
 )
 }
@@ -91,24 +101,42 @@ fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{influence}{Positive number: \code{D}. \code{NULL} chooses it.}
 
-\item{class_weights}{\code{NULL}; the string \code{"balanced"}, which gives both classes the same total
+\item{class_weights}{\code{NULL}; the string \code{"balanced"}, which gives every class the same total
 weight; or a numeric vector with a name for each class. They multiply \code{weights}.}
 
 \item{scale}{Logical: whether the penalty and the kernel see robustly standardised predictors.}
 
 \item{control}{A list from \code{\link[=svr_control]{svr_control()}}.}
 
-\item{y}{A factor, or a character, logical or numeric vector, with two classes. The positive
-class is the second level, as in \code{\link[=glm]{glm()}}.}
+\item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
+\code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be
+missing. An id's column is left out of a formula's \code{.}, and out of \code{x}.}
+
+\item{keep}{Rows known to be right, which are scored but never removed: a logical vector, in
+which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. It is evaluated in
+\code{data}, like \code{subset}.}
+
+\item{y}{A factor, or a character, logical or numeric vector. Of two classes, the positive one is
+the second level, as in \code{\link[=glm]{glm()}}.}
+
+\item{rule}{\code{"misclassified"}, \code{"robust"} or \code{\link[=rule_robust]{rule_robust()}}.}
 }
 \value{
 A list of class \code{svrtrim_svc} or \code{svrtrim_svc_trim}, described in \link{svrtrim_fit}. Its
 \code{coefficients} give the decision value; it also has \code{k}, the \code{thresholds} on \verb{w . x}, the
 \code{margin} between them as a distance, and the class \code{levels}.
+
+With more than two classes, \code{influence}, \code{k} and \code{margin} have an entry for each pair, and
+\code{decision} has a column for each class. \code{coefficients} has a column for each pair, scaled so
+that its thresholds are at -1 and 1; with a kernel it holds only the intercepts. \code{dual} is the
+total size of a row's dual values.
+
+The robust rule, and either rule for more than two classes, adds \code{flip_rates}: the estimated
+chance that a row of each true class, by row, is given each label.
 }
 \description{
-\code{svc()} solves the soft-margin problem of Dai, Tanaka and Watanabe. \code{svc_trim()} also flags the
-rows that it misclassifies, and refits on the rest with the same influence.
+\code{svc()} solves the soft-margin problem of Dai, Tanaka and Watanabe, for two classes or more.
+\code{svc_trim()} also looks for wrong labels, and fits the rows that remain.
 }
 \details{
 The fit minimises \verb{|w|^2 / 2 - (upper - lower) + D * sum(weights * slack)}. A positive row's
@@ -124,30 +152,68 @@ If \code{D} is too large, the only solution is \code{w = 0}. \code{influence = N
 \code{D = 1 / k} that avoids this (the paper's Theorem 2.1), found exactly by one linear programme.
 That criterion says nothing when any labels could be separated, as with the radial basis kernel
 or as many columns as rows; cross-validation chooses then. \code{print()} says which was used.
+
+If a rare class lies within a common one, no \code{D} avoids it. The boundary then takes its direction
+from a fit that gives both classes the same total weight, and is placed so that it predicts the
+rare class as often as it occurs.
 }
 
-\section{Misclassified is not always mislabelled}{
+\section{More than two classes}{
 
-Classes that overlap by nature have misclassified rows whose labels are right. In \code{\link[=outliers]{outliers()}},
-\code{score} is how far on the wrong side a row lies, in half-widths of the margin, and \code{p_value} is
-the calibrated probability of its label at that position. A value near 0.5 is ordinary overlap.
-A small one is a label worth checking; it cannot fall far below the share of labels that are
-wrong. Both, and \code{predicted}, come from the fit to all rows.
+Each pair of classes has its own boundary. A class's score is its least decision value against
+any other, and the highest score wins, so a class that wins all its contests is always chosen.
+A linear boundary is the one that its two classes would have alone. With a kernel, the pairs
+share the scaling, \code{gamma}, the kernel's values and the ratio of \code{D} to the width of the margin,
+which is the \code{cost} of other packages and is chosen by cross-validation. A given \code{influence}
+applies to every pair.
+}
 
-A class is never removed whole: if all its rows are misclassified they are kept, with a warning.
+\section{The rules}{
+
+\code{"misclassified"} is the paper's rule: it fits all rows, removes those that it gets wrong, and
+refits. The refit keeps \code{k} unless a smaller one is needed to classify as well as the first fit.
+Where classes overlap, most of these rows have the right label, and \code{print()} says so.
+
+\code{"robust"}, or \code{\link[=rule_robust]{rule_robust()}} with a \code{level}, removes only labels that overlap cannot explain.
+Overlap fades with the distance from a boundary, while wrong labels turn up everywhere. The rule
+scores each row with its own label left out, by kernel ridge regression and discriminant
+analysis, and learns from those scores how often labels are wrong and between which classes. It
+removes as many rows as it can while expecting at most \code{level} of them to be right. Other rows
+that the scores misclassify are suspects. The flags do not depend on \code{kernel}, \code{influence},
+\code{class_weights} or \code{scale}, and the final fit is that of \code{svc()} on the other rows. Outcomes that
+are partly random by nature cannot be told from wrong labels.
+
+A class is never removed whole. A value that a wide gap parts from all others in its column, such
+as a code of -999, gives a warning; the robust rule leaves its row unjudged and out of the fit.
+}
+
+\section{The columns of \code{outliers()}}{
+
+\describe{
+\item{\code{predicted}}{The suggested label.}
+\item{\code{p_wrong}}{The estimated chance that the row's label is wrong.}
+\item{\code{p_value}}{The calibrated probability of that label at the row's position. It is not a
+test, and cannot fall far below the share of labels that are wrong.}
+\item{\code{score}}{Under the robust rule, \code{-log10(1 - p_wrong)}. Otherwise, how far on the wrong
+side the row lies, in half-widths of the margin. \code{predicted}, \code{p_value} and, for two classes,
+\code{p_wrong} then come from the fit to all rows.}
+}
 }
 
 \examples{
-flowers <- droplevels(iris[iris$Species != "setosa", ])
-flowers$Species[1] <- "virginica"
-fit <- svc_trim(Species ~ Petal.Length + Petal.Width, flowers)
+flowers <- iris
+flowers$Species[c(1, 60, 110)] <- c("virginica", "setosa", "setosa")
+fit <- svc_trim(Species ~ ., flowers, rule = "robust")
 summary(fit)
-outliers(fit)
+outliers(fit, suspects = TRUE)
+
+# The paper's rule also removes the flowers that lie where two species overlap
+outliers(svc_trim(Species ~ Petal.Length + Petal.Width, flowers))
 }
 \references{
 Dai, Y., Tanaka, J. and Watanabe, O. (2002) On the influence of outliers in the soft margin SVM
 framework.
 }
 \seealso{
-\code{\link[=predict.svrtrim_svc]{predict.svrtrim_svc()}}
+\code{\link[=predict.svrtrim_svc]{predict.svrtrim_svc()}}, \code{\link[=plot.svrtrim_svc]{plot.svrtrim_svc()}}, \code{vignette("mislabelled")}
 }

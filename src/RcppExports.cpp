@@ -12,16 +12,45 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_classifier
-Rcpp::List cpp_classifier(const Rcpp::List& x, const Rcpp::NumericVector& side, SEXP weights, const Rcpp::List& settings, bool trim);
-RcppExport SEXP _svrtrim_cpp_classifier(SEXP xSEXP, SEXP sideSEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP trimSEXP) {
+Rcpp::List cpp_classifier(const Rcpp::List& table, SEXP weights, const Rcpp::NumericVector& class_weights, const Rcpp::List& settings, SEXP rule);
+RcppExport SEXP _svrtrim_cpp_classifier(SEXP tableSEXP, SEXP weightsSEXP, SEXP class_weightsSEXP, SEXP settingsSEXP, SEXP ruleSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type class_weights(class_weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type rule(ruleSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_classifier(table, weights, class_weights, settings, rule));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_judge_new_labels
+Rcpp::List cpp_judge_new_labels(const Rcpp::List& table, const Rcpp::NumericMatrix& decisions, const Rcpp::List& settings, const Rcpp::List& rule, const Rcpp::List& detector);
+RcppExport SEXP _svrtrim_cpp_judge_new_labels(SEXP tableSEXP, SEXP decisionsSEXP, SEXP settingsSEXP, SEXP ruleSEXP, SEXP detectorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type decisions(decisionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rule(ruleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type detector(detectorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_judge_new_labels(table, decisions, settings, rule, detector));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_class_scores
+Rcpp::NumericMatrix cpp_class_scores(const Rcpp::List& x, const Rcpp::List& functions, const Rcpp::List& kernel, int classes, bool by_pair, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_class_scores(SEXP xSEXP, SEXP functionsSEXP, SEXP kernelSEXP, SEXP classesSEXP, SEXP by_pairSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type side(sideSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type functions(functionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type kernel(kernelSEXP);
+    Rcpp::traits::input_parameter< int >::type classes(classesSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_pair(by_pairSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< bool >::type trim(trimSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_classifier(x, side, weights, settings, trim));
+    rcpp_result_gen = Rcpp::wrap(cpp_class_scores(x, functions, kernel, classes, by_pair, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -283,6 +312,8 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_classifier", (DL_FUNC) &_svrtrim_cpp_classifier, 5},
+    {"_svrtrim_cpp_judge_new_labels", (DL_FUNC) &_svrtrim_cpp_judge_new_labels, 5},
+    {"_svrtrim_cpp_class_scores", (DL_FUNC) &_svrtrim_cpp_class_scores, 6},
     {"_svrtrim_cpp_gram", (DL_FUNC) &_svrtrim_cpp_gram, 3},
     {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 2},
     {"_svrtrim_cpp_whiten", (DL_FUNC) &_svrtrim_cpp_whiten, 2},

@@ -156,3 +156,39 @@ test_that("a margin too narrow for pairwise steps is still solved exactly", {
     expect_lt(fit$iterations, 1e5)
   }
 })
+
+test_that("a refit classifies as well as the first fit, however the classes overlap", {
+  set.seed(8)
+  for (trial in 1:20) {
+    classes <- sample(2:3, 1)
+    d <- blobs(150, classes, apart = runif(1, 0.7, 2.5))[seq_len(150 * classes - sample(0:70, 1)), ]
+    fit <- suppressWarnings(svc_trim(y ~ ., d), "svrtrim_warning_trimming")
+    expect_true(fit$converged)
+    expect_gte(mean(fitted(fit) == d$y), mean(fitted(svc(y ~ ., d)) == d$y) - 0.02)
+  }
+  apart <- relabel(blobs(100, 2), c(1:4, 101:104))
+  expect_identical(svc_trim(y ~ ., apart)$k, svc(y ~ ., apart)$k)
+})
+
+test_that("a refit on many overlapping rows converges", {
+  set.seed(9)
+  for (trial in 1:3) {
+    p <- two_classes(20000, 5, apart = 0.4)
+    expect_true(svc_trim(p$x, p$side)$converged)
+  }
+})
+
+test_that("a rare class within a common one is predicted as often as it occurs, where it is likeliest", {
+  set.seed(10)
+  d <- blobs(970, 2, apart = 1)[1:1000, ]
+  fit <- svc(y ~ ., d)
+  expect_true(fit$converged && fit$balanced)
+  expect_identical(sum(fitted(fit) == "b"), 30L)
+  balanced <- svc(y ~ ., d, class_weights = "balanced")
+  expect_equal(coef(fit)[-1], coef(balanced)[-1], tolerance = 1e-5)
+  expect_equal(predict(fit, d, type = "decision"), fit$decision)
+  expect_within(mean(predict(fit, type = "prob")), 0.03, 0.003)
+  expect_output(print(fit), "rare class")
+  expect_warning(trimmed <- svc_trim(y ~ ., d), class = "svrtrim_warning_trimming")
+  expect_true(trimmed$converged)
+})

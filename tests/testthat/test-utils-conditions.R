@@ -55,7 +55,7 @@ test_that("bad data is named by column and row", {
 test_that("bad classes are named", {
   d <- climates()
   expect_snapshot_output(report(
-    svc(Species ~ ., iris), svc(y ~ x, d[1:5, ]), svc(y ~ x, d, weights = 0 + (x > 0)),
+    svc(Sepal.Length ~ ., iris), svc(y ~ x, d[1:5, ]), svc(y ~ x, d, weights = 0 + (x > 0)),
     svc(y ~ x, d, class_weights = c(1, 2)), svc(y ~ 0 + x, d), svc(y ~ 1, d),
     svc(y ~ x, d, influence = 0.01), svc(replace(y, 1, "warm") ~ x, d, influence = 1)
   ))

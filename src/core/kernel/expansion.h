@@ -10,7 +10,8 @@ namespace svrtrim {
 
 class Expansion {
  public:
-  Expansion(const Kernel& kernel, const Matrix& points) : kernel_(kernel), points_(points) {
+  Expansion(const Kernel& kernel, const Matrix& points, SharedValues shared = {})
+      : kernel_(kernel), points_(points), shared_(shared) {
     clear();
   }
 
@@ -36,15 +37,24 @@ class Expansion {
     const Rows changed = rows_where(change.size(), [&](Index i) {
       return std::abs(change[i]) > 4 * kUnitRoundoff * std::abs(dual[i]);
     });
-    values_ += expand(kernel_, pick_rows(points_, changed), pick(change, changed),
-                      StandardisedColumns(points_), runtime);
+    if (shared_) {
+      for (const Index i : changed) add_shared(shared_.column(i), change[i]);
+    } else {
+      values_ += expand(kernel_, pick_rows(points_, changed), pick(change, changed),
+                        StandardisedColumns(points_), runtime);
+    }
     for (const Index i : changed) dual_[i] = dual[i];
     return length(changed);
   }
 
  private:
+  void add_shared(const double* column, double factor) {
+    for (Index i = 0; i < values_.size(); ++i) values_[i] += factor * column[(*shared_.places)[i]];
+  }
+
   const Kernel& kernel_;
   const Matrix& points_;
+  SharedValues shared_;
   Vector dual_;
   Vector values_;
 };

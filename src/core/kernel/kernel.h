@@ -21,6 +21,16 @@ struct Kernel {
   Matrix matrix(const Matrix& points) const;
 };
 
+// Kernel values that several problems share: a matrix, and the places in it of one problem's rows.
+struct SharedValues {
+  const Matrix* values = nullptr;
+  const Rows* places = nullptr;
+
+  explicit operator bool() const { return values != nullptr; }
+  // The column of the problem's row i.
+  const double* column(Index i) const { return values->col((*places)[i]).data(); }
+};
+
 // Adds rows of zeros up to a length that the kernel loops accept.
 Matrix pad_rows(const Matrix& points);
 

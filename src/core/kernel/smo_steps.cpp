@@ -16,6 +16,7 @@ SmoSteps::SmoSteps(const KernelProblem& whole, const Rows& rows, DualState& stat
                    Team& team)
     : problem_(whole.problem),
       kernel_(whole.kernel),
+      shared_(whole.shared),
       state_(state),
       cache_(cache),
       team_(team),
@@ -33,10 +34,12 @@ SmoSteps::SmoSteps(const KernelProblem& whole, const Rows& rows, DualState& stat
   residual_ = zeros_ = diagonal_ = Vector::Zero(slots);
   rise_ = Vector::Constant(slots, kInfinity);
   fall_ = -rise_;
+  places_.assign(slots, 0);
   for (Index slot = 0; slot < slots; ++slot) {
     const Index i = row_of_[slot];
     if (i < 0) continue;
     points_.row(slot) = whole.points.row(i);
+    if (shared_) places_[slot] = (*shared_.places)[i];
     residual_[slot] = state.residual[i];
     diagonal_[slot] = problem_.curvature(i);
     move(slot, 0);
@@ -129,6 +132,11 @@ void SmoSteps::move(Index slot, double change) {
 
 void SmoSteps::fill(Index slot, RowCache::Entry row, Index from, Index to) const {
   if (row.filled) return;
+  if (shared_) {
+    const double* column = shared_.column(row_of_[slot]);
+    for (Index other = from; other < to; ++other) row.values[other] = column[places_[other]];
+    return;
+  }
   kernel_.row(points_.middleRows(from, to - from), by_point_.data() + slot * by_point_.rows(),
               row.values + from);
 }

@@ -15,6 +15,7 @@ struct KernelProblem {
   const Problem& problem;
   const Kernel& kernel;
   const Matrix& points;
+  SharedValues shared = {};
 };
 
 class SmoSteps {
@@ -39,12 +40,14 @@ class SmoSteps {
 
   const Problem& problem_;
   const Kernel& kernel_;
+  SharedValues shared_;
   DualState& state_;
   RowCache& cache_;
   Team& team_;
   // Each intercept's rows fill a padded run of slots; a padding slot has row -1.
   Rows row_of_;
   Rows run_starts_;
+  Rows places_;  // Among the shared values.
   Matrix points_;
   Matrix by_point_;
   Vector residual_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 
 #include "core/data/scaling.h"
 
@@ -10,6 +11,7 @@ namespace svrtrim {
 namespace {
 
 constexpr Index kMostLevels = 300;
+constexpr double kManyValues = 7.5;
 // Beyond this many standard deviations a value counts by its logarithm.
 constexpr double kLinearRange = 2;
 
@@ -63,6 +65,21 @@ void Coding::save(Record& record) const {
   record.set("sources", sources_);
   record.set("centres", centres_);
   record.set("spreads", spreads_);
+}
+
+Flags Coding::coarse_columns(const Matrix& points) const {
+  // The chance that two rows share a variable's value.
+  std::map<Index, double> shared;
+  for (Index j = 0; j < cols(); ++j) {
+    std::vector<double> values(points.col(j).data(), points.col(j).data() + points.rows());
+    std::sort(values.begin(), values.end());
+    for (auto first = values.begin(), last = first; first != values.end(); first = last) {
+      last = std::upper_bound(first, values.end(), *first);
+      const double share = as_real(last - first) / as_real(points.rows());
+      if (spreads_[j] > 0 || *first > 0) shared[sources_[j]] += share * share;
+    }
+  }
+  return Flags::NullaryExpr(cols(), [&](Index j) { return shared[sources_[j]] * kManyValues > 1; });
 }
 
 Matrix Coding::points(const Variables& variables, const Rows& rows) const {

@@ -17,6 +17,8 @@ class Coding {
   void save(Record& record) const;
 
   Index cols() const { return length(sources_); }
+  // Which columns are of variables whose rows crowd on a few values.
+  Flags coarse_columns(const Matrix& points) const;
   // A row for each of `rows`.
   Matrix points(const Variables& variables, const Rows& rows) const;
 

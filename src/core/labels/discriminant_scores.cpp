@@ -11,6 +11,7 @@ namespace svrtrim {
 namespace {
 
 constexpr double kTailDegrees = 5;
+constexpr double kLargestLogOdds = 15;
 // Imaginary rows. One at the origin gives a mean to a class whose only row is left out. Some for
 // each column draw the pooled scatter towards a sphere, and a class's own towards the pooled one.
 constexpr double kRowsAtOrigin = 0.01;
@@ -20,6 +21,18 @@ constexpr double kPooledRows = 1;
 constexpr Index kMostColumns = 700;
 constexpr Index kMostCells = 100000;
 constexpr Index kRowsPerColumn = 4;
+
+// Leaving a row out moves its class's mean away, so that its distance grows by this factor.
+Array stretches(const Labels& labels) {
+  const Vector totals = labels.totals().array() + kRowsAtOrigin;
+  return Array::NullaryExpr(labels.rows(), [&](Index i) {
+    return totals[labels.classes[i]] / (totals[labels.classes[i]] - labels.weights[i]);
+  });
+}
+
+Matrix below_best(const Matrix& scores) {
+  return scores.colwise() - Vector(scores.rowwise().maxCoeff());
+}
 
 }  // namespace
 
@@ -37,30 +50,29 @@ void DiscriminantScores::add_scatter(const Matrix& scatter, double size, const R
   log_volumes_[count - 1] = -2 * transform.diagonal().array().log().sum();
 }
 
-std::vector<Matrix> DiscriminantScores::fit(const Matrix& points, const Labels& labels,
-                                            const Runtime& runtime) {
+Matrix DiscriminantScores::scatter_of(const Matrix& points, const Labels& labels, Index k,
+                                      const Runtime& runtime) const {
+  const Rows own = rows_where(points.rows(), [&](Index i) { return labels.classes[i] == k; });
+  const Matrix centred = pick_rows(points, own).rowwise() - means_.row(k);
+  return gram(StandardisedColumns(centred), pick(labels.weights, own), runtime) +
+         kRowsAtOrigin * means_.row(k).transpose() * means_.row(k);
+}
+
+Matrix DiscriminantScores::fit_pooled(const Matrix& points, const Labels& labels, Matrix& pooled,
+                                      const Runtime& runtime) {
   const Index rows = points.rows();
   const Index cols = points.cols();
-  if (cols > kMostColumns) return {};
   const Vector& weights = labels.weights;
   const Vector totals = labels.totals().array() + kRowsAtOrigin;
   means_ =
       cross(weights.asDiagonal() * labels.indicators(), points).array().colwise() / totals.array();
-  const auto scatter_of = [&](Index k) -> Matrix {
-    const Rows own = rows_where(rows, [&](Index i) { return labels.classes[i] == k; });
-    const Matrix centred = pick_rows(points, own).rowwise() - means_.row(k);
-    return gram(StandardisedColumns(centred), pick(weights, own), runtime) +
-           kRowsAtOrigin * means_.row(k).transpose() * means_.row(k);
-  };
   const double spherical = kSphericalRows * as_real(cols);
-  Matrix pooled = spherical * Matrix::Identity(cols, cols);
-  for (Index k = 0; k < labels.count; ++k) pooled += scatter_of(k);
+  pooled.diagonal().array() += spherical;
+  for (Index k = 0; k < labels.count; ++k) pooled += scatter_of(points, labels, k, runtime);
   add_scatter(pooled, totals.sum() + spherical, runtime);
 
-  // Leaving a row out moves its class's mean away, and takes a term of rank one from the scatter.
-  const Array stretch = Array::NullaryExpr(rows, [&](Index i) {
-    return totals[labels.classes[i]] / (totals[labels.classes[i]] - weights[i]);
-  });
+  // Leaving a row out takes a term of rank one from the scatter.
+  const Array stretch = stretches(labels);
   Matrix distances = pooled_distances(points);
   const Matrix between = pooled_distances(means_);
   for (Index i = 0; i < rows; ++i) {
@@ -71,14 +83,47 @@ std::vector<Matrix> DiscriminantScores::fit(const Matrix& points, const Labels& 
     distances.row(i).array() += weights[i] * stretch[i] / left * shared.square();
     distances(i, own) *= stretch[i] * stretch[i];
   }
-  std::vector<Matrix> held_out{pooled_scores(distances)};
+  return distances;
+}
+
+Vector DiscriminantScores::linear_overlap(const Matrix& points, const Vector& blur,
+                                          const Labels& labels, const Runtime& runtime) {
+  if (points.cols() > kMostColumns) return Vector::Constant(labels.count, kInfinity);
+  DiscriminantScores model;
+  Matrix pooled = (labels.weights.sum() * blur).asDiagonal();
+  const Matrix distances = model.fit_pooled(points, labels, pooled, runtime);
+  // Few rows can show a gap by chance.
+  const double rows = labels.weights.sum();
+  const double sureness =
+      0.5 * rows / (rows + as_real(kRowsPerColumn) * as_real(points.cols() + labels.count));
+  const Vector log_priors = (labels.totals().array() + kRowsAtOrigin).log();
+  Eigen::ArrayXXd chances =
+      below_best((-0.5 * sureness * model.sizes_[0] * distances).rowwise() + log_priors.transpose())
+          .array()
+          .max(-200)
+          .exp();
+  chances.colwise() /= Array(chances.rowwise().sum());
+  return cross((chances * (1 - chances)).matrix(), labels.weights);
+}
+
+std::vector<Matrix> DiscriminantScores::fit(const Matrix& points, const Labels& labels,
+                                            const Runtime& runtime) {
+  const Index rows = points.rows();
+  const Index cols = points.cols();
+  if (cols > kMostColumns) return {};
+  Matrix pooled = Matrix::Zero(cols, cols);
+  std::vector<Matrix> held_out = pooled_scores(fit_pooled(points, labels, pooled, runtime));
   if (labels.count * cols * cols > kMostCells || rows < kRowsPerColumn * cols) return held_out;
 
+  const Vector& weights = labels.weights;
+  const Vector totals = labels.totals();
   const double borrowed = kPooledRows * as_real(cols);
   for (Index k = 0; k < labels.count; ++k) {
-    add_scatter(scatter_of(k) + borrowed / sizes_[0] * pooled, totals[k] + borrowed, runtime);
+    add_scatter(scatter_of(points, labels, k, runtime) + borrowed / sizes_[0] * pooled,
+                totals[k] + borrowed, runtime);
   }
-  distances = own_distances(points);
+  const Array stretch = stretches(labels);
+  Matrix distances = own_distances(points);
   Matrix sizes = sizes_.tail(labels.count).transpose().replicate(rows, 1);
   Matrix log_volumes = log_volumes_.tail(labels.count).transpose().replicate(rows, 1);
   for (Index i = 0; i < rows; ++i) {
@@ -93,9 +138,9 @@ std::vector<Matrix> DiscriminantScores::fit(const Matrix& points, const Labels& 
 }
 
 std::vector<Matrix> DiscriminantScores::scores(const Matrix& points) const {
-  std::vector<Matrix> found;
-  if (kinds() > 0) found.push_back(pooled_scores(pooled_distances(points)));
-  if (kinds() > 1) {
+  if (kinds() == 0) return {};
+  std::vector<Matrix> found = pooled_scores(pooled_distances(points));
+  if (sizes_.size() > 1) {
     const auto each_row = [&](const Vector& values) -> Matrix {
       return values.tail(means_.rows()).transpose().replicate(points.rows(), 1);
     };
@@ -128,9 +173,10 @@ Matrix DiscriminantScores::own_distances(const Matrix& points) const {
   return distances;
 }
 
-Matrix DiscriminantScores::pooled_scores(const Matrix& distances) const {
-  return as_scores(distances, Matrix::Constant(distances.rows(), distances.cols(), sizes_[0]),
-                   Matrix::Zero(distances.rows(), distances.cols()));
+std::vector<Matrix> DiscriminantScores::pooled_scores(const Matrix& distances) const {
+  return {as_scores(distances, Matrix::Constant(distances.rows(), distances.cols(), sizes_[0]),
+                    Matrix::Zero(distances.rows(), distances.cols())),
+          below_best(-0.5 * sizes_[0] * distances).cwiseMax(-kLargestLogOdds) / kLargestLogOdds};
 }
 
 Matrix DiscriminantScores::as_scores(const Matrix& distances, const Matrix& sizes,

@@ -6,30 +6,32 @@
 // Overlap fades with the distance from a boundary and flips do not, which tells the two apart.
 #pragma once
 
-#include "core/data/classes.h"
+#include <string>
+
 #include "core/data/record.h"
-#include "core/runtime.h"
 
 namespace svrtrim {
 
 // Several kinds of score, each with a row for each row of the data and a column for each class.
 using Evidence = std::vector<Matrix>;
 
+// Only the differences between a row's scores carry meaning.
+Evidence centred(Evidence evidence);
+
 struct FlipModel {
   Vector blend;   // The weight of each kind of score; never negative.
   Vector slopes;  // By class, as are the offsets.
   Vector offsets;
-  Matrix flips;  // From a true class, by row, to a label. Each row sums to 1.
+  Matrix flips;      // From a true class, by row, to a label. Each row sums to 1.
+  double share = 1;  // Of the belief, among rival models.
 
+  // The evidence must be centred.
+  Matrix blended(const Evidence& evidence) const;
   // Each true class's chance, given the predictors alone.
-  Matrix chances(const Evidence& evidence) const;
+  Matrix chances(const Matrix& blended) const;
 
-  void save(Record& record) const;
-  void load(const Record& record, Index kinds, Index classes);
+  void save(Record& record, const std::string& name) const;
+  void load(const Record& record, const std::string& name, Index kinds, Index classes);
 };
-
-// The posterior mode. No row's scores may have seen its own label. `guess` is any rough scores.
-FlipModel fit_flips(const Evidence& evidence, const Matrix& guess, const Labels& labels,
-                    const Runtime& runtime);
 
 }  // namespace svrtrim

@@ -15,9 +15,16 @@ constexpr Index kLandmarksPerClass = 40;
 constexpr Index kRowsPerTask = 1024;
 // Below this share of the labels nearby, a class is as good as absent.
 constexpr double kAbsent = 0.15;
+// A row counts half in its class's ellipse if its label's score leads by this, give or take.
+constexpr double kHalfTrustLead = -0.2;
+constexpr double kTrustWidth = 0.1;
 // Imaginary new rows with no more flips than were learnt.
 constexpr double kUsualRows = 10;
 constexpr double kNotChecked = std::numeric_limits<double>::quiet_NaN();
+
+std::string model_name(Index position) { return "model" + std::to_string(position + 1); }
+
+constexpr Index kRidgeKinds = 3;
 
 Evidence ridge_evidence(Matrix wide, Matrix narrow) {
   // A ridge score levels off near 0 where the odds keep falling, so that stretch gets its own say.
@@ -31,12 +38,18 @@ void append(Evidence& evidence, Evidence more) {
 
 // The weights, lowered where another class scores well above the label, since a few wrong labels
 // would widen a class's ellipse over all the others.
+// A class that would lose much of its weight is merely hard to score, and gets it back.
 Vector trusted_weights(const Matrix& scores, const Labels& labels) {
-  return Vector::NullaryExpr(labels.rows(), [&](Index i) {
+  const Array trust = Array::NullaryExpr(labels.rows(), [&](Index i) {
     const Index own = labels.classes[i];
     const double lead = scores(i, own) - scores(i, best_rival(scores, i, own));
-    return labels.weights[i] * (0.001 + 0.999 / (1 + std::exp(-2 - 10 * lead)));
+    return 1 / (1 + std::exp((kHalfTrustLead - lead) / kTrustWidth));
   });
+  Labels trusted = labels;
+  trusted.weights.array() *= trust;
+  const Array lost = 1 - trusted.totals().array() / labels.totals().array();
+  const Vector least = (0.001 + 2 * lost.max(0).cube()).min(1);
+  return labels.weights.array() * (trust + (1 - trust) * pick(least, labels.classes).array());
 }
 
 // The learnt rates, mixed with as many flips at random as the labels call for.
@@ -86,14 +99,17 @@ LabelChecks LabelModel::learn(const Table& table, const Vector& weights, const L
       labels_of(table, sample.rows, (shares * shares.sum() / shares.squaredNorm()).cwiseMax(1e-12));
   const Index landmarks =
       std::min(std::max(kLeastLandmarks, kLandmarksPerClass * labels.count), effort.landmarks);
-  const Evidence evidence =
+  const FlipData data =
       fit_scores(coding_.points(table.variables, sample.rows), labels, landmarks, runtime);
-  flips_ = fit_flips(evidence, evidence[0] + evidence[1], labels, runtime);
-  record_checks(table, sample.rows, flips_.chances(evidence), flips_.flips, checks);
+  models_ = fit_flips(data, runtime);
+  std::vector<Matrix> held_out;
+  for (const FlipModel& model : models_)
+    held_out.push_back(model.chances(model.blended(data.evidence)));
+  record_checks(table, sample.rows, held_out, models_, checks);
   const Rows rest = rows_where(table.rows(), [&](Index i) {
     return weights[i] > 0 && knows(table.response.level(i)) && !checks.checked(i);
   });
-  record_checks(table, rest, chances(table, rest, runtime), flips_.flips, checks);
+  record_checks(table, rest, chances(table, rest, runtime), models_, checks);
   return checks;
 }
 
@@ -101,9 +117,12 @@ LabelChecks LabelModel::check(const Table& table, const Rows& rows, const Runtim
   LabelChecks checks(table.rows());
   const Rows known = known_rows(table, rows);
   if (known.empty()) return checks;
-  const Matrix found = chances(table, known, runtime);
+  const std::vector<Matrix> found = chances(table, known, runtime);
   const Labels labels = labels_of(table, known, Vector::Ones(length(known)));
-  record_checks(table, known, found, adapted_flips(flips_.flips, found, labels), checks);
+  std::vector<FlipModel> models = models_;
+  for (Index m = 0; m < length(models); ++m)
+    models[m].flips = adapted_flips(models[m].flips, found[m], labels);
+  record_checks(table, known, found, models, checks);
   return checks;
 }
 
@@ -126,49 +145,66 @@ Labels LabelModel::labels_of(const Table& table, const Rows& rows, Vector weight
   return labels;
 }
 
-Evidence LabelModel::fit_scores(const Matrix& points, const Labels& labels, Index landmarks,
+FlipData LabelModel::fit_scores(const Matrix& points, Labels labels, Index landmarks,
                                 const Runtime& runtime) {
   Evidence evidence = ridge_evidence(
       wide_.fit(points, labels, wide_gamma(points), landmarks / 2, runtime),
       narrow_.fit(points, labels, narrow_gamma(points, landmarks), landmarks, runtime));
+  Matrix guess = 0.5 * (evidence[0] + evidence[1]);
   Labels trusted = labels;
-  trusted.weights = trusted_weights(0.5 * (evidence[0] + evidence[1]), labels);
+  trusted.weights = trusted_weights(guess, labels);
   append(evidence, discriminants_.fit(points, trusted, runtime));
-  return evidence;
+  // A variable with few values has gaps by nature, which say nothing about the classes.
+  const Vector blur = coding_.coarse_columns(points).cast<double>();
+  return {centred(std::move(evidence)), std::move(labels), std::move(guess),
+          DiscriminantScores::linear_overlap(points, blur, trusted, runtime)};
 }
 
-Matrix LabelModel::chances(const Table& table, const Rows& rows, const Runtime& runtime) const {
-  Matrix found(length(rows), length(classes_));
+std::vector<Matrix> LabelModel::chances(const Table& table, const Rows& rows,
+                                        const Runtime& runtime) const {
+  std::vector<Matrix> found(models_.size(), Matrix(length(rows), length(classes_)));
   const Runtime inner = runtime.nested();
-  runtime.parallel((found.rows() + kRowsPerTask - 1) / kRowsPerTask, [&](Index task) {
+  runtime.parallel((length(rows) + kRowsPerTask - 1) / kRowsPerTask, [&](Index task) {
     runtime.poll();
     const Index first = task * kRowsPerTask;
-    const Index count = std::min(kRowsPerTask, found.rows() - first);
+    const Index count = std::min(kRowsPerTask, length(rows) - first);
     const Matrix points =
         coding_.points(table.variables, Rows(rows.begin() + first, rows.begin() + first + count));
     Evidence evidence = ridge_evidence(wide_.scores(points, inner), narrow_.scores(points, inner));
     append(evidence, discriminants_.scores(points));
-    found.middleRows(first, count) = flips_.chances(evidence);
+    evidence = centred(std::move(evidence));
+    for (Index m = 0; m < length(models_); ++m) {
+      found[m].middleRows(first, count) = models_[m].chances(models_[m].blended(evidence));
+    }
   });
   return found;
 }
 
-void LabelModel::record_checks(const Table& table, const Rows& rows, const Matrix& chances,
-                               const Matrix& flips, LabelChecks& checks) const {
-  Vector joint(flips.rows());
+void LabelModel::record_checks(const Table& table, const Rows& rows,
+                               const std::vector<Matrix>& chances,
+                               const std::vector<FlipModel>& models, LabelChecks& checks) const {
+  // Each true class's chance before the label is seen, with it, and after.
+  Vector before(length(classes_));
+  Vector joint(before.size());
+  Vector after(before.size());
   for (Index k = 0; k < length(rows); ++k) {
     const Index i = rows[k];
     const Index own = position_[table.response.level(i)];
-    joint = chances.row(k).transpose().cwiseProduct(flips.col(own));
-    const double total = joint.sum();
-    const double right = std::exchange(joint[own], 0);
+    before.setZero();
+    after.setZero();
+    checks.p_label[i] = 0;
+    for (Index m = 0; m < length(models); ++m) {
+      joint = chances[m].row(k).transpose().cwiseProduct(models[m].flips.col(own));
+      before += models[m].share * chances[m].row(k).transpose();
+      after += models[m].share / joint.sum() * joint;
+      checks.p_label[i] += models[m].share * joint.sum();
+    }
+    checks.p_right[i] = std::exchange(after[own], 0);
+    checks.p_wrong[i] = std::min(after.sum(), 1.0);
     Index rival = 0;
-    checks.p_rival[i] = joint.maxCoeff(&rival) / total;
+    checks.p_rival[i] = after.maxCoeff(&rival);
     checks.rival[i] = classes_[rival];
-    checks.p_right[i] = right / total;
-    checks.p_wrong[i] = std::min(joint.sum() / total, 1.0);
-    checks.p_label[i] = total;
-    checks.misclassified[i] = chances.row(k).maxCoeff() > chances(k, own) || joint.sum() > right;
+    checks.misclassified[i] = before.maxCoeff() > before[own] || checks.p_right[i] < 0.5;
   }
 }
 
@@ -180,7 +216,12 @@ Record LabelModel::save() const {
   wide_.save(record, "wide");
   narrow_.save(record, "narrow");
   discriminants_.save(record);
-  flips_.save(record);
+  Matrix flips = Matrix::Zero(length(classes_), length(classes_));
+  for (Index m = 0; m < length(models_); ++m) {
+    models_[m].save(record, model_name(m));
+    flips += models_[m].share * models_[m].flips;
+  }
+  record.set("flips", flips);
   return record;
 }
 
@@ -192,7 +233,10 @@ void LabelModel::load(const Record& record, const Table& table) {
   wide_.load(record, "wide", coding_.cols(), count);
   narrow_.load(record, "narrow", coding_.cols(), count);
   discriminants_.load(record, coding_.cols(), count);
-  flips_.load(record, 3 + discriminants_.kinds(), count);
+  do {
+    const std::string name = model_name(length(models_));
+    models_.emplace_back().load(record, name, kRidgeKinds + discriminants_.kinds(), count);
+  } while (record.has(model_name(length(models_)) + "_share"));
 }
 
 Rows wrong_labels(const LabelChecks& checks, const Rows& candidates, double level) {

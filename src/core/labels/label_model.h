@@ -3,7 +3,7 @@
 
 #include "core/labels/coding.h"
 #include "core/labels/discriminant_scores.h"
-#include "core/labels/flip_model.h"
+#include "core/labels/flip_fit.h"
 #include "core/labels/ridge_scores.h"
 
 namespace svrtrim {
@@ -53,11 +53,11 @@ class LabelModel {
   void set_classes(Rows classes, Index levels);
   Rows known_rows(const Table& table, const Rows& rows) const;
   Labels labels_of(const Table& table, const Rows& rows, Vector weights) const;
-  Evidence fit_scores(const Matrix& points, const Labels& labels, Index landmarks,
-                      const Runtime& runtime);
-  Matrix chances(const Table& table, const Rows& rows, const Runtime& runtime) const;
-  void record_checks(const Table& table, const Rows& rows, const Matrix& chances,
-                     const Matrix& flips, LabelChecks& checks) const;
+  FlipData fit_scores(const Matrix& points, Labels labels, Index landmarks, const Runtime& runtime);
+  // Each true class's chance at these rows, by each of the rival models.
+  std::vector<Matrix> chances(const Table& table, const Rows& rows, const Runtime& runtime) const;
+  void record_checks(const Table& table, const Rows& rows, const std::vector<Matrix>& chances,
+                     const std::vector<FlipModel>& models, LabelChecks& checks) const;
 
   Rows classes_;
   Rows position_;  // Of each level among the classes, or -1.
@@ -65,7 +65,7 @@ class LabelModel {
   RidgeScores wide_;
   RidgeScores narrow_;
   DiscriminantScores discriminants_;
-  FlipModel flips_;
+  std::vector<FlipModel> models_;
 };
 
 // The largest set of the `candidates` in which a share of at most `level` is expected to be right,

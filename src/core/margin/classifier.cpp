@@ -1,89 +1,148 @@
 #include "core/margin/classifier.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
-#include "core/margin/criterion.h"
-#include "core/margin/validation.h"
-
 namespace svrtrim {
+namespace {
 
-Classifier::Classifier(Columns x, Vector side, const Vector& weights, const ClassifierSpec& spec,
-                       const Runtime& runtime)
-    : x_(std::move(x)), side_(std::move(side)), spec_(spec), runtime_(runtime) {
-  ModelSpec& model = spec_.model;
-  if (model.choose_gamma)
-    model.kernel.gamma = kernel_inputs(x_, weights, model.scale, runtime).unit_gamma;
-  // An RBF kernel's overlap does not need an engine, and its width is not settled yet.
-  const bool rbf = model.kernel.type == KernelType::kRbf;
-  if (!rbf) engine_ = make_engine(x_, weights, model, runtime);
-  const Overlap overlap =
-      measure_overlap(x_, side_, weights, model, engine_.get(), spec.limits, runtime);
-  smallest_k_ = svrtrim::smallest_k(overlap, weights);
-  const double largest_k = lighter_class(side_, weights);
-  const double slack = 1 + 1e-9;
-  // Weighted classes need not add up to a whole number of rows.
-  if (smallest_k_ > largest_k && overlap.half_hinge * (1 + 1e-6) < largest_k)
-    smallest_k_ = largest_k;
-  double k = spec.influence ? 1 / *spec.influence : smallest_k_;
-  if (k > largest_k * slack || k <= overlap.half_hinge * slack)
-    throw NoMargin(k, smallest_k_, largest_k);
+// The rows that a fit holds out to calibrate its probabilities, or a fifth if that is fewer.
+constexpr Index kFoldRows = 1500;
 
-  if (!spec.influence) {
-    source_ = overlap.informative ? InfluenceSource::kCriterion : InfluenceSource::kCrossValidation;
+class TwoClasses : public Classifier {
+ public:
+  TwoClasses(const Table& table, const ClassifierSpec& spec, const Runtime& runtime)
+      : table_(table), spec_(spec), runtime_(runtime) {}
+
+  void fit(const Vector& weights) override {
+    if (pair_) {
+      pair_->refit(in_order(weights), first_weights_, fits[0].boundaries[0]);
+    } else {
+      pair_ = prepare(weights);
+      first_weights_ = in_order(weights);
+      pair_->fit(first_weights_);
+    }
+    Classification& found = fits.emplace_back();
+    found.boundaries = {pair_->boundary(first_weights_)};
+    found.half_width = found.boundaries[0].half_width;
+    found.decisions = as_given(pair_->decisions());
+    found.predictor = pair_->predictor();
+    const Solution& solution = pair_->solution();
+    found.solution = {{},
+                      {0, 0},
+                      {},
+                      as_given(solution.dual),
+                      solution.norm,
+                      solution.certificate,
+                      solution.iterations,
+                      solution.rank};
   }
-  if (source_ == InfluenceSource::kCrossValidation || (rbf && model.choose_gamma)) {
-    const double total = weights.sum();
-    const ValidatedChoice choice = cross_validate_margin(
-        x_, side_, weights, model, spec.influence ? std::optional(k / total) : std::nullopt,
-        spec.limits, runtime);
-    model.kernel.gamma = choice.gamma;
-    const double wanted = choice.share * total;
-    if (!spec.influence)
-      k = std::min(std::max(wanted >= 1 ? std::round(wanted) : wanted, smallest_k_), largest_k);
+
+ private:
+  std::unique_ptr<TwoClass> prepare(const Vector& weights) {
+    Columns x = table_.x;
+    // Folds and landmarks are drawn by position, and only a narrow linear fit has neither.
+    if (!spec_.model.linear() || x.cols() + 1 >= count_positive(weights)) {
+      order_ = canonical_order(table_, weights);
+      for (Index i = 0; i < x.rows; ++i) {
+        if (weights[i] == 0) order_.push_back(i);
+      }
+      ordered_ = x.gather(order_);
+      x = Columns::of(ordered_);
+    }
+    const Vector side = Vector::NullaryExpr(
+        x.rows, [&](Index i) { return table_.response.level(i) == 1 ? 1.0 : -1.0; });
+    return std::make_unique<TwoClass>(x, in_order(side), spec_, runtime_);
   }
-  if (rbf) engine_ = make_engine(x_, weights, model, runtime, &side_);
-  margin_ = solve_margin(*engine_, side_, weights, k, spec.limits,
-                         overlap.hinge_fit ? &*overlap.hinge_fit : nullptr);
-  // Rows that differ can still look the same to the kernel, within rounding.
-  if (!margin_.apart() && !spec.influence)
-    margin_ = solve_margin(*engine_, side_, weights, largest_k, spec.limits, nullptr);
-  if (!margin_.apart() && margin_.solution.iterations < spec.limits.max_iterations)
-    throw NoMargin(k, kInfinity, largest_k);
-}
 
-Removal Classifier::remove_misclassified(const Vector& all_weights) {
-  // A row on the boundary, to within the solver's error, is on neither side.
-  const double resolution = 1e-6 * (margin_.upper() - margin_.lower());
-  const Flags wrong = all_weights.array() > 0 && decisions().array() * side_.array() < -resolution;
-  const Flags survivor = all_weights.array() > 0 && !wrong;
-  const bool positive_left = (survivor && side_.array() > 0).any();
-  const bool negative_left = (survivor && side_.array() < 0).any();
-  Removal removal;
-  Vector weights = all_weights;
-  for (const Index i : rows_where(wrong.size(), [&](Index row) { return wrong[row]; })) {
-    const bool class_left = side_[i] > 0 ? positive_left : negative_left;
-    (class_left ? removal.removed : removal.spared).push_back(i);
-    if (class_left) weights[i] = 0;
+  Vector in_order(const Vector& values) const {
+    return order_.empty() ? values : pick(values, order_);
   }
-  if (!removal.removed.empty()) refit(weights);
-  return removal;
-}
 
-void Classifier::refit(const Vector& weights) {
-  const bool warm = engine_->reweight(weights);
-  if (!warm) engine_ = make_engine(x_, weights, spec_.model, runtime_, &side_);
-  margin_ =
-      solve_margin(*engine_, side_, weights, std::min(margin_.k, lighter_class(side_, weights)),
-                   spec_.limits, warm ? &margin_.solution : nullptr);
-}
+  Vector as_given(const Vector& values) const {
+    Vector given = values;
+    for (Index k = 0; k < length(order_); ++k) given[order_[k]] = values[k];
+    return given;
+  }
 
-std::pair<Predictor, double> Classifier::predictor() const {
-  Predictor model = engine_->predictor(margin_.solution);
-  const double shift = -model.intercept;
-  model.intercept += margin_.solution.intercepts.mean();
-  return {model, shift};
+  const Table& table_;
+  ClassifierSpec spec_;
+  const Runtime& runtime_;
+  Rows order_;  // Empty if the rows are fitted as they lie.
+  Matrix ordered_;
+  Vector first_weights_;
+  std::unique_ptr<TwoClass> pair_;
+};
+
+class ManyClasses : public Classifier {
+ public:
+  ManyClasses(const Table& table, const Vector& weights, const ClassifierSpec& spec,
+              const Runtime& runtime)
+      : table_(table), rows_(canonical_order(table, weights)), spec_(spec), runtime_(runtime) {}
+
+  void fit(const Vector& weights) override {
+    if (!solver_) prepare(weights);
+    Classification found;
+    PairFits pairs;
+    if (by_cost()) {
+      // Removed rows are held out too, so that the probabilities allow for wrong labels.
+      const Index folds = std::max<Index>(5, length(rows_) / kFoldRows);
+      found.held_out =
+          hold_out(*solver_, table_, weights, some_folds(table_.response, rows_, folds), cost_,
+                   spec_.limits, starts_, runtime_);
+      pairs = solver_->fit_by_cost(weights, cost_, spec_.limits, starts_[0]);
+    } else if (fits.empty()) {
+      pairs = solver_->fit_by_influence(weights);
+    } else {
+      pairs = solver_->refit_by_influence(weights, first_weights_, fits[0].boundaries);
+    }
+    found.decisions = pairs.functions.scores(table_.x, runtime_);
+    found.boundaries = std::move(pairs.boundaries);
+    found.solution = std::move(pairs.solution);
+    found.functions = std::move(pairs.functions);
+    fits.push_back(std::move(found));
+  }
+
+ private:
+  // A kernel could separate any labels, so the paper's criterion cannot choose k for it.
+  bool by_cost() const { return !spec_.model.linear() && !spec_.influence; }
+
+  void prepare(const Vector& weights) {
+    first_weights_ = weights;
+    Scaling scaling = Scaling::identity(table_.x.cols());
+    ModelSpec& model = spec_.model;
+    if (!model.linear()) {
+      const Rows rows = canonical_order(table_, weights);
+      const KernelInputs inputs = kernel_inputs(Columns::of(table_.x.gather(rows)),
+                                                pick(weights, rows), model.scale, runtime_);
+      scaling = inputs.scaling;
+      if (model.choose_gamma) model.kernel.gamma = inputs.unit_gamma;
+      if (by_cost() || (model.choose_gamma && model.kernel.type == KernelType::kRbf)) {
+        const SharedChoice choice =
+            cross_validate_pairs(table_, rows, weights, scaling, spec_, runtime_);
+        cost_ = choice.cost;
+        model.kernel.gamma = choice.gamma;
+      }
+    }
+    solver_ = std::make_unique<PairSolver>(table_, rows_, scaling, spec_, runtime_);
+  }
+
+  const Table& table_;
+  Rows rows_;
+  ClassifierSpec spec_;
+  const Runtime& runtime_;
+  Vector first_weights_;
+  double cost_ = 0;
+  std::unique_ptr<PairSolver> solver_;
+  std::vector<std::vector<Solution>> starts_{1};
+};
+
+}  // namespace
+
+std::unique_ptr<Classifier> make_classifier(const Table& table, const Vector& weights,
+                                            const ClassifierSpec& spec, const Runtime& runtime) {
+  if (table.response.levels == 2) return std::make_unique<TwoClasses>(table, spec, runtime);
+  return std::make_unique<ManyClasses>(table, weights, spec, runtime);
 }
 
 }  // namespace svrtrim

@@ -24,7 +24,9 @@ struct Sample {
 Sample draw(const Columns& x, const Vector& side, const Vector& weights) {
   Rows rows;
   std::vector<double> shares;
-  for (const double sign : {1.0, -1.0}) {
+  // The first row's class comes first and is positive, so the order of the levels changes nothing.
+  const double first = side[positive_rows(weights)[0]];
+  for (const double sign : {first, -first}) {
     const Vector own = without(weights, side.array() != sign);
     const Rows drawn = sample_rows(own, kSampleRows / 2);
     const double factor = own.sum() / pick(own, drawn).sum() / weights.sum();
@@ -33,7 +35,7 @@ Sample draw(const Columns& x, const Vector& side, const Vector& weights) {
       shares.push_back(own[i] * factor);
     }
   }
-  return {x.gather(rows), pick(side, rows),
+  return {x.gather(rows), first * pick(side, rows),
           Eigen::Map<const Vector>(shares.data(), length(shares))};
 }
 

@@ -1,0 +1,151 @@
+#include "core/margin/pair_validation.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/classes.h"
+#include "core/data/quantiles.h"
+
+namespace svrtrim {
+namespace {
+
+constexpr Index kEnoughHeldOut = 1000;
+constexpr Index kSampleRows = 3000;
+constexpr Index kLeastClassSample = 60;
+// A sample this large is split in two, and a smaller one in five.
+constexpr Index kHalvedRows = 2400;
+// Costs are in units of the kernel's typical diagonal.
+constexpr double kFirstCost = 0.5;
+constexpr double kStep = 4;
+constexpr Index kCosts = 5;
+constexpr int kNarrowings = 4;
+constexpr double kRoughTolerance = 0.03;
+
+struct Trial {
+  double cost;
+  double error;   // A share of the weight.
+  double chance;  // Its standard error.
+};
+
+Trial judge(const HeldOut& held_out, const Variable& response, const Vector& weights, double cost) {
+  double wrong = 0;
+  for (Index k = 0; k < length(held_out.rows); ++k) {
+    const Index own = response.level(held_out.rows[k]);
+    const double rival = held_out.scores(k, best_rival(held_out.scores, k, own));
+    if (rival >= held_out.scores(k, own)) wrong += weights[held_out.rows[k]];
+  }
+  const double error = wrong / pick(weights, held_out.rows).sum();
+  return {cost, error, std::sqrt(error * (1 - error) / as_real(length(held_out.rows)))};
+}
+
+// The error of naming the commonest class every time.
+double guessing_error(const Variable& response, const Vector& weights) {
+  Vector totals = Vector::Zero(response.levels);
+  for (Index i = 0; i < weights.size(); ++i) totals[response.level(i)] += weights[i];
+  return 1 - totals.maxCoeff() / totals.sum();
+}
+
+const Trial& least_error(const std::vector<Trial>& path) {
+  return *std::min_element(path.begin(), path.end(), [](const Trial& a, const Trial& b) {
+    return a.error < b.error - 1e-12;
+  });
+}
+
+// The middle of the stretch that is as good as the best, give or take chance.
+double middle_of_plateau(const std::vector<Trial>& path) {
+  const Trial& best = least_error(path);
+  const Rows plateau = rows_where(length(path), [&](Index k) {
+    return path[k].error <= best.error + 0.5 * best.chance + 1e-12;
+  });
+  return path[plateau[(length(plateau) - 1) / 2]].cost;
+}
+
+}  // namespace
+
+std::vector<Rows> some_folds(const Variable& response, const Rows& rows, Index folds) {
+  std::vector<Rows> members(folds);
+  Rows next(response.levels, -1);
+  for (Index k = 0; k < length(rows); ++k) {
+    Index& turn = next[response.level(rows[k])];
+    if (turn < 0) turn = k;
+    members[turn++ % folds].push_back(rows[k]);
+  }
+  Index count = 0;
+  for (Index held = 0; count < folds && held < kEnoughHeldOut;) held += length(members[count++]);
+  members.resize(count);
+  return members;
+}
+
+HeldOut hold_out(PairSolver& solver, const Table& table, const Vector& weights,
+                 const std::vector<Rows>& folds, double cost, const Limits& limits,
+                 std::vector<std::vector<Solution>>& starts, const Runtime& runtime) {
+  Limits rough = limits;
+  rough.tolerance = kRoughTolerance;
+  rough.max_iterations = 20 * count_positive(weights) + 1000;
+  HeldOut held_out;
+  for (const Rows& fold : folds)
+    held_out.rows.insert(held_out.rows.end(), fold.begin(), fold.end());
+  held_out.scores.resize(length(held_out.rows), table.response.levels);
+  for (Index k = 0, first = 0; k < length(folds); first += length(folds[k++])) {
+    Vector training = weights;
+    for (const Index i : folds[k]) training[i] = 0;
+    const PairFits fits = solver.fit_by_cost(training, cost, rough, starts[k % length(starts)]);
+    held_out.scores.middleRows(first, length(folds[k])) =
+        fits.functions.scores(Columns::of(table.x.gather(folds[k])), runtime);
+  }
+  return held_out;
+}
+
+SharedChoice cross_validate_pairs(const Table& table, const Rows& rows, const Vector& weights,
+                                  const Scaling& scaling, const ClassifierSpec& spec,
+                                  const Runtime& runtime) {
+  const ClassSample drawn =
+      sample_classes(table.response, rows, weights, kSampleRows, kLeastClassSample);
+  const TableCopy sample(table, drawn.rows);
+  const Rows all = positive_rows(drawn.weights);
+  const std::vector<Rows> folds =
+      some_folds(sample.response, all, length(all) >= kHalvedRows ? 2 : 5);
+  // Rows that no fit learns from need no kernel values.
+  Rows learnt;
+  const Rows unused = length(folds) == 1 ? folds[0] : Rows();
+  std::set_difference(all.begin(), all.end(), unused.begin(), unused.end(),
+                      std::back_inserter(learnt));
+  Matrix points(sample.rows(), sample.x.cols());
+  StandardisedColumns(sample.x, scaling).load({}, points);
+
+  ClassifierSpec trial = spec;
+  trial.model.rank = 0;
+  // Raises the cost, each fit starting from the last, until the error has turned up.
+  const auto follow_path = [&] {
+    PairSolver solver(sample, learnt, scaling, trial, runtime);
+    std::vector<std::vector<Solution>> starts(folds.size());
+    const double diagonal = quantile(trial.model.kernel.diagonal(points), 0.5);
+    std::vector<Trial> path;
+    for (double cost = kFirstCost / (diagonal > 0 ? diagonal : 1); length(path) < kCosts;
+         cost *= kStep) {
+      path.push_back(
+          judge(hold_out(solver, sample, drawn.weights, folds, cost, spec.limits, starts, runtime),
+                sample.response, drawn.weights, cost));
+      if (path.back().error > least_error(path).error + least_error(path).chance) break;
+    }
+    return path;
+  };
+  std::vector<Trial> best = follow_path();
+  double gamma = trial.model.kernel.gamma;
+  const double guessing = guessing_error(sample.response, drawn.weights);
+  const bool narrows = spec.model.choose_gamma && spec.model.kernel.type == KernelType::kRbf;
+  // A narrower kernel has to earn its place by more than chance.
+  for (int step = 0; narrows && step < kNarrowings; ++step) {
+    trial.model.kernel.gamma *= kStep;
+    const std::vector<Trial> next = follow_path();
+    if (least_error(next).error < least_error(best).error - least_error(best).chance) {
+      best = next;
+      gamma = trial.model.kernel.gamma;
+    } else if (least_error(best).error < 0.7 * guessing) {
+      break;
+    }
+  }
+  return {middle_of_plateau(best), gamma};
+}
+
+}  // namespace svrtrim
