@@ -60,17 +60,19 @@ design_coverage <- function(name, samples, seed, truth, limits, target = TRUE) {
   )
 }
 
-bench_cluster_coverage <- function(samples = 1000) {
-  case <- function(name, target = TRUE) {
-    limits <- function() confint(fit_clustered(), cluster = if (!target) FALSE)
-    design_coverage(name, samples, 101, coverage_truth, limits, target)
+# In 1,000 samples a coverage has a standard error of 0.7 points, which is coarse beside a target
+# that ends 2 points above 95.
+bench_cluster_coverage <- function(samples = 2000) {
+  case <- function(name, samples, clustered) {
+    limits <- function() confint(fit_clustered(), cluster = if (!clustered) FALSE)
+    design_coverage(name, samples, 101, coverage_truth, limits, target = clustered)
   }
   list(`Coverage with 40 clusters of 12 rows and 3% errors` = rbind(
-    case("Clustered"), case("Rows taken as independent", target = FALSE)
+    case("Clustered", samples, TRUE), case("Rows taken as independent", samples %/% 10, FALSE)
   ))
 }
 
-bench_precision_coverage <- function(samples = 1000) {
+bench_precision_coverage <- function(samples = 2000) {
   case <- function(name, seed, truth, table) {
     design_coverage(name, samples, seed, truth, function() confint(fit_precise(table())))
   }
@@ -98,7 +100,7 @@ bench_rating_coverage <- function(samples = 1000) {
   ))
 }
 
-bench_bootstrap_coverage <- function(samples = 100, resamples = 199) {
+bench_bootstrap_coverage <- function(samples = 75, resamples = 79) {
   case <- function(name, seed, fit) {
     limits <- function() confint(fit(), method = "bootstrap", resamples = resamples)
     design_coverage(name, samples, seed, coverage_truth, limits, target = FALSE)[1:5]
@@ -113,7 +115,7 @@ bench_bootstrap_coverage <- function(samples = 100, resamples = 199) {
   ))
 }
 
-bench_kernel_coverage <- function(samples = 100) {
+bench_kernel_coverage <- function(samples = 200) {
   points <- data.frame(x = seq(0.05, 0.95, 0.05))
   wave <- function(x) 4 * sin(2 * pi * x)
   case <- function(name, seed, size) {
