@@ -171,6 +171,9 @@ add_weights <- function(frame, weights) {
   if (is.null(weights)) return(frame)
   weights <- plain_column(weights, "weights")
   if (is_text(weights)) check_text_column(weights, "weights")
+  if (is_measure(weights) && !is.numeric(weights)) {
+    abort("argument", "`weights` is ", kind_of(weights), ". Convert it with as.numeric().")
+  }
   if (!is.numeric(weights)) abort_argument("weights", "a numeric vector", weights)
   if (length(weights) != nrow(frame)) {
     abort(

@@ -60,6 +60,7 @@ test_that("durations take the fit's units, in every role", {
     expect_equal(predict(fit, hours), fitted(fit))
     expect_equal(outliers(fit, TRUE, hours)$residual, unname(residuals(fit)))
   }
+  expect_error(svr(y ~ x, data, weights = x), "a duration", class = "svrtrim_error_argument")
   mixed <- transform(data, o = hours$o)
   expect_equal(coef(svr(y ~ x + offset(o), mixed)), coef(svr(y ~ x + offset(o), data)))
   fit <- svr(cbind(x = 1:24), data$y)

@@ -38,8 +38,8 @@ test_that("the width of a term is counted as model.matrix() builds it", {
 
 test_that("plain numeric predictors are not copied", {
   set.seed(1)
-  x <- matrix(stats::runif(40 * 5e4), ncol = 40)
-  y <- x[, 1] + stats::rnorm(5e4)
+  x <- matrix(stats::runif(40 * 2e5), ncol = 40)
+  y <- x[, 1] + stats::rnorm(2e5)
   data <- data.frame(x, y)
   quarter_of_x <- length(x) * 8 / 2^20 / 4
   fit <- svr(y ~ ., data[1:100, ])
