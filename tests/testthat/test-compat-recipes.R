@@ -42,3 +42,10 @@ test_that("settings and case weights reach the fitter, and mistakes are named", 
   expect_error(recipes::prep(step_svr_trim(recipes::recipe(~ x + y, data))), "one outcome")
   expect_error(outliers(recipe), "prepare", class = "svrtrim_error_argument")
 })
+
+test_that("a factor outcome has its wrong labels removed", {
+  data <- report_classes()[c("a", "class")]
+  prepared <- recipes::prep(step_svr_trim(recipes::recipe(class ~ ., data), rule = "misclassified"))
+  expect_identical(recipes::bake(prepared, NULL)$a, data$a[-c(3, 8)])
+  expect_match(removal_note(prepared), "2 rows")
+})
