@@ -78,13 +78,6 @@ glance.svrtrim_svr <- function(x, ..., method = c("sandwich", "bootstrap"), resa
   ))
 }
 
-#' @rdname tidiers
-#' @exportS3Method generics::glance
-glance.svrtrim_svc <- function(x, ...) {
-  check_tidy_dots(...)
-  as_tidy_table(data.frame(summary(x)[c("accuracy", "influence", "k", "margin")], row_counts(x)))
-}
-
 #' @exportS3Method generics::tidy
 tidy.svrtrim_tune <- function(x, ...) {
   check_tidy_dots(...)

@@ -139,3 +139,10 @@ test_that("rows beyond those that the model learns from are checked too", {
   expect_gt(mean(wrong %in% fit$removed), 0.95)
   expect_gt(mean(fit$removed %in% wrong), 0.93)
 })
+
+test_that("the overlap of a scale's neighbouring grades is not taken for flips", {
+  set.seed(12)
+  x <- matrix(stats::rnorm(3000 * 3), 3000)
+  quality <- x[, 1] + 0.5 * sin(3 * x[, 2]) + 0.25 * stats::rt(3000, 4)
+  expect_lte(length(robust_labels(data.frame(x, y = cut(rank(quality), 8)))$removed), 3)
+})

@@ -5,6 +5,7 @@
 
 #include "core/data/quantiles.h"
 #include "core/labels/minimise.h"
+#include "core/simd/products.h"
 
 namespace svrtrim {
 namespace {
@@ -31,6 +32,10 @@ constexpr double kNegligibleShare = 1e-6;
 constexpr double kFreeOverlap = 0.35;
 constexpr double kTraceOfOverlap = 0.05;
 constexpr double kOverlapCharge = 4;
+// A pair's own flips are half believed if its overlap is this many times as common as they are, or
+// if this share of its rows overlaps other classes.
+constexpr double kOverlapBetween = 1.5;
+constexpr double kOverlapBeyond = 0.3;
 
 // The log odds of a flip are a common value, plus a term for the pair of classes, plus one for the
 // direction. Both terms are near 0 unless the rows insist, so that one confusion can stand alone.
@@ -91,7 +96,8 @@ class Posterior {
     odds.diagonal().setOnes();
     const Array shares = totals_ / totals_.sum();
     return {at.roots.cwiseAbs2(), at.log_slopes.array().exp(), at.offsets + shares.log().matrix(),
-            odds.rowwise().sum().cwiseInverse().asDiagonal() * odds};
+            odds.rowwise().sum().cwiseInverse().asDiagonal() * odds,
+            Matrix::Zero(classes_, classes_)};
   }
 
   // Less the logarithm of the density.
@@ -207,6 +213,31 @@ class Posterior {
     return sizes;
   }
 
+  // Where classes overlap much, as the grades of a scale do, a pair's own rate may only be making
+  // up
+  // for the scores' faults.
+  Matrix natural_rates(const Vector& point) const {
+    const FlipModel now = model(point);
+    const Matrix chances = now.chances(now.blended(evidence_));
+    const Matrix overlap = cross(chances, labels_.weights.asDiagonal() * chances);
+    Vector plain = point;
+    Parameters<Matrix> at(plain.data(), kinds_, classes_);
+    at.pairs.setZero();
+    const Matrix own = (now.flips - model(plain).flips).cwiseMax(0);
+    const Matrix counts = overlap.rowwise().sum().asDiagonal() * own;
+    const Vector sizes = overlap.rowwise().sum();
+    Matrix natural = Matrix::NullaryExpr(classes_, classes_, [&](Index k, Index j) {
+      const double between = 2 * overlap(k, j) / (counts(k, j) + counts(j, k) + 1e-9);
+      const double beyond =
+          1 - (overlap(k, k) + overlap(j, j) + 2 * overlap(k, j)) / (sizes[k] + sizes[j]);
+      const double odds =
+          std::pow(between / kOverlapBetween, 6) + std::pow(beyond / kOverlapBeyond, 6);
+      return own(k, j) * odds / (1 + odds);
+    });
+    natural.diagonal().setZero();
+    return natural;
+  }
+
   // Less the logarithm of a mode's belief. Its prior kept the rate above zero, whereas among the
   // accounts one with few flips is the likelier.
   double cost(const Minimum& mode, bool rates) const {
@@ -259,6 +290,7 @@ std::vector<FlipModel> fit_flips(const FlipData& data, const Runtime& runtime) {
   runtime.parallel(length(starts), [&](Index k) {
     const Minimum mode = minimise(std::cref(posterior), starts[k], posterior.steps(k > 0), runtime);
     models[k] = posterior.model(mode.point);
+    models[k].natural = posterior.natural_rates(mode.point);
     costs[k] = posterior.cost(mode, k > 0);
   });
   Array shares = (costs.minCoeff() - costs).exp();

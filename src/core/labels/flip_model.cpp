@@ -37,6 +37,7 @@ void FlipModel::save(Record& record, const std::string& name) const {
   record.set(name + "_slopes", slopes);
   record.set(name + "_offsets", offsets);
   record.set(name + "_flips", flips);
+  record.set(name + "_natural", natural);
   record.set(name + "_share", share);
 }
 
@@ -45,6 +46,7 @@ void FlipModel::load(const Record& record, const std::string& name, Index kinds,
   slopes = record.vector(name + "_slopes", classes);
   offsets = record.vector(name + "_offsets", classes);
   flips = record.matrix(name + "_flips", classes, classes);
+  natural = record.matrix(name + "_natural", classes, classes);
   share = record.number(name + "_share");
 }
 

@@ -23,6 +23,7 @@ struct FlipModel {
   Vector slopes;  // By class, as are the offsets.
   Vector offsets;
   Matrix flips;      // From a true class, by row, to a label. Each row sums to 1.
+  Matrix natural;    // The part of each rate that is put down to overlap after all.
   double share = 1;  // Of the belief, among rival models.
 
   // The evidence must be centred.

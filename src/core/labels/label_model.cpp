@@ -195,6 +195,10 @@ void LabelModel::record_checks(const Table& table, const Rows& rows,
     checks.p_label[i] = 0;
     for (Index m = 0; m < length(models); ++m) {
       joint = chances[m].row(k).transpose().cwiseProduct(models[m].flips.col(own));
+      const auto natural = chances[m].row(k).transpose().cwiseProduct(
+          models[m].natural.col(own).cwiseMin(models[m].flips.col(own)));
+      joint -= natural;
+      joint[own] += natural.sum();
       before += models[m].share * chances[m].row(k).transpose();
       after += models[m].share / joint.sum() * joint;
       checks.p_label[i] += models[m].share * joint.sum();
@@ -219,7 +223,8 @@ Record LabelModel::save() const {
   Matrix flips = Matrix::Zero(length(classes_), length(classes_));
   for (Index m = 0; m < length(models_); ++m) {
     models_[m].save(record, model_name(m));
-    flips += models_[m].share * models_[m].flips;
+    flips += models_[m].share * (models_[m].flips - models_[m].natural);
+    flips.diagonal() += models_[m].share * models_[m].natural.rowwise().sum();
   }
   record.set("flips", flips);
   return record;
