@@ -33,7 +33,9 @@ augment.svrtrim_svc <- function(x, data = stats::model.frame(x), newdata = NULL,
   x <- open_fit(x)
   decision <- stats::predict(x, newdata, type = "decision", ...)
   chances <- calibrated_probability(x$calibration, decision)
-  columns <- list(.fitted = classify(decision, x$levels), .decision = decision, .probability = chances)
+  columns <- list(
+    .fitted = classify(decision, x$levels), .decision = decision, .probability = chances
+  )
   if (!has_two_classes(x)) {
     fitted <- cbind(seq_len(nrow(decision)), columns$.fitted)
     columns[c(".decision", ".probability")] <- list(decision[fitted], chances[fitted])

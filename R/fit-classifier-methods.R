@@ -49,8 +49,8 @@ predict.svrtrim_svc <- function(object, newdata = NULL,
 #' @param levels Character vector.
 #' @noRd
 classify <- function(decision, levels) {
-  if (!is.matrix(decision)) return(with_names(as_classes(1 + (decision > 0), levels), names(decision)))
-  with_names(as_classes(max.col(decision, "first"), levels), rownames(decision))
+  codes <- if (is.matrix(decision)) max.col(decision, "first") else 1L + (decision > 0)
+  with_names(as_classes(codes, levels), rownames(decision) %||% names(decision))
 }
 
 #' @param fit An `svrtrim_svc`.

@@ -162,7 +162,8 @@ abort_no_margin <- function(failure, levels) {
 warn_far_values <- function(result, input, left_out) {
   rows <- sort(unique(result$far_rows))
   if (length(rows) == 0) return(invisible())
-  variables <- unique(variable_names(list(prototype = input$frame, x_names = input$x$names))[result$far_variables])
+  names <- variable_names(list(prototype = input$frame, x_names = input$x$names))
+  variables <- unique(names[result$far_variables])
   warn(
     "data", listing(variables, "`"), if (length(variables) == 1) " has" else " have",
     " a value far from all the others in ", count_of(length(rows), "row"), " (",
@@ -192,7 +193,7 @@ warn_about_classes <- function(fit, classes) {
   }, "")
   warn(
     "trimming", paste(sentences, collapse = ""),
-    if (length(hit) > 3) paste0("The same holds for ", listing(fit$levels[hit[-(1:3)]], "\""), ". "),
+    if (length(hit) > 3) paste0("So too for ", listing(fit$levels[hit[-(1:3)]], "\""), ". "),
     if (!is.null(fit[["first"]])) {
       "Try `class_weights = \"balanced\"` or `rule = \"robust\"`."
     } else {

@@ -49,7 +49,9 @@ class_factors <- function(classes, weights, class_weights) {
     )
   }
   if (is.null(class_weights)) return(rep(1, nlevels(classes)))
-  if (identical(class_weights, "balanced")) return(ifelse(present, mean(totals[present]) / totals, 1))
+  if (identical(class_weights, "balanced")) {
+    return(ifelse(present, mean(totals[present]) / totals, 1))
+  }
   named_class_weights(class_weights, levels(classes))
 }
 

@@ -6,11 +6,14 @@ outliers.svrtrim_svc <- function(fit, all = FALSE, newdata = NULL, suspects = FA
                                  ...) {
   check_dots_empty(...)
   fit <- open_fit(fit)
-  if (!is.null(newdata)) return(listed_new_rows(judge_new_labels(fit, newdata, level), all, suspects))
+  if (!is.null(newdata)) {
+    return(listed_new_rows(judge_new_labels(fit, newdata, level), all, suspects))
+  }
   rows <- listed_rows(fit, all, "svc", suspects, level)
   observed <- class_response(fit$model)
   checks <- own_label_checks(fit, rows)
-  checks$scores <- (fit$verdict %||% judge_labels(fit, input_of(fit), observed, fit$decision))$scores[rows]
+  verdict <- fit$verdict %||% judge_labels(fit, input_of(fit), observed, fit$decision)
+  checks$scores <- verdict$scores[rows]
   table <- label_table(
     fit$rows[rows], row_names(fit$model, rows), observed[rows], checks,
     status_columns(fit$verdict, rows)
@@ -32,7 +35,7 @@ label_table <- function(row, name, observed, checks, status) {
   )
 }
 
-#' Some rows' `suggested` codes, `p_values`, `p_wrong`, and `p_suggested`: that the suggestion is right
+#' Some rows' `suggested` codes, `p_values`, `p_wrong` and `p_suggested` (that it is right)
 #'
 #' What a rule does not supply comes from the calibration of the fit that it read.
 #' @param verdict List from the core, or `NULL`.
@@ -52,7 +55,11 @@ label_checks <- function(verdict, source, observed, rows) {
   total <- pmax(rowSums(joint), .Machine$double.xmin)
   at <- function(values, columns) values[cbind(seq_along(rows), columns)]
   chance <- calibrated_probability(source$calibration, decision)
-  p_values <- if (is.matrix(chance)) at(chance, codes) else 1 - chance + (codes == 2) * (2 * chance - 1)
+  p_values <- if (is.matrix(chance)) {
+    at(chance, codes)
+  } else {
+    1 - chance + (codes == 2) * (2 * chance - 1)
+  }
   others <- rowSums(joint * (col(joint) != codes))
   p_wrong <- verdict$p_wrong[rows] %||% unname(others / total)
   share <- at(joint, suggested) / pmax(others, .Machine$double.xmin)
@@ -77,7 +84,7 @@ own_label_checks <- function(fit, rows) {
   label_checks(fit$verdict, fit[["first"]] %||% fit, class_response(fit$model), rows)
 }
 
-#' The verdict on some rows, by what the rule learnt. A fit with no rule flags what it misclassifies.
+#' The verdict on some rows, by what the rule learnt; with no rule, by the fit's mistakes
 #' @param fit An `svrtrim_svc`.
 #' @param input List with the rows' `frame` and their columns `x`.
 #' @param observed Factor.
@@ -88,8 +95,9 @@ judge_labels <- function(fit, input, observed, decision, level = NULL) {
   rule <- at_level(fit$rule %||% rule_misclassified(), level)
   table <- core_table(input, observed)
   control <- fit$settings$control
+  decision <- as.matrix(decision / half_width(fit))
   run_core(function(core) {
-    cpp_judge_new_labels(table, as.matrix(decision / half_width(fit)), core, rule, as.list(fit$detector))
+    cpp_judge_new_labels(table, decision, core, rule, as.list(fit$detector))
   }, quiet_runtime(control), control)
 }
 
@@ -102,7 +110,9 @@ judge_new_labels <- function(fit, newdata, level) {
   labels <- as.character(as.vector(new$frame[[1]]))
   observed <- as_classes(match(labels, fit$levels), fit$levels)
   unseen <- is.na(observed) & new$complete
-  new$reason[unseen] <- sprintf("`%s` has the unseen class \"%s\"", names(new$frame)[1], labels[unseen])
+  new$reason[unseen] <- sprintf(
+    "`%s` has the unseen class \"%s\"", names(new$frame)[1], labels[unseen]
+  )
   new$frame[[1]] <- observed
   rows <- which(is.na(new$reason))
   some <- some_new_rows(fit, new, rows)
@@ -113,7 +123,8 @@ judge_new_labels <- function(fit, newdata, level) {
   status <- status_columns(verdict, at)
   status$status[is.na(at)] <- "unjudged"
   status$reason[is.na(at)] <- new$reason[is.na(at)]
-  table <- label_table(seq_along(at), row_names(new$frame), observed, lapply(checks, `[`, at), status)
+  checks <- lapply(checks, `[`, at)
+  table <- label_table(seq_along(at), row_names(new$frame), observed, checks, status)
   table$outlier[table$status == "unjudged"] <- NA
   with_ids(table, new$roles$id, seq_along(at), after = 2)
 }

@@ -4,7 +4,7 @@
 #'   \item{1, `"boundary"`}{For two numeric predictors: the rows and the boundaries, and for two
 #'     classes the edges of the margin at the two thresholds.}
 #'   \item{2, `"decision"`}{Each row's decision value, against the predictor if there is one and
-#'     otherwise by class. With more than two classes, how far its own class's score leads the rest.}
+#'     otherwise by class. With more than two classes, how far its own class's score leads.}
 #'   \item{3, `"labels"`}{The given label against the one that [outliers()] suggests. Rows off the
 #'     diagonal are in doubt, and a crowded cell shows two classes that are confused.}
 #' }

@@ -28,7 +28,7 @@ describe_classes <- function(fit, digits) {
 describe_influence <- function(fit, digits) {
   first_k <- fit[["first"]]$k %||% fit$k
   span <- function(values) {
-    ends <- vapply(range(values[is.finite(values)]), format, "", digits = digits, scientific = FALSE)
+    ends <- vapply(range(values), format, "", digits = digits, scientific = FALSE)
     paste(unique(ends), collapse = " to ")
   }
   sources <- c(
@@ -146,7 +146,8 @@ print.summary.svrtrim_svc <- function(x, digits = max(3, getOption("digits") - 3
     print(data.frame(x[c("k", "margin")]), digits = digits)
   }
   say(c(
-    "", paste0("All rows against the final fit (", format(100 * x$accuracy, digits = 3), "% agree):")
+    "",
+    paste0("All rows against the final fit (", format(100 * x$accuracy, digits = 3), "% agree):")
   ))
   if (tabled) print(x$confusion) else print(x$classes, digits = digits, row.names = FALSE)
   if (tabled && !is.null(x$flip_rates)) {

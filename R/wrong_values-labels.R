@@ -23,7 +23,7 @@ wrong_values.svrtrim_svc <- function(fit, data, suspects = TRUE, ...) {
 #' @noRd
 label_column <- function(fit) {
   response <- fit$terms[[2]]
-  same_labels <- c("factor", "as.factor", "ordered", "as.character", "droplevels", "I", "(")
-  while (length(response) == 2 && deparse1(response[[1]]) %in% same_labels) response <- response[[2]]
+  wrappers <- c("factor", "as.factor", "ordered", "as.character", "droplevels", "I", "(")
+  while (length(response) == 2 && deparse1(response[[1]]) %in% wrappers) response <- response[[2]]
   if (is.name(response)) as.character(response) else names(fit$prototype)[1]
 }

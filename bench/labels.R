@@ -99,7 +99,7 @@ bench_labels <- function(seeds = 10, peer_seeds = c(), names = base::names(label
   }, c(0, 0)) / rep(vapply(tables, nrow, 0), each = 2)
   list(
     "10% of labels changed at random" = label_results(trials(tables, "random"), least_found),
-    "10% of two neighbouring classes' labels swapped" = label_results(trials(several, "neighbours")),
+    "10% of the two closest classes swapped" = label_results(trials(several, "neighbours")),
     "% of an unaltered table's rows removed" = data.frame(
       Table = names, svrtrim = percent(removed[1, ]), cleanlab = percent(removed[2, ]),
       Target = "at most 0.5", Met = removed[1, ] <= 0.005, row.names = NULL

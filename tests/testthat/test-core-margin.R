@@ -178,7 +178,7 @@ test_that("a refit on many overlapping rows converges", {
   }
 })
 
-test_that("a rare class within a common one is predicted as often as it occurs, where it is likeliest", {
+test_that("a rare class within a common one is predicted as often as it occurs", {
   set.seed(10)
   d <- blobs(970, 2, apart = 1)[1:1000, ]
   fit <- svc(y ~ ., d)

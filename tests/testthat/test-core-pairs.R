@@ -31,13 +31,13 @@ test_that("kernel pairs are e1071's, at a given influence and at the cost that w
       tolerance = 1e-3
     )
     chosen <- svc(x, d$y, kernel = kernels[[name]], scale = FALSE)
-    # The cost is D over the half-width in decision values, which is w's length times that distance.
+    # The cost is D over the margin's half-width in decision values.
     alone <- svc(x[1:100, ], d$y[1:100], kernel = kernels[[name]], scale = FALSE,
                  influence = chosen$influence[[1]])
     expect_equal(chosen$margin[[1]], alone$margin, tolerance = 1e-4)
     expect_equal(
-      unname(predict(chosen, x, type = "by_pair")), peer(cost = alone$influence / half_width(alone)),
-      tolerance = 1e-3
+      unname(predict(chosen, x, type = "by_pair")),
+      peer(cost = alone$influence / half_width(alone)), tolerance = 1e-3
     )
   }
 })
@@ -106,11 +106,14 @@ test_that("classes that nothing tells apart, tiny classes and empty ones still g
   d <- blobs(30, 3)
   twins <- rbind(d, transform(d[d$y == "a", ], y = "twin"), data.frame(u = 20, v = 0, y = "lone"))
   for (kernel in kernel_names) {
-    expect_identical(as.character(fitted(svc(y ~ ., twins, kernel = kernel)))[31:90], rep(c("b", "c"), each = 30))
+    fit <- svc(y ~ ., twins, kernel = kernel)
+    expect_identical(as.character(fitted(fit))[31:90], rep(c("b", "c"), each = 30))
     without <- svc(y ~ ., d, weights = 0 + (y != "a"), kernel = kernel)
     expect_false("a" %in% fitted(without))
   }
-  expect_error(svc(y ~ ., twins, influence = 1), "for \"a\" and \"twin\"", class = "svrtrim_error_influence")
+  expect_error(
+    svc(y ~ ., twins, influence = 1), "for \"a\" and \"twin\"", class = "svrtrim_error_influence"
+  )
 })
 
 test_that("missing predictors give missing rows of every type", {

@@ -12,7 +12,7 @@ test_that("new labels are judged by the model alone, as held-out rows are", {
   }
 })
 
-test_that("a model learnt from clean rows finds a batch's wrong labels, and none in a clean batch", {
+test_that("a model of clean rows finds a batch's wrong labels, and none in a clean batch", {
   set.seed(2)
   fit <- robust_labels(blobs(100, 3, apart = 5))
   batch <- blobs(100, 3, apart = 5)
@@ -57,7 +57,7 @@ test_that("print() says when the default rule has mostly removed overlap", {
   set.seed(5)
   for (classes in 2:3) {
     for (kernel in c("linear", "rbf")) {
-      printed <- function(data) paste(capture.output(svc_trim(y ~ ., data, kernel = kernel)), collapse = "")
+      printed <- function(data) toString(capture.output(svc_trim(y ~ ., data, kernel = kernel)))
       expect_match(printed(blobs(150, classes, apart = 2)), "overlap.*\"robust\"")
       expect_no_match(printed(relabel(blobs(150, classes), sample(300, 20))), "overlap|Theorem")
     }
@@ -65,7 +65,8 @@ test_that("print() says when the default rule has mostly removed overlap", {
 })
 
 test_that("a classifier refuses the rules and settings of a regression", {
-  for (rule in list("thesis", rule_thesis(), rule_robust(spread = ~1), rule_robust(tails = "normal"), 1)) {
+  rules <- list("thesis", rule_thesis(), rule_robust(spread = ~1), rule_robust(tails = "normal"), 1)
+  for (rule in rules) {
     expect_error(svc_trim(y ~ x, climates(), rule = rule), class = "svrtrim_error_argument")
   }
 })
@@ -88,5 +89,6 @@ test_that("wrong_values() suggests labels, and cleaned() puts in those of the re
     coded <- cleaned(svc_trim(factor(code) ~ u + v, d, rule = rule), d, action = "repair")
     expect_identical(coded$code, 10 * as.integer(repaired$y))
   }
-  expect_error(cleaned(svc_trim(code > 10 ~ u + v, d), d, action = "repair"), class = "svrtrim_error")
+  derived <- svc_trim(code > 10 ~ u + v, d)
+  expect_error(cleaned(derived, d, action = "repair"), class = "svrtrim_error")
 })
