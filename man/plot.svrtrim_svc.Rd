@@ -40,7 +40,7 @@ For \code{autoplot()} it must be empty: add \code{\link[ggplot2:labs]{ggplot2::l
 \item{1, \code{"boundary"}}{For two numeric predictors: the rows and the boundaries, and for two
 classes the edges of the margin at the two thresholds.}
 \item{2, \code{"decision"}}{Each row's decision value, against the predictor if there is one and
-otherwise by class. With more than two classes, how far its own class's score leads the rest.}
+otherwise by class. With more than two classes, how far its own class's score leads.}
 \item{3, \code{"labels"}}{The given label against the one that \code{\link[=outliers]{outliers()}} suggests. Rows off the
 diagonal are in doubt, and a crowded cell shows two classes that are confused.}
 }

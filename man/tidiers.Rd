@@ -4,8 +4,8 @@
 \alias{tidiers}
 \alias{tidy.svrtrim_fit}
 \alias{glance.svrtrim_svr}
-\alias{glance.svrtrim_svc}
 \alias{tidy.svrtrim_svc}
+\alias{glance.svrtrim_svc}
 \title{Tidy a fit}
 \usage{
 tidy.svrtrim_fit(
@@ -28,8 +28,6 @@ glance.svrtrim_svr(
   cluster = NULL,
   vcov = NULL
 )
-
-glance.svrtrim_svc(x, ...)
 
 tidy.svrtrim_svc(x, ...)
 

@@ -134,15 +134,17 @@ class Posterior {
     by_odds.diagonal().setZero();
 
     Parameters<Matrix> by(gradient.data(), kinds_, classes_);
-    by.offsets = surplus.colwise().sum().transpose() + at.offsets / (kOffsetPrior * kOffsetPrior);
-    surplus = surplus * now.slopes.asDiagonal();
-    by.log_slopes = surplus.cwiseProduct(scores).colwise().sum().transpose() +
-                    at.log_slopes / (kLogSlopePrior * kLogSlopePrior);
-    for (Index j = 0; j < kinds_; ++j) {
-      by.roots(j, 0) =
-          2 * at.roots(j, 0) *
-          (surplus.cwiseProduct(evidence_[j]).sum() + now.blend[j] / (kBlendPrior * kBlendPrior));
+    by.offsets = at.offsets / (kOffsetPrior * kOffsetPrior);
+    by.log_slopes = at.log_slopes / (kLogSlopePrior * kLogSlopePrior);
+    by.roots = now.blend / (kBlendPrior * kBlendPrior);
+    for (Index k = 0; k < classes_; ++k) {
+      const auto column = surplus.col(k);
+      by.offsets(k, 0) += column.sum();
+      by.log_slopes(k, 0) += now.slopes[k] * column.dot(scores.col(k));
+      for (Index j = 0; j < kinds_; ++j)
+        by.roots(j, 0) += now.slopes[k] * column.dot(evidence_[j].col(k));
     }
+    by.roots.array() *= 2 * at.roots.array();
     by.common(0, 0) = by_odds.sum() - kWrongShape;
     by.pairs = Matrix(by_odds + by_odds.transpose()).triangularView<Eigen::StrictlyUpper>();
     by.directions = by_odds;

@@ -11,8 +11,11 @@ Evidence centred(Evidence evidence) {
 }
 
 Matrix FlipModel::blended(const Evidence& evidence) const {
-  Matrix sum = blend[0] * evidence[0];
-  for (Index j = 1; j < blend.size(); ++j) sum += blend[j] * evidence[j];
+  Matrix sum = Matrix::Zero(evidence[0].rows(), evidence[0].cols());
+  // A column stays in the cache while each kind is added to it.
+  for (Index k = 0; k < sum.cols(); ++k) {
+    for (Index j = 0; j < blend.size(); ++j) sum.col(k) += blend[j] * evidence[j].col(k);
+  }
   return sum;
 }
 
