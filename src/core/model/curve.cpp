@@ -68,7 +68,7 @@ Vector resistant_fit(const CurveData& data, const CurveBasis& basis, double ridg
 Vector capped_weights(const Vector& weights, Index cols) {
   const Rows rows = positive_rows(weights);
   const double cap = std::clamp(as_real(length(rows)) / as_real(4 * cols), 2.0, 10.0);
-  const Vector capped = (weights / quantile(pick(weights, rows), 0.5)).cwiseMin(cap);
+  const Vector capped = presence(weights) * (weights.array() / quantile(pick(weights, rows), 0.5)).min(cap).max(1 / cap);
   return capped * (as_real(length(rows)) / capped.sum());
 }
 

@@ -42,7 +42,7 @@ struct CurveBasis {
 Vector resistant_fit(const CurveData& data, const CurveBasis& basis, double ridge, int steps,
                      const Runtime& runtime);
 
-// Weights with a mean of 1, capped so that no few rows can outvote the rest.
+// Weights with a mean of 1, held near their median so that no few rows can outvote the rest.
 Vector capped_weights(const Vector& weights, Index cols);
 
 }  // namespace svrtrim

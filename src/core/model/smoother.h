@@ -19,6 +19,7 @@ class Smoother {
   Smoother(const Features& design, const Vector& y, Matrix penalty, const Runtime& runtime);
 
   Index cols() const { return design_.cols(); }
+  bool penalised() const { return !penalty_.isZero(0); }
   const Vector& y() const { return y_; }
 
   Smoothed at(const Vector& theta) const;

@@ -181,6 +181,7 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
   shift((precision * (response - mean_)).sum() / total);
   // The variances of the effects were found one by one, so their sum can overstate a leverage.
   const Array leverage = (variance * precision).min(0.75);
+  complexity_ += KNOB(EDF, 1) * (leverage.sum() - 1);
   left_out_mean_ = mean_ - leverage / (1 - leverage) * (response - mean_);
   left_out_variance_ = (variance - level_.variance) / (1 - KNOB(INFL, 1) * leverage);
 }

@@ -81,7 +81,7 @@ double average_curves(const EffectSums& sums, const EffectPrior& prior, const Ve
                 basis.cwiseAbs2() / precision);
   };
   const Knots values = held(term.knots);
-  add_slope(prior.inverse, values, -0.5, 0.1);
+  add_slope(prior.inverse, term.knots, -0.5, 0.1);
   for (const auto& [size, chance] : kSizes) add_slope(prior.trend * chance, held(scores), 0, size * KNOB(TREND, 0.7) * prior.size);
   // Spread often grows as a power, from a half for counts to one, of the distance from some origin.
   const double middle = shares.dot(values);

@@ -21,8 +21,9 @@ AdditiveFit spread_fit(const Table& table, const Vector& fitted) {
   const Index count = length(covariates.all) - Covariates::kFirstVariable;
   const double size = KNOB(SIZE, 0.45);
   // The variables share their chance, so that many idle ones add no more doubt than one.
-  const EffectPrior fit{KNOB(PFIT, 0.3), KNOB(FT, 0.3), KNOB(FP, 0.5), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 3)};
-  EffectPrior variable{(table.spread ? 0.7 : KNOB(PVAR, 0.25)) / as_real(std::max<Index>(count, 1)), KNOB(VT, 0.5), KNOB(VP, 0.2), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 3)};
+  const double credit = 1 / (1 + std::pow(KNOB(SMALL, 25) / as_real(table.rows()), 2));
+  const EffectPrior fit{credit * KNOB(PFIT, 0.3), KNOB(FT, 0.3), KNOB(FP, 0.5), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 1.5)};
+  EffectPrior variable{(table.spread ? 0.7 : credit * KNOB(PVAR, 0.25)) / as_real(std::max<Index>(count, 1)), KNOB(VT, 0.5), KNOB(VP, 0.2), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 1.5)};
   // Along a line, a lone predictor and the fitted value are one thing.
   const bool lone = table.x.cols() == 1 && count == 1;
   if (lone && !table.spread) variable = fit;
@@ -85,10 +86,10 @@ double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances, 
   if (!std::exchange(started_, true)) {
     spread_.shift(weighted_quantile(0.5 * sizes.log() - offsets_, good_, 0.75));
   }
-  const Array before = spread_.mean();
+  const Array before = scales();
   // As in restricted maximum likelihood, the part of a residual that is the fit's error says
   // nothing of the row's own scale.
-  const Array variances = scales().square();
+  const Array variances = before.square();
   own_ = informative.select(variances / (variances + fit_variances), 0);
   const Array weights = good_ * own_;
   const auto squares = [&] {
@@ -104,9 +105,13 @@ double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances, 
     const Array response = spread_.mean() + steps.min(KNOB(MAXSTEP, 100));
     if (sweep == 0 && !constant) spread_.place_knots(Covariates::kFitted, {fitted.data()});
     spread_.sweep(response, weights * own_.pow(KNOB(OWNP, 1)) / dispersion * std::min(1.0, KNOB(SCAP, 1000) / total), constant);
-    level_variance_ = dispersion / total;
+    level_variance_ = kNormalDispersion / total;
   }
-  return std::sqrt((good_ * (spread_.mean() - before).square()).sum() / (good_.sum() + 1e-300));
+  const Array change = (scales() / before).log();
+  const Array shares = good_ / (good_.sum() + 1e-300);
+  // The fit's error is in proportion to the noise.
+  fit_variances_ *= std::exp(2 * (shares * change).sum());
+  return std::sqrt((shares * change.square()).sum());
 }
 
 Residual NoiseFit::residual(Index i) const {
@@ -130,7 +135,7 @@ void NoiseFit::weigh_rows() {
     const Eigen::Array3d errors = (counts[side(i)] - mass_[i] * wrong_.col(i)).max(prior) *
                                   error_densities(score) / (good_rows - mass_[i] * good_[i]);
     const double wrong = errors.sum() + KNOB(STRAY, 0.3) * strays_[i] * deviation;
-    const double doubt = row.log_scale.variance + level_variance_;
+    const double doubt = KNOB(DT, 0) * row.log_scale.variance + level_variance_;
     const double good = wrong == 0 ? 1 : student_density(score, constant ? KNOB(NUC, 1e6) : 1 / std::min(1 / KNOB(NUE, 15) + KNOB(DB, 2) * doubt, 1.0));
     good_[i] = good / (good + wrong);
     wrong_.col(i) = errors / (good + wrong);
@@ -152,7 +157,7 @@ Explained NoiseFit::finish() const {
   for (Index k = 0; k < scores.size(); ++k) {
     const Index i = rows[k];
     Residual row = residual(i);
-    if (KNOB(OWN, 0) > 0) row.log_scale.mean = spread_.mean()[i] + offsets_[i];
+    row.log_scale.mean = spread_.mean()[i] + offsets_[i];
     const double deviation = std::sqrt(noise.variance(row) + row.fit_variance);
     scores[k] = std::clamp((row.value + width * (hashed_uniform(i, 8) - 0.5)) / deviation, -1e100, 1e100);
     log_likelihood -= mass_[i] * std::log(deviation);

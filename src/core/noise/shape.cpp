@@ -94,7 +94,7 @@ struct Family {
     for (const double skew : {0.0, -0.25, 0.25, -0.55, 0.55, -1.0, 1.0}) {
       for (const double weight : {0.0, 0.06, 0.13, KNOB(HMAX, 0.25)}) {
         const bool normal = skew == 0 && weight == 0;
-        shapes.emplace_back(Member(skew, weight), normal ? KNOB(NORMAL, 30) : std::exp(-KNOB(PG, 1) * std::abs(skew) - KNOB(PH, 4) * weight));
+        shapes.emplace_back(Member(skew, weight), normal ? KNOB(NORMAL, 18) : std::exp(-KNOB(PG, 1) * std::abs(skew) - KNOB(PH, 4) * weight));
       }
     }
     const Index count = length(errors);
@@ -168,9 +168,10 @@ Shape learn_shape(const Vector& scores, const Vector& mass, double rows) {
   }
   Matrix posterior = product(family.log_densities, counts);
   posterior = (posterior.colwise() + family.log_priors).rowwise() + jacobians.matrix().transpose();
-  const double top = posterior.maxCoeff();
   const Index shapes = family.normal_values.cols();
   const Index mixtures = posterior.rows() / shapes;
+  posterior.bottomRows(posterior.rows() - mixtures).array() -= std::log1p(std::pow(KNOB(SMALLS, 25) / rows, 2));
+  const double top = posterior.maxCoeff();
   Array weights = Array::Zero(shapes);
   Array centre = weights;
   Array log_scale = weights;
@@ -183,6 +184,8 @@ Shape learn_shape(const Vector& scores, const Vector& mass, double rows) {
       log_scale[row / mixtures] += weight * log_scales[point];
     }
   }
+  // For the normal shape the scores are standard already.
+  if (KNOB(STD, 1) > 0) centre[0] = log_scale[0] = 0;
   const Array factors = (-log_scale / weights).exp();
   centre /= weights;
   double log_likelihood = (top + std::log(weights.sum())) / row_worth;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/linear/passes.h"
+#include "core/rules/robust_start.h"
 
 namespace svrtrim {
 
@@ -36,6 +37,10 @@ Vector Detector::predict(const Table& table, Vector& fitted, const Runtime& runt
   const CurveBasis basis(x, intercept, curve, landmarks);
   fitted = long_vector(table.rows());
   return row_squares(basis.design, transform, runtime, &theta, &fitted);
+}
+
+bool Detector::is_wild(const Table& table, Index i) const {
+  return landmarks.rows() == 0 && has_wild_value(table.x, curve.scaling, i);
 }
 
 void Detector::save(Record& record) const {

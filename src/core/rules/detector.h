@@ -47,6 +47,7 @@ struct Detector {
 
   // Sets the standardised fitted values, and returns their variances.
   Vector predict(const Table& table, Vector& fitted, const Runtime& runtime) const;
+  bool is_wild(const Table& table, Index i) const;
   void save(Record& record) const;
   static Detector load(const Record& record, const Table& table, const ModelSpec& model);
 };

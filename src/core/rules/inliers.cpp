@@ -29,7 +29,7 @@ double refit(const InlierSearch& search, Inliers& state) {
   Array residuals = state.fit.residual.array() / others;
   Array variances = state.fit.variance.array() * std::pow(state.typical_scale, 2) / others;
   // Such a row keeps its residual from the start, which is all that can bring its level back in.
-  state.unsupported = !search.far && variances > std::pow(kUninformative, 2) * scales.square();
+  state.unsupported = !search.far && Flags::Constant(scales.size(), !search.smoother.penalised()) && variances > std::pow(kUninformative, 2) * scales.square();
   residuals = state.unsupported.select(state.fit.residual, residuals);
   variances = state.unsupported.select(0, variances);
   const double change = state.noise.fit_spread(residuals, variances, !state.unsupported,
@@ -51,10 +51,11 @@ double refit(const InlierSearch& search, Inliers& state) {
 // makes them than one rate everywhere does.
 double clustering_gain(const InlierSearch& search, const Array& good) {
   const Array wrong = search.far.select(0, 1 - good);
-  const double rate = wrong.mean();
+  const double rate = search.mass.dot(wrong.matrix()) / search.mass.sum();
   if (wrong.sum() < 2) return 0;
-  const Variables& variables = search.table.variables;
-  const EffectPrior prior{0.5 / as_real(length(variables) + 1), 0.3, 0, 0, 1};
+  const Covariates covariates(search.table, nullptr);
+  const Variables& variables = covariates.all;
+  const EffectPrior prior{0.5 / as_real(length(variables) - 1), 0.3, 0, 0, 1};
   AdditiveFit logit(variables, std::vector(variables.size(), prior), wrong.size());
   logit.shift(std::log(rate / (1 - rate)));
   for (int step = 0; step < 4; ++step) {
@@ -65,7 +66,7 @@ double clustering_gain(const InlierSearch& search, const Array& good) {
   double gain = -logit.complexity();
   for (Index i = 0; i < wrong.size(); ++i) {
     const double odds = logit.left_out(i).mean;
-    gain += wrong[i] * (odds - std::log(rate / (1 - rate))) - std::log1p(std::exp(odds)) - std::log1p(-rate);
+    gain += search.mass[i] * (wrong[i] * (odds - std::log(rate / (1 - rate))) - std::log1p(std::exp(odds)) - std::log1p(-rate));
   }
   return std::max(gain, 0.0);
 }
@@ -113,16 +114,29 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
                       {search.table, search.table.y() - fit.residual, search.mass, search.far, blank},
                       eligible,
                       Flags::Zero(rows), Flags::Zero(rows), blank};
-  Inliers wide = settle(search, begin(search, fresh, eligible));
+  Inliers wide = begin(search, fresh, eligible);
+  refit(search, wide);
+  // In a small sample even one gross error widens the scale enough to hide in it.
+  Index worst = 0;
+  Array::NullaryExpr(rows, [&](Index i) { return wide.rows[i] ? std::abs(blank.score(wide.noise.residual(i))) : 0; }).maxCoeff(&worst);
+  wide.rows[worst] = wide.rows.count() == 1;
+  wide.noise.assume_good(wide.rows);
+  wide = settle(search, std::move(wide));
   fresh.noise.constant = true;
   Inliers tight = settle(search, begin(search, fresh, eligible && sizes <= limit * (1 + 1e-9)));
   const Flags constant_rows = tight.rows;
   const double constant_evidence = tight.evidence;
   tight.noise.constant = false;
   tight = settle(search, std::move(tight));
-  Inliers& best = tight.evidence > wide.evidence + KNOB(MARGIN, 1e-3) ? tight : wide;
-  if (tight.evidence > best.evidence - KNOB(CLOSE, 3)) best.doubted = best.rows && !tight.rows;
-  if (constant_evidence > best.evidence - KNOB(CLOSE, 3)) best.doubted = best.doubted || (best.rows && !constant_rows);
+  // Removing good rows is the worse mistake, so a crowd needs more than even odds. One row does not:
+  // its p-value will decide.
+  const auto merit = [](const Inliers& account) {
+    const double left_out = as_real((!account.rows).count());
+    return account.evidence - KNOB(MARGIN, 0.8) * std::sqrt(left_out) + (left_out > 0 ? KNOB(FIRST, 2.5) : 0);
+  };
+  Inliers& best = merit(tight) > merit(wide) + 1e-3 ? tight : wide;
+  if (tight.evidence > best.evidence - KNOB(CLOSE, 4.6)) best.doubted = best.rows && !tight.rows;
+  if (constant_evidence > best.evidence - KNOB(CLOSE, 4.6)) best.doubted = best.doubted || (best.rows && !constant_rows);
   return std::move(best);
 }
 

@@ -11,6 +11,8 @@ namespace svrtrim {
 namespace {
 
 constexpr int kMostSweeps = 10;
+// Twice the log of a likelihood ratio of 20.
+constexpr double kClearBend = 6;
 // Rows agree if their scores differ by less than this.
 constexpr double kAgreement = 3;
 
@@ -43,19 +45,22 @@ Bend find_bend(const Table& table, const Inliers& inliers) {
     const Array precision = members.select(variances.inverse(), 0);
     const Array response = members.select(residuals, 0);
     fit.sweep(response, precision);
-    bend.share = 1 - (precision * (response - fit.mean()).square()).sum() /
-                         ((precision * response.square()).sum() + 1);
-    const Index before = members.count();
+    const Array smooth = Array::NullaryExpr(rows, [&](Index i) { return fit.left_out(i).mean; });
+    const double before = (precision * response.square()).sum();
+    const double after = (precision * (response - smooth).square()).sum();
+    // Unless the inliers bend, one row near the fit by chance could lead it to a cluster of errors.
+    if (sweep == 0 && !(before - after > kClearBend)) return bend;
+    bend.share = 1 - after / before;
+    const Index count = members.count();
     for (Index i = 0; i < rows; ++i) {
       const Estimate at = bend.left_out[i] = fit.left_out(i);
       const bool near = std::pow(residuals[i] - at.mean, 2) <
                         kAgreement * kAgreement * (variances[i] + at.variance);
       members[i] = members[i] || (near && !inliers.unsupported[i]);
     }
-    if (sweep > 0 && members.count() == before) break;
+    if (sweep > 0 && members.count() == count) break;
   }
   bend.model = fit.model();
-  if (bend.model.terms.empty()) return {{}, std::vector<Estimate>(rows)};
   return bend;
 }
 

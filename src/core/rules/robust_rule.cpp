@@ -60,9 +60,11 @@ class Tester {
         double& p = verdict.p_values[i] = atom ? 1 : tails.p_value(score, doubt);
         const bool unsupported = places[i] >= 0 && own.left_out[places[i]].unsupported;
         const bool extrapolated = residual.fit_variance > kUninformative * detector_.noise.variance(residual);
-        // So far out, a row is likelier wrong than right, and would decide a slope by itself.
-        if (extrapolated && p <= level) verdict.findings[i] = Finding::kOutlier;
-        if (extrapolated && p <= level) continue;
+        // So wild a predictor would decide its slope alone. It stands only if the response went with it.
+        if (extrapolated && (p <= level || (2 * std::abs(residual.value) > std::abs(y - residual.value) && detector_.is_wild(table_, i)))) {
+          verdict.findings[i] = Finding::kOutlier;
+          continue;
+        }
         if (!atom && p > level && (unsupported || extrapolated)) {
           verdict.findings[i] = Finding::kOwnCoefficient;
           verdict.scores[i] = p = std::nan("");

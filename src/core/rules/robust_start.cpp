@@ -8,6 +8,7 @@
 #include "core/data/sampling.h"
 #include "core/linear/linear_solver.h"
 #include "core/linear/passes.h"
+#include "core/noise/knob.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
@@ -150,16 +151,21 @@ Vector least_trimmed_squares(const Features& design, const VectorView& y, const 
 
 }  // namespace
 
+bool has_wild_value(const Columns& x, const Scaling& scaling, Index i) {
+  for (Index j = 0; j < x.cols(); ++j) {
+    if (std::abs(x.data[j][i] - scaling.centre[j]) > kWild * scaling.spread[j]) return true;
+  }
+  return false;
+}
+
 Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance& distance,
                const Runtime& runtime) {
   Flags far = Flags::Zero(table.rows());
   // With fewer than ten rows a column, a covariance would call too many rows far.
-  if (distance.dimension() > 0 && table.rows() >= 10 * (distance.dimension() + 1)) {
+  if (distance.dimension() > 0 && table.rows() >= KNOB(FARN, 3) * (distance.dimension() + 1)) {
     far = distance.squared(table.x, runtime).array() > chi_squared_cutoff(distance.dimension(), 4);
   }
-  for (const Index j : table.numeric_columns()) {
-    far = far || (table.x.col(j).array() - scaling.centre[j]).abs() > kWild * scaling.spread[j];
-  }
+  for (Index i = 0; i < far.size(); ++i) far[i] = far[i] || has_wild_value(table.x, scaling, i);
   return far;
 }
 
