@@ -53,6 +53,26 @@ cpp_limit_lanes <- function(most) {
     .Call(`_svrtrim_cpp_limit_lanes`, most)
 }
 
+cpp_weighted_quantile <- function(values, weights, share) {
+    .Call(`_svrtrim_cpp_weighted_quantile`, values, weights, share)
+}
+
+cpp_canonical_order <- function(table) {
+    .Call(`_svrtrim_cpp_canonical_order`, table)
+}
+
+cpp_robust_plane <- function(table, settings) {
+    .Call(`_svrtrim_cpp_robust_plane`, table, settings)
+}
+
+cpp_normal_p_values <- function(scores, df, doubt) {
+    .Call(`_svrtrim_cpp_normal_p_values`, scores, df, doubt)
+}
+
+cpp_false_discovery_cutoff <- function(p_values, level) {
+    .Call(`_svrtrim_cpp_false_discovery_cutoff`, p_values, level)
+}
+
 cpp_regression <- function(table, weights, settings, rule) {
     .Call(`_svrtrim_cpp_regression`, table, weights, settings, rule)
 }

@@ -49,10 +49,7 @@ from_format_1 <- function(fit) {
   fit$format_version <- 2L
   if (inherits(fit, "svrtrim_svr")) return(regression_from_format_1(fit))
   names(fit)[names(fit) == "screening"] <- "verdict"
-  if (!is.null(fit$verdict)) {
-    fit$verdict$findings <- Filter(length, list(outlier = fit$removed, last_of_level = fit$verdict$spared))
-  }
-  fit
+  classifier_from_format_1(fit)
 }
 
 #' @param value Any object.

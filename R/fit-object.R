@@ -5,6 +5,9 @@
 #' [weights()], [nobs()], [formula()], [terms()], [update()], [model.frame()] and [model.matrix()]
 #' work as they do there.
 #'
+#' A fit is a small model and the results for its own rows. `predict(newdata = )` and, for a trimmed
+#' fit, `outliers(newdata = )` use only the model.
+#'
 #' @section Fields:
 #' \describe{
 #'   \item{`coefficients`}{For a linear fit, in the data's units. For a kernel fit, the intercept

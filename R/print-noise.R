@@ -5,7 +5,7 @@
 notable_ratio <- 1.25
 
 # Nor is a bend that explains less than this share of the residuals.
-notable_bend <- 0.25
+notable_bend <- 0.15
 
 #' Positions, counted from 0, of the covariates that the spread notably follows. They are the fitted
 #' value, the weight, and then the variables.
@@ -14,6 +14,7 @@ notable_bend <- 0.25
 followed_covariates <- function(noise) {
   terms <- noise$spread_terms
   if (length(terms) == 0) return(numeric())
+  if (!is.double(terms) || NCOL(terms) != 4) abort_damaged("spread_terms")
   ranges <- tapply(terms[, 3], terms[, 1], function(logs) diff(range(logs)))
   as.numeric(names(ranges))[ranges > 2 * log(notable_ratio)]
 }

@@ -3,17 +3,22 @@
 #' How [svr_trim()] decides which rows to remove. Pass one of these, or its name, as `rule`.
 #'
 #' @section The robust rule:
-#' It starts from a fit that up to half the rows cannot move, grows it over the rows that agree,
-#' and scores each row by its studentised leave-one-out residual. Rows are flagged by Benjamini and
-#' Hochberg's procedure, so about `level` of the flags are false and about `level` of clean samples
-#' have any flag. Noise that changes along the fitted value or a predictor, and heavy or skewed
-#' tails, are recognised and allowed for. A far point that lies on the line is kept.
+#' It judges rows by least squares, from a start that up to half the rows cannot move. A row's score
+#' is its residual from the fit without it, in its own standard deviations. One model of the noise
+#' turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The noise is learnt
+#' from the same rows, so the false discovery rate is held near `level`, not exactly at it.
 #'
-#' The flags do not depend on `loss`, `cost`, `epsilon` or the radial basis kernel's `gamma`. With a
-#' kernel, neighbouring rows that rise and fall away together count as a peak and are kept.
+#' * The spread may follow the fitted value, the weights, and any variables and factors at once.
+#'   The tails may be heavy or skewed. What the data cannot settle widens the p-values.
+#' * A row that only normal noise would flag is kept as a *suspect*. So are rows on a smooth bend
+#'   and replicates that agree with each other, since the model is then the likelier fault.
+#' * Rounded readings, repeated rows, floors, ceilings and mostly-zero amounts are ordinary data. A
+#'   value that many rows share far from all the others, such as -999, is an error.
+#' * A far point that lies on the line is kept.
 #'
-#' When most responses tie, other values that are numerous or evenly spaced, such as ratings and
-#' counts, are part of the distribution; a lone value off an exact fit is an outlier.
+#' The flags do not depend on `loss`, `cost`, `epsilon` or the radial basis kernel's `gamma`, nor on
+#' units or the order of rows, columns and levels. Above 200,000 rows the order can move the cut-off
+#' a little. `vignette("methods")` has the details.
 #'
 #' @section The thesis's rule:
 #' Malik's rule fits all rows, and flags a support vector whose slack (its distance outside the
@@ -22,6 +27,10 @@
 #' misses bad leverage points. It gives no p-values.
 #'
 #' @param level Number between 0 and 1: the false discovery rate.
+#' @param spread One-sided formula: the variables that the noise's spread may follow, which need not
+#'   be in the model. `~1` is a constant spread, and `NULL` learns it from the fitted value, the
+#'   weights and the model's variables. Weights of `weight_type = "precision"` always apply.
+#' @param tails String: `"learn"`, or `"normal"`, which removes the suspects in the tails too.
 #' @param k Positive number: the cut-off in standard deviations.
 #' @param measure String: what is compared with the cut-off. The thesis can be read as meaning the
 #'   `"slack"` or the `"distance"` from the fit, which flags more.
@@ -88,7 +97,11 @@ as_rule <- function(rule) {
 
 #' @export
 format.svrtrim_rule <- function(x, ...) {
-  if (x$name == "robust") return(paste0("robust rule (level ", format(x$level), ")"))
+  if (x$name == "robust") {
+    spread <- if (!is.null(x$spread)) paste(", spread", deparse1(x$spread))
+    tails <- if (identical(x$tails, "normal")) ", normal tails"
+    return(paste0("robust rule (level ", format(x$level), spread, tails, ")"))
+  }
   passes <- if (is.infinite(x$passes)) ", repeated" else paste0(", up to ", x$passes, " passes")
   paste0("thesis's rule (", x$measure, " of ", format(x$k), " sd", if (x$passes > 1) passes, ")")
 }

@@ -165,6 +165,62 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_weighted_quantile
+double cpp_weighted_quantile(const Rcpp::NumericVector& values, SEXP weights, double share);
+RcppExport SEXP _svrtrim_cpp_weighted_quantile(SEXP valuesSEXP, SEXP weightsSEXP, SEXP shareSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< double >::type share(shareSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weighted_quantile(values, weights, share));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_canonical_order
+Rcpp::IntegerVector cpp_canonical_order(const Rcpp::List& table);
+RcppExport SEXP _svrtrim_cpp_canonical_order(SEXP tableSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_canonical_order(table));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_robust_plane
+Rcpp::NumericVector cpp_robust_plane(const Rcpp::List& table, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_robust_plane(SEXP tableSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_robust_plane(table, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_normal_p_values
+Rcpp::NumericVector cpp_normal_p_values(const Rcpp::NumericVector& scores, double df, double doubt);
+RcppExport SEXP _svrtrim_cpp_normal_p_values(SEXP scoresSEXP, SEXP dfSEXP, SEXP doubtSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< double >::type df(dfSEXP);
+    Rcpp::traits::input_parameter< double >::type doubt(doubtSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_normal_p_values(scores, df, doubt));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_false_discovery_cutoff
+double cpp_false_discovery_cutoff(const std::vector<double>& p_values, double level);
+RcppExport SEXP _svrtrim_cpp_false_discovery_cutoff(SEXP p_valuesSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type p_values(p_valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_false_discovery_cutoff(p_values, level));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_regression
 Rcpp::List cpp_regression(const Rcpp::List& table, SEXP weights, const Rcpp::List& settings, SEXP rule);
 RcppExport SEXP _svrtrim_cpp_regression(SEXP tableSEXP, SEXP weightsSEXP, SEXP settingsSEXP, SEXP ruleSEXP) {
@@ -324,6 +380,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_sample", (DL_FUNC) &_svrtrim_cpp_sample, 2},
     {"_svrtrim_cpp_uniforms", (DL_FUNC) &_svrtrim_cpp_uniforms, 1},
     {"_svrtrim_cpp_limit_lanes", (DL_FUNC) &_svrtrim_cpp_limit_lanes, 1},
+    {"_svrtrim_cpp_weighted_quantile", (DL_FUNC) &_svrtrim_cpp_weighted_quantile, 3},
+    {"_svrtrim_cpp_canonical_order", (DL_FUNC) &_svrtrim_cpp_canonical_order, 1},
+    {"_svrtrim_cpp_robust_plane", (DL_FUNC) &_svrtrim_cpp_robust_plane, 2},
+    {"_svrtrim_cpp_normal_p_values", (DL_FUNC) &_svrtrim_cpp_normal_p_values, 3},
+    {"_svrtrim_cpp_false_discovery_cutoff", (DL_FUNC) &_svrtrim_cpp_false_discovery_cutoff, 2},
     {"_svrtrim_cpp_regression", (DL_FUNC) &_svrtrim_cpp_regression, 4},
     {"_svrtrim_cpp_learn_detector", (DL_FUNC) &_svrtrim_cpp_learn_detector, 4},
     {"_svrtrim_cpp_judge_new_rows", (DL_FUNC) &_svrtrim_cpp_judge_new_rows, 5},

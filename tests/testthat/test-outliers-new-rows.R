@@ -60,7 +60,7 @@ test_that("a classifier flags the new rows that it misclassifies", {
   expect_true(all(found$p_value < 0.1 & found$score > 0))
   expect_named(found, names(outliers(fit)))
   new$kind[1] <- "sideways"
-  expect_error(outliers(fit, newdata = new), "sideways", class = "svrtrim_error_data")
+  expect_warning(outliers(fit, newdata = new), "sideways", class = "svrtrim_warning_ignored")
 })
 
 test_that("new rows may be a matrix, empty or incomplete, but need the response", {
@@ -74,4 +74,75 @@ test_that("new rows may be a matrix, empty or incomplete, but need the response"
   expect_identical(which(is.na(outliers(fit, all = TRUE, newdata = new)$outlier)), c(2L, 6L))
   expect_transcript(outliers(fit, newdata = new)$row)
   expect_transcript(outliers(fit, newdata = new[1:2]), error = TRUE)
+})
+
+test_that("a removed row scores the same as a new one", {
+  d <- with_gross_errors(plane_rows(400, spread = function(x1) 0.3 + x1), 1:8, 12)
+  for (kernel in c("linear", "rbf")) {
+    fit <- svr_trim(y ~ x1 + x2 + g, d, kernel = kernel)
+    own <- outliers(fit, all = TRUE)[1:8, ]
+    expect_true(all(own$outlier))
+    expect_equal(outliers(fit, all = TRUE, newdata = d)$score[1:8], own$score, tolerance = 0.03)
+  }
+})
+
+test_that("the model predicts and judges new rows without the fit's own", {
+  d <- with_gross_errors(plane_rows(200), 1:4)
+  new <- with_gross_errors(plane_rows(50, seed = 2), 7)
+  by_row <- c("model", "fitted.values", "residuals", "rows", "roles", "support", "dual", "verdict")
+  for (kernel in kernel_names) {
+    for (rule in c("robust", "thesis")) {
+      fit <- bare <- svr_trim(y ~ x1 + x2 + g, d, kernel = kernel, rule = rule)
+      bare[by_row] <- NULL
+      expect_identical(predict(bare, new), predict(fit, new))
+      columns <- c("row", "score", "p_value", "status")
+      judged <- function(fit) outliers(fit, all = TRUE, newdata = new)[columns]
+      expect_identical(judged(bare), judged(fit))
+      expect_identical(judged(bare)$status[7], "removed")
+    }
+  }
+})
+
+test_that("a row that cannot be judged is marked with its reason, and the others are judged", {
+  d <- transform(plane_rows(200), x1 = x1 + 1, key = paste0("k", 1:200))
+  fit <- svr_trim(y ~ log(x1) + x2 * g, d, id = ~key)
+  new <- with_gross_errors(transform(d[1:8, ], g = as.character(g)), 5)
+  new$g[2] <- "d"
+  new$x1[3] <- 0
+  found <- outliers(fit, newdata = new, suspects = TRUE)
+  expect_identical(found$key, c("k5", "k2", "k3"))
+  expect_identical(found$status, c("removed", "unjudged", "unjudged"))
+  expect_match(found$reason[2], "unseen level")
+  expect_match(found$reason[3], "infinite")
+  expect_identical(outliers(fit, newdata = new[2:3, ], suspects = TRUE)$row, 1:2)
+
+  d$h <- gl(2, 100)
+  fit <- svr_trim(y ~ g * h, subset(d, g != "a" | h != "1"))
+  found <- suppressWarnings(outliers(fit, all = TRUE, newdata = d[1:3, ]))
+  expect_identical(found$status, c("unjudged", "kept", "kept"))
+})
+
+test_that("`level` sets the rate for new rows, and is refused where it would do nothing", {
+  fit <- svr_trim(y ~ x1 + x2 + g, plane_rows(500))
+  new <- with_gross_errors(plane_rows(500, seed = 2), 1:50, 3)
+  for (level in c(0.01, 0.3)) {
+    found <- outliers(fit, all = TRUE, newdata = new, level = level)
+    expect_identical(found$outlier, p.adjust(found$p_value, "BH") <= level)
+  }
+  expect_error(outliers(fit, level = 0.3), "newdata", class = "svrtrim_error_argument")
+  thesis <- svr_trim(y ~ x1, plane_rows(100), rule = "thesis")
+  expect_error(outliers(thesis, newdata = new, level = 0.3), "no `level`")
+})
+
+test_that("a new row is judged by its own precision", {
+  withr::local_seed(3)
+  d <- data.frame(x = runif(300), w = exp(rnorm(300, 0, 2)))
+  d$y <- d$x + rnorm(300) / sqrt(d$w)
+  new <- data.frame(x = 0.5, w = c(0.05, 20), y = 4.5)
+  for (type in c("sampling", "precision")) {
+    fit <- svr_trim(y ~ x, d, weights = w, weight_type = type)
+    expect_identical(outliers(fit, newdata = new)$row, 2L)
+    expect_identical(outliers(fit, newdata = new[-2], weights = c(20, 0.05))$row, 1L)
+    expect_warning(outliers(fit, newdata = new[-2]), "weights", class = "svrtrim_warning_ignored")
+  }
 })

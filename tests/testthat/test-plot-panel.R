@@ -49,9 +49,11 @@ test_that("the cut-off parts removed rows from kept ones, wherever the spread ch
       if (nrow(line) == 2) line$y[1] else approx(line$x, line$y, points$x, rule = 2)$y
     })
     reach <- points$y / ifelse(points$y < 0, edges[[1]], edges[[2]])
-    expect_gt(sum(points$flagged), 30)
-    expect_gt(min(reach[points$flagged]), 0.93)
-    expect_lt(max(reach[!points$flagged]), 1.07)
+    removed <- points$key == "Removed"
+    expect_gt(sum(removed), 30)
+    # The line is for a typical row, and the rule also allows for the doubt in each row's spread.
+    expect_gt(min(reach[removed]), 0.93)
+    expect_lt(max(reach[!removed]), 1.15)
   }
 })
 

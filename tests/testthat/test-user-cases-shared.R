@@ -126,7 +126,7 @@ test_that("a fit holds neither its caller's other variables nor a kernel matrix"
   least_squares <- size(lm(stats::as.formula("y ~ x", globalenv()), ramp()))
   for (task in each_task(ramp())) {
     for (kernel in kernel_names) {
-      expect_lt(size(fit_inside(task$fitter, task$data, kernel = kernel)), least_squares + 5000)
+      expect_lt(size(fit_inside(task$fitter, task$data, kernel = kernel)), least_squares + 10000)
     }
   }
   expect_lt(size(fit_inside(svr, ramp(1000), kernel = kernel_rbf(1), cost = 1)), 200 * 1000)

@@ -19,7 +19,8 @@ constexpr double kFence = 6.1803;
 constexpr double kRoundingLevel = 16 * kUnitRoundoff;
 
 // Wild values, such as missing-value codes, may fill the upper quartile. If they are more than a
-// handful but fewer than half the rows, and a void parts them from the rest, this is the deviation at its near edge.
+// handful but fewer than half the rows, and a void parts them from the rest, this is the deviation
+// at its near edge.
 double edge_of_void(const Vector& deviations, const Vector& weights, double quartile) {
   const double limit = quartile / kFence;
   const double edge = (deviations.array() < quartile / 2).select(deviations, 0).maxCoeff();
@@ -27,7 +28,8 @@ double edge_of_void(const Vector& deviations, const Vector& weights, double quar
   const bool many = (deviations.array() > edge).count() >= 5;
   if (!(many && edge > 0 && edge < limit && 2 * within > weights.sum())) return kInfinity;
   // Several codes may each have a void before them.
-  const double middle = weighted_quantile(deviations, without(weights, deviations.array() == 0 || deviations.array() > edge), 0.75);
+  const double middle = weighted_quantile(
+      deviations, without(weights, deviations.array() == 0 || deviations.array() > edge), 0.75);
   return std::min(middle, edge_of_void(deviations, weights, middle));
 }
 

@@ -9,8 +9,9 @@
 namespace svrtrim {
 namespace {
 
-// Coarse enough that a change of units does not move a value to another step.
-constexpr double kFingerprintSteps = 65536;
+// Coarse enough that a change of units does not move a value to another step, and offset so that
+// round numbers do not lie on the edges.
+std::uint64_t step_of(double share) { return static_cast<std::uint64_t>(share * 65536 + 0.382); }
 
 template <typename Value>
 const Value* keep_rows(const Value* values, const Rows& rows,
@@ -59,13 +60,24 @@ Rows canonical_order(const Table& table, const VectorView& weights) {
   for (const Variable& variable : variables) {
     if (variable.values == nullptr) continue;
     Array values = pick(Eigen::Map<const Vector>(variable.values, table.rows()), rows) / 2;
-    values = (values - values.minCoeff()) / (values.maxCoeff() - values.minCoeff() + 1e-300);
+    const double range = values.maxCoeff() - values.minCoeff();
+    if (range == 0) continue;
+    values = (values - values.minCoeff()) / range;
+    // A column is known by the values that it holds, and a level by its rows. Of a column and its
+    // mirror image, the one with the lower hash stands for both.
+    const auto signature = [](const Array& shares) {
+      std::uint64_t sum = 0;
+      for (Index k = 0; k < shares.size(); ++k) sum += hash(step_of(shares[k]), 5);
+      return sum;
+    };
+    const std::uint64_t upright = signature(values);
+    const std::uint64_t mirrored = signature(1 - values);
+    if (mirrored < upright) values = 1 - values;
     totals += values;
-    const auto step = [&](Index k) { return static_cast<std::uint64_t>(values[k] * kFingerprintSteps + 0.382); };
-    // A column is known by the values that it holds, and a level by its rows.
-    std::uint64_t column = 0;
-    for (Index k = 0; k < count; ++k) column += hash(step(k), 5);
-    for (Index k = 0; k < count; ++k) fingerprints[k] += hash(step(k), column);
+    if (mirrored == upright) values = values.min(1 - values);
+    for (Index k = 0; k < count; ++k) {
+      fingerprints[k] += hash(step_of(values[k]), std::min(upright, mirrored));
+    }
   }
   for (int round = 0; round < 2; ++round) {
     const std::vector<std::uint64_t> before = fingerprints;
@@ -75,7 +87,8 @@ Rows canonical_order(const Table& table, const VectorView& weights) {
       for (Index k = 0; k < count; ++k) levels[variable.level(rows[k])] += hash(before[k], 6);
       std::uint64_t column = 0;
       for (const std::uint64_t level : levels) column += hash(level, 7);
-      for (Index k = 0; k < count; ++k) fingerprints[k] += hash(levels[variable.level(rows[k])], column);
+      for (Index k = 0; k < count; ++k)
+        fingerprints[k] += hash(levels[variable.level(rows[k])], column);
     }
   }
   std::vector<std::tuple<double, std::uint64_t, double, double, Index>> keys(count);

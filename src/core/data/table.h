@@ -27,8 +27,8 @@ struct Table {
   std::vector<Rows> sources;  // For each column, the variables that it came from.
 
   const double* weights = nullptr;  // As the user gave them, whatever a refit makes of them.
-  bool precise = false;  // Whether they are inverse variances.
-  const int* known_good = nullptr;     // Not zero for a row that may not be removed.
+  bool precise = false;             // Whether they are inverse variances.
+  const int* known_good = nullptr;  // Not zero for a row that may not be removed.
   std::optional<Variable> cluster;
   std::optional<Variables> spread;  // What the noise's spread may follow, if the user has said.
 

@@ -48,8 +48,7 @@ Vector resistant_fit(const CurveData& data, const CurveBasis& basis, double ridg
   const Matrix penalty = basis.penalty();
   const Smoother smoother(stored, y, penalty, runtime);
   // A supple curve would follow a wild row however little it weighed, so the fit starts stiff.
-  const double stiff =
-      std::max(ridge, 0.1 * penalty.diagonal().tail(basis.curved.cols()).mean());
+  const double stiff = std::max(ridge, 0.1 * penalty.diagonal().tail(basis.curved.cols()).mean());
   Smoothed fit = smoother.at(Vector::Zero(smoother.cols()));
   Vector misfit = fit.residual;
   for (int step = 0; step < steps; ++step) {
@@ -68,7 +67,9 @@ Vector resistant_fit(const CurveData& data, const CurveBasis& basis, double ridg
 Vector capped_weights(const Vector& weights, Index cols) {
   const Rows rows = positive_rows(weights);
   const double cap = std::clamp(as_real(length(rows)) / as_real(4 * cols), 2.0, 10.0);
-  const Vector capped = presence(weights) * (weights.array() / quantile(pick(weights, rows), 0.5)).min(cap).max(1 / cap);
+  const Vector capped =
+      presence(weights) *
+      (weights.array() / quantile(pick(weights, rows), 0.5)).min(cap).max(1 / cap);
   return capped * (as_real(length(rows)) / capped.sum());
 }
 

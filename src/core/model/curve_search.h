@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/model/engine.h"
 #include "core/model/curve.h"
+#include "core/model/engine.h"
 
 namespace svrtrim {
 
@@ -22,6 +22,6 @@ CurveChoice choose_curve(const Columns& x, const Vector& y, const Vector& weight
 // For the rule, which need not keep to the model's radial basis kernel: it picks its own width, so
 // that no choice of gamma can hide a row from it, and shrinks the columns that do not matter.
 Curve choose_rule_curve(const CurveData& data, ModelSpec model, Rows straight,
- const Runtime& runtime);
+                        const Runtime& runtime);
 
 }  // namespace svrtrim

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/model/defaults.h"
 #include "core/model/curve_search.h"
+#include "core/model/defaults.h"
 
 namespace svrtrim {
 namespace {

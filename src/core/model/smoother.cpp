@@ -12,8 +12,10 @@ Smoother::Smoother(const Features& design, const Vector& y, Matrix penalty, cons
     : design_(design), y_(y), penalty_(std::move(penalty)), runtime_(runtime) {}
 
 Smoothed Smoother::at(const Vector& theta) const {
-  return {theta, long_vector(y_ - predict(design_, theta, runtime_)),
-          long_vector(Vector::Zero(y_.size())), {}};
+  return {theta,
+          long_vector(y_ - predict(design_, theta, runtime_)),
+          long_vector(Vector::Zero(y_.size())),
+          {}};
 }
 
 void Smoother::refit(const Vector& weights, Smoothed& fit) const {

@@ -10,7 +10,7 @@ namespace svrtrim {
 struct Smoothed {
   Vector theta;
   Vector residual;
-  Vector variance;  // Of each fitted value, for noise of variance 1 at weight 1.
+  Vector variance;   // Of each fitted value, for noise of variance 1 at weight 1.
   Matrix transform;  // The features times this have that variance as their squared length.
 };
 

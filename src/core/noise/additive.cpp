@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/noise/effect_forms.h"
-#include "core/noise/knob.h"
 
 namespace svrtrim {
 namespace {
@@ -174,16 +173,16 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
       sums.response[k + 1] += precision[i] * share * (response[i] - mean_[i]);
     });
     complexity_ += curve ? average_curves(sums, effect.prior, effect.scores, term)
-          : average_levels(sums, effect.prior, term);
+                         : average_levels(sums, effect.prior, term);
     effect.for_each(term.mean, [&](Index i, double value) { mean_[i] += value; });
     effect.for_each(term.variance, [&](Index i, double value) { variance[i] += value; });
   }
   shift((precision * (response - mean_)).sum() / total);
   // The variances of the effects were found one by one, so their sum can overstate a leverage.
   const Array leverage = (variance * precision).min(0.75);
-  complexity_ += KNOB(EDF, 1) * (leverage.sum() - 1);
+  complexity_ += leverage.sum() - 1;
   left_out_mean_ = mean_ - leverage / (1 - leverage) * (response - mean_);
-  left_out_variance_ = (variance - level_.variance) / (1 - KNOB(INFL, 1) * leverage);
+  left_out_variance_ = (variance - level_.variance) / (1 - leverage);
 }
 
 Additive AdditiveFit::model() const {

@@ -39,7 +39,8 @@ struct EffectPrior {
   double inverse = 0;  // Minus half the covariate, as the log spread is in the log of a precision.
   double size = 1;     // The typical size of the remaining form: a random walk, or level effects.
   double least_share = 0;  // Of the rows, on each side of any step of that walk.
-  double least_mass = 0.1;
+  double least_mass =
+      0.1;  // Of precision, that an end knot needs if it is to differ from the next.
 };
 
 // Fits by backfitting, on responses with normal errors of known precisions.
@@ -56,7 +57,8 @@ class AdditiveFit {
   const Array& mean() const { return mean_; }
   // What the last sweep would have given without row i, to first order.
   Estimate left_out(Index i) const { return {left_out_mean_[i], left_out_variance_[i]}; }
-  // The divergence of the forms' posterior chances from their prior ones.
+  // What the effects cost in log likelihood: one for each effective parameter, and the divergence
+  // of the forms' posterior chances from their prior ones.
   double complexity() const { return complexity_; }
   // Without the effects that are sure to be negligible.
   Additive model() const;

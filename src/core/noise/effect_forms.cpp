@@ -1,5 +1,4 @@
 #include "core/noise/effect_forms.h"
-#include "core/noise/knob.h"
 
 #include <Eigen/Cholesky>
 #include <algorithm>
@@ -12,8 +11,9 @@ namespace {
 using Knots = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, kMostKnots>;
 using Square = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, kMostKnots, kMostKnots>;
 
-// No one size suits both a mild effect and a steep one. These are multiples of the typical size.
-#define kSizes std::array<std::array<double, 2>, 2>{{{1, 1 - KNOB(STEEP, 0.25)}, {3, KNOB(STEEP, 0.25)}}}
+// No one size suits both a mild effect and a steep one. These are multiples of the typical size,
+// with their chances.
+constexpr std::array<std::array<double, 2>, 2> kSizes = {{{1, 0.75}, {3, 0.25}}};
 
 // The mean and variance of a mixture of posteriors.
 template <typename Values>
@@ -51,12 +51,13 @@ class Average {
 }  // namespace
 
 double average_curves(const EffectSums& sums, const EffectPrior& prior, const Vector& scores,
-                    Term& term) {
+                      Term& term) {
   const Index count = term.knots.size();
   Square gram = sums.diagonal.asDiagonal();
   gram.diagonal(1) = gram.diagonal(-1) = sums.beside;
   const Knots mass = gram.rowwise().sum();
-  // Knots among rows that count for nothing, such as wild values, follow the nearest other knot.
+  // Knots at an end where the rows count for next to nothing, such as wild values, follow the
+  // nearest other knot.
   Index first = 0;
   Index last = count - 1;
   const double least_mass = std::min(prior.least_mass, 0.1 * mass.sum());
@@ -82,14 +83,15 @@ double average_curves(const EffectSums& sums, const EffectPrior& prior, const Ve
   };
   const Knots values = held(term.knots);
   add_slope(prior.inverse, term.knots, -0.5, 0.1);
-  for (const auto& [size, chance] : kSizes) add_slope(prior.trend * chance, held(scores), 0, size * KNOB(TREND, 0.7) * prior.size);
+  for (const auto& [size, chance] : kSizes)
+    add_slope(prior.trend * chance, held(scores), 0, size * 0.7 * prior.size);
   // Spread often grows as a power, from a half for counts to one, of the distance from some origin.
   const double middle = shares.dot(values);
   for (const Index end : {first, last}) {
     for (const double beyond : {0.03, 0.15, 0.75}) {
       if (prior.power == 0 || middle == values[end]) continue;
       const Knots distances = (values.array() - values[end]) / (middle - values[end]) + beyond;
-      add_slope(prior.power / 6, distances.array().log(), 0.85, KNOB(POWSD, 0.25));
+      add_slope(prior.power / 6, distances.array().log(), 0.85, 0.25);
     }
   }
 
@@ -116,8 +118,8 @@ double average_curves(const EffectSums& sums, const EffectPrior& prior, const Ve
     const Knots pull = whitened.lazyProduct(response);
     const double evidence =
         pull.squaredNorm() / 2 - factor.matrixLLT().diagonal().array().log().sum();
-    average.add(prior.presence * walk * chance, evidence,
-                whitened.transpose().lazyProduct(pull), whitened.colwise().squaredNorm());
+    average.add(prior.presence * walk * chance, evidence, whitened.transpose().lazyProduct(pull),
+                whitened.colwise().squaredNorm());
   }
   return average.set(term);
 }
@@ -141,7 +143,8 @@ double average_levels(const EffectSums& sums, const EffectPrior& prior, Term& te
     const Array shrunk = (1 + variance * mass).inverse();
     const double log_ratio = evidence(shrunk) - absent;
     const Array effects = (1 - shrunk) * (means - centre);
-    average.add(prior.presence * chance, log_ratio, effects - (shares * effects).sum(), variance * shrunk * (1 - shares));
+    average.add(prior.presence * chance, log_ratio, effects - (shares * effects).sum(),
+                variance * shrunk * (1 - shares));
   }
   return average.set(term);
 }

@@ -14,9 +14,10 @@ struct EffectSums {
   Vector response;
 };
 
-// Each sets the term's means and variances, which are centred on the weighted rows. It returns the divergence of the forms' posterior chances from their prior ones.
+// Each sets the term's means and variances, which are centred on the weighted rows. It returns the
+// divergence of the forms' posterior chances from their prior ones.
 double average_curves(const EffectSums& sums, const EffectPrior& prior, const Vector& scores,
-                    Term& term);
+                      Term& term);
 double average_levels(const EffectSums& sums, const EffectPrior& prior, Term& term);
 
 }  // namespace svrtrim

@@ -1,7 +1,6 @@
 // Where wrong rows lie, in standard deviations of the noise.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/types.h"
@@ -12,15 +11,18 @@ namespace svrtrim {
 constexpr Index kErrorForms = 3;
 // Nothing nearer than this can be told from noise.
 constexpr double kNearestError = 2.5;
+constexpr double kRootTwoPi = 2.5066282746310002;
 
-// Each form's density at a size of score. The last is so broad that it sets no scale of its own.
+// Each form's density at a size of score. The crowds are lognormal, and between them cover 4 to 30.
+// The last form falls so slowly that it sets no scale of its own.
 inline Eigen::Array3d error_densities(double size) {
   if (size <= kNearestError) return Eigen::Array3d::Zero();
-  const auto bump = [&](double centre, double width) {
-    return std::exp(-0.5 * std::pow(std::log(size / centre) / width, 2)) / (2.5066 * width);
+  const auto crowd = [&](double centre, double width) {
+    return std::exp(-0.5 * std::pow(std::log(size / centre) / width, 2)) / (kRootTwoPi * width);
   };
   const double beyond = std::log(size / kNearestError);
-  return Eigen::Array3d(bump(6, 0.25), bump(15, 0.45), 2 * beyond / std::pow(1 + beyond, 3)) / size;
+  return Eigen::Array3d(crowd(6, 0.25), crowd(15, 0.45), 2 * beyond / std::pow(1 + beyond, 3)) /
+         size;
 }
 
 }  // namespace svrtrim

@@ -35,7 +35,8 @@ double Noise::typical_doubt() const {
 
 double Noise::score(const Residual& residual) const {
   const double size = std::max(std::abs(residual.value) - step / 2, 0.0);
-  return std::copysign(size / std::sqrt(variance(residual) + residual.fit_variance), residual.value);
+  return std::copysign(size / std::sqrt(variance(residual) + residual.fit_variance),
+                       residual.value);
 }
 
 void Noise::save(Record& record) const {
@@ -43,7 +44,8 @@ void Noise::save(Record& record) const {
   record.set("tails", tails.table());
   // How much further than a normal one each tail reaches, at one row in a thousand.
   const double normal = normal_tails.cutoff(1, 1e-3, 0);
-  record.set("tail_reach", Eigen::Vector2d(-tails.cutoff(-1, 1e-3, 0), tails.cutoff(1, 1e-3, 0)) / normal);
+  record.set("tail_reach",
+             Eigen::Vector2d(-tails.cutoff(-1, 1e-3, 0), tails.cutoff(1, 1e-3, 0)) / normal);
   record.set("step", step);
   record.set("rounding", rounding);
   record.set("least_scale", least_scale);
@@ -52,8 +54,13 @@ void Noise::save(Record& record) const {
 
 Noise Noise::load(const Record& record, const Covariates& covariates) {
   const Additive log_spread = Additive::load("spread", record, covariates.all);
-  return {log_spread, Tails(record.matrix("tails", Tails::kNodes, 2)), Tails::normal().studentised(degrees_of_freedom(log_spread)), record.number("step"),
-          record.number("rounding"), record.number("least_scale"), record.vector("atoms")};
+  return {log_spread,
+          Tails(record.matrix("tails", Tails::kNodes, 2)),
+          Tails::normal().studentised(degrees_of_freedom(log_spread)),
+          record.number("step"),
+          record.number("rounding"),
+          record.number("least_scale"),
+          record.vector("atoms")};
 }
 
 }  // namespace svrtrim

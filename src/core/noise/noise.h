@@ -51,7 +51,7 @@ struct Noise {
   double step = 0;      // A reading stands for an interval this wide.
   double rounding = 0;  // Values closer than this are the same.
   double least_scale = 0;
-  Vector atoms;         // Values that the rest of the model does not describe.
+  Vector atoms;  // Values that the rest of the model does not describe.
 
   Estimate log_scale(const Covariates& covariates, Index i) const;
   double variance(const Residual& residual) const;

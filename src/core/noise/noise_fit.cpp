@@ -13,29 +13,44 @@
 namespace svrtrim {
 namespace {
 
-// The variance of one normal row's estimate of its log scale, under the working t.
-constexpr double kNormalDispersion = 0.53;
+// The variance of one normal row's estimate of its log scale, from tools/constants.R.
+constexpr double kNormalDispersion = 0.536;
+// Rows that come in runs are worth less than their number, and would let the spread follow every
+// run. No sample counts for more rows than this.
+constexpr double kMostSpreadEvidence = 1000;
+// Good rows are told from errors by a t a little heavier than the normal.
+constexpr double kGoodDf = 15;
+// The prior odds that a row is far out in the predictors by mistake.
+constexpr double kStrayOdds = 0.3;
 
+// A typical effect changes the spread by half. The fitted value is the likeliest cause, most often
+// by a power; the variables share one chance, so that many idle ones add no more doubt than one.
 AdditiveFit spread_fit(const Table& table, const Vector& fitted) {
   const Covariates covariates(table, fitted.data());
   const Index count = length(covariates.all) - Covariates::kFirstVariable;
-  const double size = KNOB(SIZE, 0.45);
-  // The variables share their chance, so that many idle ones add no more doubt than one.
-  const double credit = 1 / (1 + std::pow(KNOB(SMALL, 25) / as_real(table.rows()), 2));
-  const EffectPrior fit{credit * KNOB(PFIT, 0.3), KNOB(FT, 0.3), KNOB(FP, 0.5), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 1.5)};
-  EffectPrior variable{(table.spread ? 0.7 : credit * KNOB(PVAR, 0.25)) / as_real(std::max<Index>(count, 1)), KNOB(VT, 0.5), KNOB(VP, 0.2), 0, size, KNOB(LEAST, 0.05), KNOB(LMASS, 1.5)};
+  const auto prior = [](double presence, double trend, double power, double inverse) {
+    // A step needs a twentieth of the rows on each side, and an end knot about one row.
+    return EffectPrior{presence, trend, power, inverse, 0.45, 0.05, 1.5};
+  };
+  const double credit = departure_credit(as_real(table.rows()));
+  const EffectPrior fit = prior(0.3 * credit, 0.3, 0.5, 0);
+  const double named = table.spread ? 0.7 : 0.25 * credit;
+  EffectPrior variable = prior(named / as_real(std::max<Index>(count, 1)), 0.5, 0.2, 0);
   // Along a line, a lone predictor and the fitted value are one thing.
   const bool lone = table.x.cols() == 1 && count == 1;
   if (lone && !table.spread) variable = fit;
   std::vector<EffectPrior> priors(covariates.all.size(), variable);
   priors[Covariates::kFitted] = table.spread || lone ? EffectPrior() : fit;
+  // Weights are as often inverse variances as not, whatever they are called.
   priors[Covariates::kLogWeight] =
-      table.spread || table.precise ? EffectPrior() : EffectPrior{0.5, 0.1, 0, 0.85, size};
+      table.spread || table.precise ? EffectPrior() : prior(0.5, 0.1, 0, 0.85);
   return {covariates.all, std::move(priors), table.rows()};
 }
 
 // The working t's equation for the log scale, at squared scores.
-Array pulls(const Array& squares) { return (kWorkingDf + 1) * squares / (kWorkingDf + squares) - 1; }
+Array pulls(const Array& squares) {
+  return (kWorkingDf + 1) * squares / (kWorkingDf + squares) - 1;
+}
 
 Array slopes(const Array& squares) {
   return 2 * kWorkingDf * (kWorkingDf + 1) * squares / (kWorkingDf + squares).square();
@@ -45,7 +60,8 @@ Array slopes(const Array& squares) {
 double student_density(double score, double df) {
   const double scale = std::max(1 - 0.8 / df, kWorkingScale);
   const double scaled = score / scale;
-  return std::exp(-0.9189 - 0.25 / df - (df + 1) / 2 * std::log1p(scaled * scaled / df)) / scale;
+  return std::exp(-0.25 / df - (df + 1) / 2 * std::log1p(scaled * scaled / df)) /
+         (kRootTwoPi * scale);
 }
 
 }  // namespace
@@ -56,7 +72,9 @@ NoiseFit::NoiseFit(const Table& table, const Vector& fitted, const Vector& mass,
   noise_.least_scale = std::max(noise_.least_scale, noise_.rounding);
   const Covariates covariates(table, nullptr);
   offsets_ = Array::NullaryExpr(table.rows(), [&](Index i) { return covariates.offset(i); });
-  strays_ = far.select(table.y().array().unaryExpr([](double y) { return student_density(y, kWorkingDf); }), 0);
+  strays_ = far.select(table.y().array().unaryExpr(
+                           [](double y) { return kStrayOdds * student_density(y, kWorkingDf); }),
+                       0);
   assume_good(Flags::Ones(table.rows()));
 }
 
@@ -77,7 +95,8 @@ void NoiseFit::match_level(const Array& squares, const Array& weights) {
   spread_.shift(shift);
 }
 
-double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances, const Flags& informative, const Vector& fitted) {
+double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances,
+                            const Flags& informative, const Vector& fitted) {
   residuals_ = residuals;
   fit_variances_ = fit_variances;
   // Rounding is noise too, even where it happens to leave no residual.
@@ -95,16 +114,19 @@ double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances, 
   const auto squares = [&] {
     return Array((sizes * own_ / (kWorkingScale * scales()).square()).min(1e100));
   };
-  for (int sweep = 0; sweep < KNOB(SWEEPS, 2); ++sweep) {
+  for (int sweep = 0; sweep < 2; ++sweep) {
     match_level(squares(), weights);
     const Array current = squares();
     const double total = weights.sum() + 1e-300;
-    const double slope = std::max((weights * slopes(current)).sum() / total, KNOB(MINSLOPE, 0.8));
+    // The floor, about half the normal value, keeps the steps short while the scales are far out.
+    const double slope = std::max((weights * slopes(current)).sum() / total, 0.8);
     const Array steps = pulls(current) / slope;
     const double dispersion = std::max((weights * steps.square()).sum() / total, kNormalDispersion);
-    const Array response = spread_.mean() + steps.min(KNOB(MAXSTEP, 100));
-    if (sweep == 0 && !constant) spread_.place_knots(Covariates::kFitted, {fitted.data()});
-    spread_.sweep(response, weights * own_.pow(KNOB(OWNP, 1)) / dispersion * std::min(1.0, KNOB(SCAP, 1000) / total), constant);
+    const Array response = spread_.mean() + steps;
+    if (sweep == 0 && !plain) spread_.place_knots(Covariates::kFitted, {fitted.data()});
+    spread_.sweep(response,
+                  weights * own_ * (std::min(1.0, kMostSpreadEvidence / total) / dispersion),
+                  plain);
     level_variance_ = kNormalDispersion / total;
   }
   const Array change = (scales() / before).log();
@@ -121,10 +143,12 @@ Residual NoiseFit::residual(Index i) const {
 }
 
 void NoiseFit::weigh_rows() {
-  // Dirichlet priors, in rows: for good ones, and for each form of error on one side.
-  const double good_rows = KNOB(AGOOD, 10) + mass_.dot(good_.matrix());
-  const Eigen::Array3d prior(KNOB(A0, 0.15), KNOB(A1, 0.05), KNOB(A2, 0.15));
+  // Dirichlet priors, in rows: for good ones, and for each form of error on one side. They expect
+  // one row in fifteen to be wrong, and the data soon outweigh them.
+  const double good_rows = 10 + mass_.dot(good_.matrix());
+  const Eigen::Array3d prior(0.15, 0.05, 0.15);
   std::array<Eigen::Array3d, 2> counts = {prior, prior};
+  const double df = plain ? 1e6 : std::max(1 / (1 / kGoodDf + 2 * level_variance_), 1.0);
   const auto side = [&](Index i) { return residuals_[i] > 0 ? 1 : 0; };
   for (Index i = 0; i < good_.size(); ++i) counts[side(i)] += mass_[i] * wrong_.col(i);
   for (Index i = 0; i < good_.size(); ++i) {
@@ -134,9 +158,8 @@ void NoiseFit::weigh_rows() {
     // At the odds that the other rows show.
     const Eigen::Array3d errors = (counts[side(i)] - mass_[i] * wrong_.col(i)).max(prior) *
                                   error_densities(score) / (good_rows - mass_[i] * good_[i]);
-    const double wrong = errors.sum() + KNOB(STRAY, 0.3) * strays_[i] * deviation;
-    const double doubt = KNOB(DT, 0) * row.log_scale.variance + level_variance_;
-    const double good = wrong == 0 ? 1 : student_density(score, constant ? KNOB(NUC, 1e6) : 1 / std::min(1 / KNOB(NUE, 15) + KNOB(DB, 2) * doubt, 1.0));
+    const double wrong = errors.sum() + strays_[i] * deviation;
+    const double good = wrong == 0 ? 1 : student_density(score, df);
     good_[i] = good / (good + wrong);
     wrong_.col(i) = errors / (good + wrong);
   }
@@ -153,13 +176,14 @@ Explained NoiseFit::finish() const {
   // Spreading each reading over its interval keeps rounding from looking like a shape.
   const double width = std::sqrt(noise.step * noise.step + 12 * std::pow(noise.least_scale, 2));
   Vector scores(length(rows));
-  double log_likelihood = -KNOB(KL, 1) * spread_.complexity();
+  double log_likelihood = -spread_.complexity();
   for (Index k = 0; k < scores.size(); ++k) {
     const Index i = rows[k];
     Residual row = residual(i);
     row.log_scale.mean = spread_.mean()[i] + offsets_[i];
     const double deviation = std::sqrt(noise.variance(row) + row.fit_variance);
-    scores[k] = std::clamp((row.value + width * (hashed_uniform(i, 8) - 0.5)) / deviation, -1e100, 1e100);
+    scores[k] =
+        std::clamp((row.value + width * (hashed_uniform(i, 8) - 0.5)) / deviation, -1e100, 1e100);
     log_likelihood -= mass_[i] * std::log(deviation);
   }
   const Shape shape = learn_shape(scores, pick(mass_, rows), pick(own_, rows).sum());

@@ -14,7 +14,8 @@ struct Explained {
 class NoiseFit {
  public:
   // `mass` has a mean of 1. The rows that are `far` out in the predictors may be so by mistake,
-  // and then have an ordinary response, whatever the fit says. `blank` holds the step and the rounding.
+  // and then have an ordinary response, whatever the fit says. `blank` holds the step and the
+  // rounding.
   NoiseFit(const Table& table, const Vector& fitted, const Vector& mass, const Flags& far,
            Noise blank);
 
@@ -22,7 +23,8 @@ class NoiseFit {
   void assume_good(const Flags& good);
   // One step towards the spread of these left-out residuals, about a fit with these values. Returns
   // the root mean square change in the good rows' log scales.
-  double fit_spread(const Array& residuals, const Array& fit_variances, const Flags& informative, const Vector& fitted);
+  double fit_spread(const Array& residuals, const Array& fit_variances, const Flags& informative,
+                    const Vector& fitted);
   // Updates each row's chance of being good.
   void weigh_rows();
 
@@ -32,7 +34,8 @@ class NoiseFit {
   // Learns the shape.
   Explained finish() const;
 
-  bool constant = false;  // Holds the spread so. It cannot be set again once it has been cleared.
+  // Takes the noise to be normal with a constant spread. It cannot be set again once it is cleared.
+  bool plain = false;
 
  private:
   void match_level(const Array& squares, const Array& weights);
@@ -40,14 +43,15 @@ class NoiseFit {
   Noise noise_;
   Vector mass_;
   Flags far_;
-  Array strays_;  // For a far row, the density of its response among all responses.
+  Array strays_;  // For a far row, the odds of a mistake times the density of its response.
   Array offsets_;
   AdditiveFit spread_;
   Array residuals_;
   Array fit_variances_;
   Array own_;  // The share of each residual's variance that is the row's own noise.
   Array good_;
-  Eigen::Array3Xd wrong_;  // Each row's chance of being an error of each form, on the side where it lies.
+  Eigen::Array3Xd
+      wrong_;  // Each row's chance of being an error of each form, on the side where it lies.
   double level_variance_ = 0;
   bool started_ = false;
 };

@@ -1,17 +1,21 @@
-// The shape of the noise, averaged over Tukey's g-and-h family, which holds the normal, the
-// lognormal and close matches to Student's t and the exponential.
+// The shape of the noise, averaged over a family that holds the normal and close matches to
+// Student's t, the gamma and the lognormal. Each member bends a normal variable: by a cubic for
+// skew (Wilson and Hilferty), and by Tukey's h for the weight of its tails.
 #pragma once
 
 #include "core/noise/tails.h"
-#include "core/noise/knob.h"
 
 namespace svrtrim {
 
 // The spread is fitted as if the noise were Student's t with this many degrees of freedom, which
-// bounds each row's pull and is 95% efficient under normal noise.
-#define kWorkingDf KNOB(NU, 8)
-// That t's scale, for standard normal noise.
-#define kWorkingScale KNOB(NUSCALE, 0.902)
+// bounds each row's pull and loses 7% of the efficiency under normal noise.
+constexpr double kWorkingDf = 8;
+// That t's scale for standard normal noise, from tools/constants.R.
+constexpr double kWorkingScale = 0.901;
+
+// The share of its prior chance that a departure from even, normal noise keeps in so many rows. A
+// handful of rows can show none, and the mere chance of one would hide every error among them.
+inline double departure_credit(double rows) { return 1 / (1 + (25 / rows) * (25 / rows)); }
 
 struct Shape {
   Tails tails;

@@ -23,7 +23,7 @@ double likeliest_shift(Index node, double df) {
 // Straight between the nodes, and on beyond the last.
 template <typename Entry>
 double interpolate(double log_size, Entry entry) {
-  const double position = std::max((log_size - kFirstNode) / kNodeStep, 0.0);
+  const double position = std::fmax((log_size - kFirstNode) / kNodeStep, 0.0);
   const auto node = static_cast<Index>(std::min(position, as_real(Tails::kNodes - 2)));
   const double low = entry(node);
   return low + (position - as_real(node)) * (entry(node + 1) - low);
@@ -58,7 +58,8 @@ double Tails::blurred(Index node, Index side, double width, double lowest,
   double total = 0;
   for (double shift = from; shift < 4 * width; shift += step) {
     const double weight = std::exp(log_weight(shift));
-    const double code = interpolate(log_size_at(node) + shift, [&](Index k) { return table_(k, side); });
+    const double code =
+        interpolate(log_size_at(node) + shift, [&](Index k) { return table_(k, side); });
     chance += weight * std::exp(-std::exp(code));
     total += weight;
   }
@@ -82,7 +83,8 @@ double Tails::entry(Index node, Index side, Index level) const {
 
 double Tails::p_value(double score, double doubt) const {
   const Index side = score > 0 ? 1 : 0;
-  const double position = std::min(std::sqrt(doubt) / kLevelStep, as_real(kLevels - 1));
+  const double position =
+      std::fmin(std::sqrt(std::fmax(doubt, 0.0)) / kLevelStep, as_real(kLevels - 1));
   const Index level = std::min(static_cast<Index>(position), kLevels - 2);
   const double share = position - as_real(level);
   const double log_size = std::log(std::clamp(std::abs(score), 1e-300, 1e300));

@@ -24,7 +24,8 @@ DetectorColumns::DetectorColumns(const Table& table, bool linear) : Columns(tabl
   levels_.setZero(rows, levels);
   for (const Variable& variable : table.variables) {
     const Index first = length(indicators);
-    for (Index i = 0; variable.is_factor() && i < rows; ++i) levels_(i, first + variable.level(i)) = 1;
+    for (Index i = 0; variable.is_factor() && i < rows; ++i)
+      levels_(i, first + variable.level(i)) = 1;
     for (Index level = 0; level < variable.levels; ++level) {
       indicators.push_back(cols());
       data.push_back(levels_.col(first + level).data());

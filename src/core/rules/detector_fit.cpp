@@ -43,7 +43,8 @@ Scaling plane_scaling(const Table& whole, const Table& sample, bool intercept, I
   Scaling scaling = robust_scaling(sample.x, Vector::Ones(sample.rows()), runtime);
   if (!intercept) scaling = uncentred(std::move(scaling));
   varying = scaling.varying();
-  for (const Index j : rows_where(whole.x.cols(), [&](Index k) { return scaling.spread[k] == 0; })) {
+  for (const Index j :
+       rows_where(whole.x.cols(), [&](Index k) { return scaling.spread[k] == 0; })) {
     const double size = std::abs(scaling.centre[j]);
     const double range = (whole.x.col(j).array() - scaling.centre[j]).abs().maxCoeff();
     scaling.spread[j] = range > 1e-9 * size ? range : (size > 0 ? size : 1);
@@ -68,7 +69,9 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   blank.atoms = readings.atoms;
 
   const Rows first = originals(table, rows, readings.coarse);
-  const auto ordinary = [&](Index k) { return !is_among(standard[k], blank.atoms, blank.rounding); };
+  const auto ordinary = [&](Index k) {
+    return !is_among(standard[k], blank.atoms, blank.rounding);
+  };
   const Rows used = rows_where(length(rows), [&](Index k) { return first[k] == k && ordinary(k); });
   Rows chosen(used.size());
   std::transform(used.begin(), used.end(), chosen.begin(), [&](Index k) { return rows[k]; });
@@ -79,8 +82,9 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   const Flags coded = Flags::NullaryExpr(
       count, [&](Index k) { return is_among(y[k], readings.codes, blank.rounding); });
   const DetectorColumns x(sample, model.linear());
-  const Vector mass = table.precise ? Vector::Ones(count)
-                                    : capped_weights(pick(weights, chosen), model.linear() ? x.cols() + 1 : 1);
+  const Vector mass =
+      table.precise ? Vector::Ones(count)
+                    : capped_weights(pick(weights, chosen), model.linear() ? x.cols() + 1 : 1);
   detector.distance = RobustDistance(sample, Vector::Ones(count), runtime);
 
   Flags far = Flags::Zero(count);
@@ -120,16 +124,20 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   detector.transform = inliers.typical_scale * inliers.fit.transform;
   detector.noise = inliers.model;
   if (normal_tails) detector.noise.tails = detector.noise.normal_tails;
-  const Bend bend = model.linear() ? find_bend(sample, inliers) : Bend{{}, std::vector<Estimate>(count)};
+  const Bend bend =
+      model.linear() ? find_bend(sample, inliers) : Bend{{}, std::vector<Estimate>(count), 0, {}};
   detector.bend = bend.model;
   detector.bend_share = bend.share;
 
+  Flags doubted = inliers.doubted;
+  for (const Index k : bend.strays) doubted[k] = true;
   Learnt learnt{std::move(detector), {}, {}};
   for (Index k = 0; k < length(rows); ++k) {
     if (!ordinary(k)) continue;
     const Index at = std::lower_bound(used.begin(), used.end(), first[k]) - used.begin();
     learnt.rows.push_back(rows[k]);
-    learnt.left_out.push_back({inliers.noise.residual(at), bend.left_out[at], inliers.unsupported[at], inliers.doubted[at]});
+    learnt.left_out.push_back(
+        {inliers.noise.residual(at), bend.left_out[at], inliers.unsupported[at], doubted[at]});
   }
   return learnt;
 }

@@ -10,13 +10,15 @@ namespace svrtrim {
 
 // A fit whose variance is this many times the noise's says next to nothing about a row.
 constexpr double kUninformative = 100;
+// Beyond this many standard deviations a row is wrong on any account of the noise.
+constexpr double kGross = 10;
 
 struct Inliers {
   Smoothed fit;  // Its variances are in units of the squared `typical_scale`.
   NoiseFit noise;
   Flags rows;
   Flags unsupported;  // No inlier but itself bears on its fitted value.
-  Flags doubted;  // Inliers here, but not in another account that is nearly as likely.
+  Flags doubted;      // Inliers here, but not in another account that is nearly as likely.
   Noise model;
   double typical_scale = 1;
   double evidence = -kInfinity;

@@ -1,5 +1,4 @@
 #include "core/rules/misfit.h"
-#include "core/noise/knob.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,6 +15,21 @@ constexpr double kClearBend = 6;
 // Rows agree if their scores differ by less than this.
 constexpr double kAgreement = 3;
 
+// A spread that has widened to hold a bend can hide a gross error, which the noise about the bend
+// shows.
+Rows strays(const Table& table, const Vector& fitted, const Bend& bend, Array residuals,
+            const Inliers& inliers) {
+  const Index rows = table.rows();
+  for (Index i = 0; i < rows; ++i) residuals[i] -= inliers.typical_scale * bend.left_out[i].mean;
+  const Noise noise = learn_noise(table, fitted, residuals, inliers.model);
+  const Covariates covariates(table, fitted.data());
+  return rows_where(rows, [&](Index i) {
+    const Residual row{residuals[i], inliers.noise.residual(i).fit_variance,
+                       noise.log_scale(covariates, i)};
+    return std::abs(noise.score(row)) > kGross;
+  });
+}
+
 }  // namespace
 
 Variables bend_covariates(const Table& table, const double* fitted) {
@@ -28,7 +42,7 @@ Bend find_bend(const Table& table, const Inliers& inliers) {
   const Index rows = table.rows();
   const Vector fitted = table.y() - inliers.fit.residual;
   const Variables covariates = bend_covariates(table, fitted.data());
-  const EffectPrior prior{KNOB(PBEND, 0.5) / as_real(length(covariates) + 1), 0, 0, 0, KNOB(BSIZE, 1)};
+  const EffectPrior prior{0.5 / as_real(length(covariates) + 1), 0, 0, 0, 1};
   AdditiveFit fit(covariates, std::vector(covariates.size(), prior), rows);
   const double unit = inliers.typical_scale;
   const Array scales = inliers.noise.scales() / unit;
@@ -39,7 +53,7 @@ Bend find_bend(const Table& table, const Inliers& inliers) {
     residuals[i] = row.value / unit;
     variances[i] = scales[i] * scales[i] + row.fit_variance / (unit * unit);
   }
-  Bend bend{{}, std::vector<Estimate>(rows)};
+  Bend bend{{}, std::vector<Estimate>(rows), 0, {}};
   Flags members = inliers.rows && !inliers.unsupported;
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     const Array precision = members.select(variances.inverse(), 0);
@@ -61,6 +75,7 @@ Bend find_bend(const Table& table, const Inliers& inliers) {
     if (sweep > 0 && members.count() == count) break;
   }
   bend.model = fit.model();
+  bend.strays = strays(table, fitted, bend, unit * residuals, inliers);
   return bend;
 }
 

@@ -43,7 +43,8 @@ RobustDistance::RobustDistance(const Table& table, const Vector& weights, const 
   });
   for (const Index j : varied) columns.push_back(numeric[j]);
   const Index p = length(columns);
-  const Matrix sample = Columns::of(all).select(varied).gather(positive_rows(Vector::Ones(all.rows())));
+  const Matrix sample =
+      Columns::of(all).select(varied).gather(positive_rows(Vector::Ones(all.rows())));
   centre.resize(p);
   const Index n = sample.rows();
   Vector spread(p);

@@ -8,7 +8,6 @@
 #include "core/data/sampling.h"
 #include "core/linear/linear_solver.h"
 #include "core/linear/passes.h"
-#include "core/noise/knob.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
@@ -123,12 +122,14 @@ Rows fragile_columns(const Table& table) {
 }
 
 Vector least_trimmed_squares(const Features& design, const VectorView& y, const Vector& weights,
- const Runtime& runtime) {
+                             const Runtime& runtime) {
   const Rows rows = sample_rows(weights, std::max(kSampleRows, 20 * design.cols()));
   const Matrix sample = gather(design, rows, runtime);
   // In these coordinates no step depends on how the factors were coded.
-  const Matrix basis =
-      whiten(gram(StandardisedColumns(sample), pick(weights, rows) / as_real(length(rows)), runtime), runtime).transform;
+  const Matrix basis = whiten(gram(StandardisedColumns(sample),
+                                   pick(weights, rows) / as_real(length(rows)), runtime),
+                              runtime)
+                           .transform;
   const Index p = basis.cols();
   if (p == 0) return Vector::Zero(design.cols());
   const Trimmer trimmer(product(sample, basis), pick(y, rows), pick(weights, rows));
@@ -161,8 +162,8 @@ bool has_wild_value(const Columns& x, const Scaling& scaling, Index i) {
 Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance& distance,
                const Runtime& runtime) {
   Flags far = Flags::Zero(table.rows());
-  // With fewer than ten rows a column, a covariance would call too many rows far.
-  if (distance.dimension() > 0 && table.rows() >= KNOB(FARN, 3) * (distance.dimension() + 1)) {
+  // With fewer than three rows a column, a covariance would call too many rows far.
+  if (distance.dimension() > 0 && table.rows() >= 3 * (distance.dimension() + 1)) {
     far = distance.squared(table.x, runtime).array() > chi_squared_cutoff(distance.dimension(), 4);
   }
   for (Index i = 0; i < far.size(); ++i) far[i] = far[i] || has_wild_value(table.x, scaling, i);

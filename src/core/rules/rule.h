@@ -21,7 +21,7 @@ enum class Finding : std::uint8_t {
   kSharedValue,      // Off the model, but at a floor, a ceiling or another very common value.
   kMisclassified,    // But overlap can explain that.
   kOwnCoefficient,   // The fit passes through it, whatever its value.
-  kFarValue,  // A predictor is so wild that the row has no say in the fit.
+  kFarValue,         // A predictor is so wild that the row has no say in the fit.
   kOwnClass,
   kTooFewRows,
 };

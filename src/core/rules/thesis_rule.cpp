@@ -18,7 +18,8 @@ double root_precision(const Table& table, Index i) {
   return table.precisions() == nullptr ? 1 : std::sqrt(table.weights[i]);
 }
 
-double slack_deviation(const Regression& fit, const Table& table, const Vector& weights, const Runtime& runtime) {
+double slack_deviation(const Regression& fit, const Table& table, const Vector& weights,
+                       const Runtime& runtime) {
   const double edge = fit.epsilon() - 1e3 * fit.resolution();
   const double inverse_spread = 1 / fit.spread();
   Matrix sums(4, run_count(weights.size()));
@@ -73,12 +74,14 @@ Verdict ThesisRule::learn(const Table& table, const Vector& weights, const Runti
   deviation_ = std::max(slack_deviation(*fit_, table, weights, runtime), resolution_);
   // Equal slacks, or slacks that are all rounding error, single out no row.
   if (!(deviation_ > resolution_)) return Verdict(table.rows());
-  return score(table, [&](Index i) { return fit_->residual(i); }, runtime);
+  return score(
+      table, [&](Index i) { return fit_->residual(i); }, runtime);
 }
 
 Verdict ThesisRule::judge(const Table& table, const MatrixView& fitted,
                           const Runtime& runtime) const {
-  return score(table, [&](Index i) { return table.y()[i] - fitted(i, 0); }, runtime);
+  return score(
+      table, [&](Index i) { return table.y()[i] - fitted(i, 0); }, runtime);
 }
 
 Record ThesisRule::save() const {

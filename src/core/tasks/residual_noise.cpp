@@ -23,13 +23,16 @@ Record residual_noise(const Table& table, const VectorView& fitted, const Vector
   // The rows on an atom are part of this noise, and may all fit exactly. The others then set its
   // least scale.
   if (readings.atoms.size() > 0) {
-    blank.least_scale = quantile(misfits, 0.5) * std::sqrt(as_real(misfits.size()) / as_real(sizes.size()));
+    blank.least_scale =
+        quantile(misfits, 0.5) * std::sqrt(as_real(misfits.size()) / as_real(sizes.size()));
   }
-  const Noise noise = learn_noise(sample, response.standardise(pick(fitted, rows)), standard, blank);
+  const Noise noise =
+      learn_noise(sample, response.standardise(pick(fitted, rows)), standard, blank);
   Record record;
   noise.save(record);
   record.set("response", Eigen::Vector2d(response.centre, response.spread));
-  record.set("scale", response.spread * std::max(std::exp(noise.log_spread.level.mean), noise.least_scale));
+  record.set("scale",
+             response.spread * std::max(std::exp(noise.log_spread.level.mean), noise.least_scale));
   return record;
 }
 

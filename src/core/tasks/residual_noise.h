@@ -5,7 +5,8 @@
 
 namespace svrtrim {
 
-// In the form that a detector saves its own. Residuals below `resolution` may be the solver's error.
+// In the form that a detector saves its own. Residuals below `resolution` may be the solver's
+// error.
 Record residual_noise(const Table& table, const VectorView& fitted, const VectorView& residuals,
                       const Vector& weights, double resolution, const Runtime& runtime);
 

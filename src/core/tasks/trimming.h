@@ -10,7 +10,8 @@ namespace svrtrim {
 // outliers.
 Verdict flag_rows(Rule& rule, const Table& table, const Vector& weights, const Runtime& runtime);
 
-// Sets to zero the weights of the outliers and of the rows that have no say, and returns their number.
+// Sets to zero the weights of the outliers and of the rows that have no say, and returns their
+// number.
 Index drop_outliers(const Verdict& verdict, Vector& weights);
 
 // Leaves `fitter` fitted to the rows that remain. A row keeps the finding and the score from the

@@ -1,11 +1,11 @@
-curve_flags <- function(x, y, kernel = "rbf", ...) svr_trim(x, y, kernel = kernel, ...)$removed
+curve_flags <- function(x, y, kernel = "rbf", ...) quiet_trim(x, y, kernel = kernel, ...)$removed
 
 test_that("a quarter of the rows off a curve are found, and the fit is as good as a clean one", {
   set.seed(1)
   x <- runif(500, -10, 10)
   bad <- seq_len(500) <= 125
   y <- sin(x) / x + rnorm(500, sd = 0.1)
-  fit <- svr_trim(x, y + bad, kernel = "rbf")
+  fit <- quiet_trim(x, y + bad, kernel = "rbf")
   expect_gte(mean(which(bad) %in% fit$removed), 0.95)
   expect_lt(sqrt(mean((fitted(fit) - sin(x) / x)^2)), 0.03)
   expect_lte(length(curve_flags(x, y)), 2)
