@@ -38,7 +38,7 @@ detect <- function(samples, n = 400, share = 0, shift = 0, leverage = FALSE, noi
   }
   ours <- mean_over(samples, function() {
     d <- draw()
-    fit <- svr_trim(d$x, d$y)
+    fit <- suppressWarnings(svr_trim(d$x, d$y), classes = "svrtrim_warning_trimming")
     clean <- lm.fit(cbind(1, d$x)[!bad, ], d$y[!bad])$coefficients
     flags <- cbind(seq_len(n) %in% fit$removed)
     c(tally(flags), sum((coef(fit) - truth)^2), sum((clean - truth)^2))
@@ -118,8 +118,9 @@ other_noise <- function(samples) {
 }
 
 real_data <- function() {
-  case <- function(name, formula, data, target, needed = NULL, allowed = NULL, most = 1) {
-    rows <- sort(outliers(svr_trim(formula, data))$row)
+  case <- function(name, formula, data, target, needed = NULL, allowed = NULL, most = 1,
+                   suspects = FALSE) {
+    rows <- sort(outliers(suppressWarnings(svr_trim(formula, data)), suspects = suspects)$row)
     share <- length(rows) / nrow(data)
     in_brief <- paste0(length(rows), " rows (", percent(share), "%)")
     data.frame(
@@ -136,7 +137,8 @@ real_data <- function() {
     case("`starsCYG`", log.light ~ log.Te, robustbase::starsCYG, "includes 11, 20, 30, 34", giants),
     case("`hbk`", Y ~ ., robustbase::hbk, "1 to 10", 1:10, 1:10),
     case("`wood`", y ~ ., robustbase::wood, "4, 6, 8, 19", c(4, 6, 8, 19), c(4, 6, 8, 19)),
-    case("`stackloss`", stack.loss ~ ., stackloss, "4, 21; may add 1, 3", c(4, 21), c(1, 3, 4, 21)),
+    case("`stackloss`, with the suspects", stack.loss ~ ., stackloss, "4, 21; may add 1, 3",
+         c(4, 21), c(1, 3, 4, 21), suspects = TRUE),
     case("`hills`", time ~ ., MASS::hills, "includes 18", 18),
     case("`trees` in logs", Volume ~ ., log(trees), "none", allowed = 0),
     case("`faithful`", eruptions ~ waiting, faithful, "none", allowed = 0),

@@ -13,6 +13,12 @@ rule_thesis(k = 4, measure = c("slack", "distance"), passes = 1)
 \arguments{
 \item{level}{Number between 0 and 1: the false discovery rate.}
 
+\item{spread}{One-sided formula: the variables that the noise's spread may follow, which need not
+be in the model. \code{~1} is a constant spread, and \code{NULL} learns it from the fitted value, the
+weights and the model's variables. Weights of \code{weight_type = "precision"} always apply.}
+
+\item{tails}{String: \code{"learn"}, or \code{"normal"}, which removes the suspects in the tails too.}
+
 \item{k}{Positive number: the cut-off in standard deviations.}
 
 \item{measure}{String: what is compared with the cut-off. The thesis can be read as meaning the
@@ -29,17 +35,23 @@ How \code{\link[=svr_trim]{svr_trim()}} decides which rows to remove. Pass one o
 }
 \section{The robust rule}{
 
-It starts from a fit that up to half the rows cannot move, grows it over the rows that agree,
-and scores each row by its studentised leave-one-out residual. Rows are flagged by Benjamini and
-Hochberg's procedure, so about \code{level} of the flags are false and about \code{level} of clean samples
-have any flag. Noise that changes along the fitted value or a predictor, and heavy or skewed
-tails, are recognised and allowed for. A far point that lies on the line is kept.
+It judges rows by least squares, from a start that up to half the rows cannot move. A row's score
+is its residual from the fit without it, in its own standard deviations. One model of the noise
+turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The noise is learnt
+from the same rows, so the false discovery rate is held near \code{level}, not exactly at it.
+\itemize{
+\item The spread may follow the fitted value, the weights, and any variables and factors at once.
+The tails may be heavy or skewed. What the data cannot settle widens the p-values.
+\item A row that only normal noise would flag is kept as a \emph{suspect}. So are rows on a smooth bend
+and replicates that agree with each other, since the model is then the likelier fault.
+\item Rounded readings, repeated rows, floors, ceilings and mostly-zero amounts are ordinary data. A
+value that many rows share far from all the others, such as -999, is an error.
+\item A far point that lies on the line is kept.
+}
 
-The flags do not depend on \code{loss}, \code{cost}, \code{epsilon} or the radial basis kernel's \code{gamma}. With a
-kernel, neighbouring rows that rise and fall away together count as a peak and are kept.
-
-When most responses tie, other values that are numerous or evenly spaced, such as ratings and
-counts, are part of the distribution; a lone value off an exact fit is an outlier.
+The flags do not depend on \code{loss}, \code{cost}, \code{epsilon} or the radial basis kernel's \code{gamma}, nor on
+units or the order of rows, columns and levels. Above 200,000 rows the order can move the cut-off
+a little. \code{vignette("methods")} has the details.
 }
 
 \section{The thesis's rule}{

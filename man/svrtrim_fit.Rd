@@ -9,6 +9,10 @@ package read it. It does not inherit from \code{"lm"}. \code{\link[=coef]{coef()
 \code{\link[=weights]{weights()}}, \code{\link[=nobs]{nobs()}}, \code{\link[=formula]{formula()}}, \code{\link[=terms]{terms()}}, \code{\link[=update]{update()}}, \code{\link[=model.frame]{model.frame()}} and \code{\link[=model.matrix]{model.matrix()}}
 work as they do there.
 }
+\details{
+A fit is a small model and the results for its own rows. \code{predict(newdata = )} and, for a trimmed
+fit, \code{outliers(newdata = )} use only the model.
+}
 \section{Fields}{
 
 \describe{
