@@ -40,14 +40,15 @@ test_that("the tidiers describe each pair and each class", {
 })
 
 test_that("caret tunes a classifier of two classes or more, with probabilities", {
-  skip_if_not_installed("caret")
+  # One of its dependencies asks the system for its time zone on loading, unless TZ is set.
+  withr::with_envvar(c(TZ = "UTC"), skip_if_not_installed("caret"))
   set.seed(2)
   for (kernel in kernel_names) {
     d <- blobs(20, if (kernel == "polynomial") 2 else 3)
-    trained <- caret::train(
+    trained <- suppressPackageStartupMessages(caret::train(
       y ~ ., d, method = caret_svc_trim(kernel), rule = "robust", tuneLength = 2,
       trControl = caret::trainControl("cv", number = 2, classProbs = TRUE)
-    )
+    ))
     expect_gt(max(trained$results$Accuracy), 0.9)
     expect_identical(trained$finalModel$rule$name, "robust")
     chances <- predict(trained, d, type = "prob")

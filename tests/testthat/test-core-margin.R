@@ -192,3 +192,13 @@ test_that("a rare class within a common one is predicted as often as it occurs",
   expect_warning(trimmed <- svc_trim(y ~ ., d), class = "svrtrim_warning_trimming")
   expect_true(trimmed$converged)
 })
+
+test_that("a small class may lie any distance from the other", {
+  set.seed(11)
+  for (distance in c(1e3, 1e6)) {
+    d <- transform(blobs(100, 2), u = u + distance * (y == "b"))[1:110, ]
+    fit <- svc(y ~ ., d)
+    expect_true(fit$converged)
+    expect_identical(unname(fitted(fit)), d$y)
+  }
+})

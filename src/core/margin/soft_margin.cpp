@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "core/data/quantiles.h"
 
@@ -35,6 +36,24 @@ std::optional<Solution> best_along(const Problem& problem, Solution start) {
   return start;
 }
 
+// The solver expects residuals near 1. Here they are near the squared distance between the classes,
+// which is huge if a small class lies far off. Shrinking the dual values by that changes no
+// direction.
+Solution solve_rescaled(Engine& engine, Problem problem, const Limits& limits, double size) {
+  problem.cost /= size;
+  problem.totals /= size;
+  Solution solution = engine.solve(problem, limits, nullptr);
+  solution.slopes *= size;
+  solution.intercepts *= size;
+  solution.fitted *= size;
+  solution.dual *= size;
+  solution.norm *= size;
+  Certificate& certificate = solution.certificate;
+  certificate = {certificate.objective * size * size, certificate.gap * size * size,
+                 certificate.rounding * size * size};
+  return solution;
+}
+
 }  // namespace
 
 Vector Margin::decisions(const Vector& side) const {
@@ -51,6 +70,13 @@ Margin solve_margin(Engine& engine, const Vector& side, const Vector& weights, d
       start == nullptr ? std::nullopt : best_along(problem, *start);
   Margin margin{engine.solve(problem, limits, from ? &*from : nullptr), k};
   Solution& solution = margin.solution;
+  for (double size = 1e4;
+       size <= 1e16 && !(solution.certificate.relative_gap() <= limits.tolerance) &&
+       solution.iterations < limits.max_iterations && engine.dimension();
+       size *= 1e4) {
+    Solution next = solve_rescaled(engine, problem, limits, size);
+    if (next.certificate.relative_gap() <= limits.tolerance) solution = std::move(next);
+  }
   if (!solution.fitted.allFinite()) throw Overflow();
   solution.fitted -= by_side(side, solution.intercepts);
   solution.intercepts = best_intercepts(problem, solution.fitted);
