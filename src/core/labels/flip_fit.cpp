@@ -36,6 +36,8 @@ constexpr double kOverlapCharge = 4;
 // if this share of its rows overlaps other classes.
 constexpr double kOverlapBetween = 1.5;
 constexpr double kOverlapBeyond = 0.3;
+// A rate above this excuses no more overlap.
+constexpr double kLargestAllowance = 0.2;
 
 // The log odds of a flip are a common value, plus a term for the pair of classes, plus one for the
 // direction. Both terms are near 0 unless the rows insist, so that one confusion can stand alone.
@@ -229,7 +231,9 @@ class Posterior {
     const Matrix counts = overlap.rowwise().sum().asDiagonal() * own;
     const Vector sizes = overlap.rowwise().sum();
     Matrix natural = Matrix::NullaryExpr(classes_, classes_, [&](Index k, Index j) {
-      const double between = 2 * overlap(k, j) / (counts(k, j) + counts(j, k) + 1e-9);
+      const double flipped =
+          std::min(counts(k, j) + counts(j, k), kLargestAllowance * (sizes[k] + sizes[j]));
+      const double between = 2 * overlap(k, j) / (flipped + 1e-9);
       const double beyond =
           1 - (overlap(k, k) + overlap(j, j) + 2 * overlap(k, j)) / (sizes[k] + sizes[j]);
       const double odds =
