@@ -117,3 +117,11 @@ cpp_noise_scales <- function(table, fitted, noise) {
     .Call(`_svrtrim_cpp_noise_scales`, table, fitted, noise)
 }
 
+cpp_audit <- function(columns, dates, level, settings) {
+    .Call(`_svrtrim_cpp_audit`, columns, dates, level, settings)
+}
+
+cpp_explain_rows <- function(columns, dates, weights, removed, suspects, predict, settings) {
+    .Call(`_svrtrim_cpp_explain_rows`, columns, dates, weights, removed, suspects, predict, settings)
+}
+

@@ -6,7 +6,7 @@
 #' @param action String: `"blank"` or `"repair"`.
 #' @noRd
 mend_cells <- function(data, cells, action) {
-  cells <- cells[cells$status == "removed", ]
+  cells <- cells[cells$status == "removed" | cells$cause == "spelling" & action == "repair", ]
   positions <- match(cells$column, column_names(data))
   if (anyNA(positions)) {
     abort(
@@ -60,6 +60,7 @@ cell_text <- function(values) {
 #' @noRd
 put_suggestions <- function(values, cells) {
   suggested <- cells$suggestion
+  if (inherits(values, "POSIXlt")) return(as.POSIXlt(put_suggestions(as.POSIXct(values), cells)))
   if (is_text(values) || is.logical(values)) {
     labels <- as.character(cells[["suggested_label"]] %||% suggested)
     values[cells$row] <- if (is.logical(values)) as.logical(labels) else labels

@@ -2,23 +2,26 @@
 % Please edit documentation in R/cleaned.R
 \name{cleaned}
 \alias{cleaned}
-\title{The data without the rows that a fit removed}
+\title{The data without its wrong rows or values}
 \usage{
 cleaned(fit, data, action = "drop", ...)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=svr_trim]{svr_trim()}}, \code{\link[=svc_trim]{svc_trim()}} or \code{\link[=svr_tune]{svr_tune()}}, or a parsnip fit or workflow
-that holds one.}
+\item{fit}{A fit from \code{\link[=svr_trim]{svr_trim()}}, \code{\link[=svc_trim]{svc_trim()}} or \code{\link[=svr_tune]{svr_tune()}}, a parsnip fit or workflow that
+holds one, or a result of \code{\link[=audit_table]{audit_table()}}.}
 
 \item{data}{The data frame or matrix that was fitted, in the same order. It may have gained
-columns. By default, the one that the fit's call names.}
+columns. By default, the one that the fit's call names, or that was audited.}
 
-\item{action}{String: \code{"drop"} leaves out the removed rows.}
+\item{action}{String: \code{"drop"} leaves out the removed rows; \code{"blank"} sets their
+\code{\link[=wrong_values]{wrong_values()}} to \code{NA}; \code{"repair"} puts in the suggestions.}
 
 \item{...}{Must be empty.}
 }
 \value{
-An object of the same class as \code{data}.
+An object of the same class as \code{data}. After \code{"blank"} or \code{"repair"}, its attribute
+\code{"changes"} is a data frame with the \code{row}, \code{column} and \code{cause} of each change, and the \code{old}
+and \code{new} values as text.
 }
 \description{
 Gives back the user's own table, with every column and its class. Unlike
@@ -26,14 +29,24 @@ Gives back the user's own table, with every column and its class. Unlike
 the table that was fitted: the number of rows, and the values of the model's variables and ids.
 }
 \details{
-Only the removed rows go. Suspects stay, and so do rows that the fit never judged, such as those
-with a missing value or a zero weight, or outside \code{subset}.
+Only the removed rows are touched. Suspects stay as they are, and so do rows that the fit never
+judged, such as those with a missing value or a zero weight, or outside \code{subset}.
+
+Where the data cannot tell which of a row's values is wrong, \code{"blank"} blanks each, and
+\code{"repair"} leaves them and warns. Where no slip is known, a repair puts in the expected value.
+That is an imputation, which makes the table look more regular than it is: for inference, prefer
+\code{"blank"}.
 }
 \examples{
 fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
 nrow(airquality)
 nrow(cleaned(fit, airquality))
+
+timber <- trees
+timber$Girth[20] <- 138
+fit <- svr_trim(log(Volume) ~ log(Girth) + log(Height), timber)
+attr(cleaned(fit, timber, "repair"), "changes")
 }
 \seealso{
-\code{\link[=outliers]{outliers()}} lists the rows.
+\code{\link[=outliers]{outliers()}} lists the rows, and \code{\link[=wrong_values]{wrong_values()}} the values.
 }

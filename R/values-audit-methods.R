@@ -1,0 +1,75 @@
+# What an audit answers.
+
+#' @rdname wrong_values
+#' @export
+wrong_values.svrtrim_audit <- function(fit, data, suspects = FALSE, ...) {
+  check_dots_empty(...)
+  if (!missing(data)) check_audited(fit, data)
+  cells <- fit$cells
+  if (!check_flag(suspects, "suspects")) cells <- cells[cells$status != "suspect", ]
+  with_ids(`row.names<-`(cells, NULL), fit$id, cells$row, after = 1)
+}
+
+#' @export
+outliers.svrtrim_audit <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) {
+  check_dots_empty(...)
+  if (!is.null(newdata)) {
+    abort("unsupported", "An audit cannot judge `newdata`. Add the rows, and audit the table again.")
+  }
+  statuses <- listed_statuses(suspects)
+  cells <- fit$cells[fit$cells$status != "kept", ]
+  listed <- unique(cells$row[cells$status %in% statuses])
+  rows <- if (check_flag(all, "all")) seq_len(nrow(fit$data)) else listed
+  first <- match(rows, cells$row)
+  joined <- function(values) {
+    by_row <- split(values, match(cells$row, cells$row))
+    unname(vapply(by_row, function(v) toString(unique(v)), "")[as.character(first)])
+  }
+  status <- replace(cells$status[first], is.na(first), "kept")
+  table <- data.frame(
+    row = rows, name = audit_row_names(fit, rows), columns = joined(cells$column),
+    confidence = cells$confidence[first], outlier = status == "removed", status,
+    reason = joined(cells$cause)
+  )
+  with_ids(table, fit$id, rows, after = 2)
+}
+
+#' @export
+cleaned.svrtrim_audit <- function(fit, data, action = "drop", ...) {
+  check_dots_empty(...)
+  action <- check_choice(action, "action", cleaning_actions)
+  if (missing(data)) data <- fit$data else check_audited(fit, data)
+  if (action == "drop") return(drop_rows(data, fit$cells$row[fit$cells$status == "removed"]))
+  mend_cells(data, fit$cells, action)
+}
+
+#' @param audit An `svrtrim_audit`.
+#' @param rows Integer vector.
+#' @noRd
+audit_row_names <- function(audit, rows) {
+  if (is.data.frame(audit$data)) return(row_names(audit$data, rows))
+  rownames(audit$data)[rows] %||% as.character(rows)
+}
+
+#' Refuse a table that is not the one audited. It may have gained columns.
+#' @param audit An `svrtrim_audit`.
+#' @param data Any object.
+#' @noRd
+check_audited <- function(audit, data) {
+  if (identical(data, audit$data)) return(invisible())
+  refuse <- function(...) {
+    abort("argument", "`data` is not the table that was audited: ", ..., ". Pass it as it was.")
+  }
+  old <- as_audited(audit$data)
+  if (!is.data.frame(data) && !is.matrix(data)) abort_argument("data", "a data frame", data)
+  if (nrow(data) != nrow(old)) {
+    refuse("it has ", count_of(nrow(data), "row"), ", and that had ", count_of(nrow(old)))
+  }
+  new <- as_audited(data)
+  for (name in union(audit$columns$column[!is.na(audit$columns$checked)], names(audit$variants))) {
+    if (!name %in% names(new)) refuse("it has no column `", name, "`")
+    if (identical(old[[name]], new[[name]])) next
+    rows <- differing_rows(old[[name]], new[[name]], seq_len(nrow(old)), name)
+    if (length(rows) > 0) refuse("`", name, "` differs in row ", min(rows))
+  }
+}

@@ -1,0 +1,58 @@
+// The accounts that might be given of a row that does not fit: that nothing is wrong with it, or
+// that a few of its cells are, each through some slip.
+#pragma once
+
+#include "core/values/sheet_model.h"
+#include "core/values/slips.h"
+
+namespace svrtrim {
+
+// One slip, in one cell or between two.
+struct Slip {
+  Cause cause = Cause::kUnknown;
+  Index column = 0;
+  Index partner = kNoColumn;
+  int variant = 0;
+  double share = 1;            // Of the slips of its cause, before any has been seen.
+  double restored = kMissing;  // The column's true value, if the slip shows it.
+  double log_width = 0;        // As from Margin::width(), for all that it restores.
+
+  bool touches(Index j) const { return j == column || j == partner; }
+  bool restores() const { return !std::isnan(restored); }
+};
+
+struct Account {
+  std::vector<int> slips;  // Positions in the row's list.
+  double log_likelihood = 0;
+  double chance = 0;
+};
+
+struct Doubt {
+  Index row = 0;
+  std::vector<Slip> slips;
+  std::vector<Account> accounts;  // The first has no slip. Empty if the row fits.
+  double score = 0;               // Of its oddest cell.
+
+  double chance_right() const { return accounts[0].chance; }
+  // The total chance of the accounts with a slip that passes the test.
+  template <typename Test>
+  double chance_of(Test test) const {
+    double total = 0;
+    for (const Account& account : accounts) {
+      const auto passes = [&](int k) { return test(slips[k]); };
+      if (std::any_of(account.slips.begin(), account.slips.end(), passes)) total += account.chance;
+    }
+    return total;
+  }
+};
+
+// Of all slips, the share that have this cause, before any has been seen.
+double usual_share(Cause cause);
+
+// Lists the likely accounts of the loaded row. If it is `flagged`, its response counts as odd.
+Doubt examine(RowCheck& row, bool flagged);
+
+// Puts back the values that an account restores, and returns the wrong cells that it cannot.
+Rows apply(const Doubt& doubt, const Account& account, RowCheck& row);
+
+}  // namespace svrtrim

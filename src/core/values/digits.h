@@ -1,0 +1,47 @@
+// Numbers as they were written down.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+
+#include "core/types.h"
+
+namespace svrtrim {
+
+// whole * 10^place, where `whole` does not end in a zero.
+struct Decimal {
+  std::int64_t whole = 0;
+  int place = 0;
+
+  // None for zero, or for a number with more digits than anyone would type.
+  static std::optional<Decimal> of(double value);
+};
+
+// value * 10^places. For a whole value, it is the double that R would read from those digits.
+double shift_point(double value, int places);
+
+// How finely a column is recorded. It turns a density into the chance of a written number, so a
+// number with a digit too many is unlikely, and a tenth or ten times of it may not be.
+class Digits {
+ public:
+  Digits() = default;
+  explicit Digits(const Vector& values);
+
+  // The chance of this number, for a density of 1. `own` is a counted value to leave out, or NaN.
+  double width(double value, double own) const;
+  // To the column's usual last digit.
+  double rounded(double value) const;
+  // The place of that digit, unless the numbers were computed.
+  std::optional<int> place() const;
+
+ private:
+  int kind(double value) const;
+
+  int place_ = 0;
+  bool computed_ = false;
+  double total_ = 0;
+  std::map<int, double> counts_;
+};
+
+}  // namespace svrtrim
