@@ -128,7 +128,7 @@ trial_frame <- function(fit, raw, values, rows) {
   used <- setdiff(seq_along(recipes), unused_variables(fit$terms))
   for (k in seq_along(used)[-1]) {
     j <- used[k]
-    new <- if (raw$framed) values[[k]] else recomputed(recipes[[j]], raw, values, fit, rows)
+    new <- if (raw$framed) values[[k]] else trial_variable(recipes[[j]], raw, values, fit, rows)
     old <- frame[[j]]
     if (is.factor(old)) {
       old[] <- levels(old)[match(as.character(new), levels(old))]
@@ -146,7 +146,7 @@ trial_frame <- function(fit, raw, values, rows) {
 #' @param recipe Expression.
 #' @param raw,values,fit,rows As for `trial_frame()`.
 #' @noRd
-recomputed <- function(recipe, raw, values, fit, rows) {
+trial_variable <- function(recipe, raw, values, fit, rows) {
   written <- attr(raw$values, "written")
   fill <- function(part) {
     k <- Position(function(variable) identical(variable, part), written)

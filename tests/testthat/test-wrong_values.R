@@ -1,0 +1,90 @@
+removed_cells <- function(...) wrong_values(..., suspects = FALSE)
+
+test_that("cells are named in the user's own variables, however the model is written", {
+  data <- clean <- patients()
+  data$height[10] <- data$height[10] * 10
+  data$waist[20] <- data$waist[20] / 10
+  data[30, c("waist", "weight")] <- data[30, c("weight", "waist")]
+  x <- data[c("height", "waist")]
+  power <- 2
+  fits <- list(
+    svr_trim(weight ~ height + waist + sex, data),
+    svr_trim(log(weight) ~ log(height) * sex + I(waist^power) + log(waist), data),
+    svr_trim(weight ~ . - span - temperature + offset(height / 2), data, subset = 300:2),
+    svr_trim(data$weight ~ data$height + sqrt(data$waist)),
+    svr_trim(x, data$weight),
+    svr_trim(as.matrix(x), data$weight)
+  )
+  for (fit in fits) {
+    cells <- removed_cells(fit)
+    cells$column[cells$column == "y"] <- "weight"
+    expect_setequal(cells$row, outliers(fit)$row)
+    cells <- cells[cells$row %in% c(10, 20, 30), ]
+    wanted <- c("10 height", "20 waist", "30 waist", "30 weight")
+    expect_identical(cell_names(cells), wanted[c(10, 20, 30, 30) %in% cells$row])
+    expect_gte(nrow(cells), 3)
+    expect_identical(cells$suggestion, mapply(function(i, j) clean[i, j], cells$row, cells$column))
+  }
+})
+
+test_that("a kernel fit tests slips against its own curve", {
+  data <- withr::with_seed(1, data.frame(u = round(runif(400, 0, 10), 2), e = rnorm(400, 0, 0.2)))
+  data <- clean <- data.frame(u = data$u, y = round(20 + 5 * sin(2 * data$u) + data$e, 2))
+  data$y[5] <- data$y[5] * 10
+  data$y[6] <- -data$y[6]
+  fit <- svr_trim(y ~ u, data, kernel = kernel_rbf(gamma = 5))
+  expect_identical(removed_cells(fit)$cause[order(removed_cells(fit)$row)], c("decimal shift", "sign"))
+  expect_identical(cleaned(fit, data, "repair")$y, clean$y)
+})
+
+test_that("a row off a line is undecided, unless one value is out of range", {
+  data <- withr::with_seed(1, data.frame(x = runif(200, 10, 20), y = rnorm(200, 40, 0.1)))
+  data$y <- data$y + data$x
+  data[7, ] <- c(12.34567891234, 57.65432198765)
+  data$y[8] <- data$y[8] + 33
+  cells <- removed_cells(svr_trim(y ~ x, data))
+  expect_identical(cell_names(cells), c("7 x", "7 y", "8 y"))
+  expect_identical(cells$cause[order(cells$row)], c("undecided", "undecided", "unknown"))
+  expect_equal(cells$expected[cells$column == "x"], 17.65, tolerance = 0.01)
+})
+
+test_that("a wrong level is named as the factor, not as a dummy", {
+  data <- withr::with_seed(1, data.frame(x = runif(150), g = gl(3, 50), e = rnorm(150, 0, 0.05)))
+  data <- transform(data, y = x + c(0, 10, 30)[g] + e)
+  data$g[1] <- "3"
+  fit <- svr_trim(y ~ x + g, data)
+  cells <- removed_cells(fit)
+  expect_identical(cells$suggested_label[cells$column == "g"], "1")
+})
+
+test_that("rows are the data's, ids are carried, and the table is found or refused", {
+  data <- transform(patients(), code = sprintf("P%03d", 1:300))
+  data$waist[2] <- NA
+  data$weight[10] <- data$weight[10] * 10
+  fit <- svr_trim(log(weight) ~ log(waist), data, id = ~code)
+  cells <- wrong_values(fit)
+  expect_identical(cells[1, 1:3], data.frame(row = 10L, code = "P010", column = "weight"))
+  expect_identical(which(is.na(cleaned(fit, data, "blank")$weight)), 10L)
+  expect_identical(which(is.na(cleaned(fit, data[-2, ], "blank")$weight)), 9L)
+  plain <- svr_trim(weight ~ waist, data)
+  kept <- data
+  data <- data[300:1, ]
+  expect_error(wrong_values(fit), "Pass it as `data`", class = "svrtrim_error_argument")
+  expect_identical(wrong_values(fit, kept), cells)
+  expect_identical(wrong_values(plain)$row[1], 10L)
+})
+
+test_that("a fit with no flags has an empty table of the same columns", {
+  full <- wrong_values(svr_trim(weight ~ waist, with_slips(patients())))
+  expect_message(none <- wrong_values(svr(weight ~ waist, patients())), "svr_trim")
+  expect_identical(none, full[0, ])
+  expect_error(wrong_values(lm(dist ~ speed, cars)), class = "svrtrim_error_argument")
+})
+
+test_that("known slips in public tables are named", {
+  for (name in c("carData", "MASS")) skip_if_not_installed(name)
+  davis <- subset(wrong_values(svr_trim(weight ~ height + sex, carData::Davis)), row == 12)
+  expect_setequal(paste(davis$column, davis$cause), c("weight swap", "height swap"))
+  hills <- wrong_values(svr_trim(time ~ dist + climb, MASS::hills))
+  expect_identical(hills$column[hills$row == 18][1], "time")
+})
