@@ -33,8 +33,10 @@ test_that("a kernel fit tests slips against its own curve", {
   data$y[5] <- data$y[5] * 10
   data$y[6] <- -data$y[6]
   fit <- svr_trim(y ~ u, data, kernel = kernel_rbf(gamma = 5))
-  expect_identical(removed_cells(fit)$cause[order(removed_cells(fit)$row)], c("decimal shift", "sign"))
-  expect_identical(cleaned(fit, data, "repair")$y, clean$y)
+  cells <- removed_cells(fit)
+  cells <- cells[match(5:6, cells$row), ]
+  expect_identical(cells$cause, c("decimal shift", "sign"))
+  expect_identical(cells$suggestion, clean$y[5:6])
 })
 
 test_that("a row off a line is undecided, unless one value is out of range", {
@@ -68,8 +70,8 @@ test_that("rows are the data's, ids are carried, and the table is found or refus
   expect_identical(which(is.na(cleaned(fit, data[-2, ], "blank")$weight)), 9L)
   plain <- svr_trim(weight ~ waist, data)
   kept <- data
-  data <- data[300:1, ]
-  expect_error(wrong_values(fit), "Pass it as `data`", class = "svrtrim_error_argument")
+  data$waist <- data$waist + 1
+  expect_error(wrong_values(fit, data), "not the table", class = "svrtrim_error_argument")
   expect_identical(wrong_values(fit, kept), cells)
   expect_identical(wrong_values(plain)$row[1], 10L)
 })

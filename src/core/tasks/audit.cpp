@@ -13,7 +13,10 @@ namespace {
 constexpr Index kSampleRows = 4000;
 constexpr Index kBlockRows = 250;
 constexpr Index kBlocksBetweenReports = 32;
-constexpr int kRounds = 3;
+constexpr int kMostRounds = 8;
+// Learning ends when this share of the wrong cells changes, and starts afresh when that share does.
+constexpr double kSettled = 0.05;
+constexpr double kUpset = 0.25;
 // The shares of the progress bar at which learning and then the pass over the rows end.
 constexpr double kLearnt = 0.2;
 constexpr double kExamined = 0.8;
@@ -78,7 +81,8 @@ std::vector<Doubt> find_doubts(const SheetModel& model, Index count, RowAt row_a
 void refine(SheetModel& model, const Runtime& runtime) {
   const Rows& sample = model.sample();
   const Index cols = model.sheet().cols();
-  for (int round = 0; round < kRounds; ++round) {
+  SheetModel::Cells before = SheetModel::Cells::Zero(length(sample), cols);
+  for (int round = 0; round < kMostRounds; ++round) {
     std::vector<Doubt> doubts = find_doubts(
         model, length(sample), [&](Index k) { return sample[k]; }, runtime, [](double) {});
     // The first model has been blurred by the errors, so it is read with more suspicion.
@@ -97,8 +101,12 @@ void refine(SheetModel& model, const Runtime& runtime) {
         }) > 0.8;
       }
     }
+    const double change = as_real((wrong != before).count()) / as_real(wrong.count() + 1);
+    if (change > kUpset) model.choose_bases(wrong);
     model.refit(wrong, explained, runtime);
-    runtime.report(kLearnt * (round + 1) / kRounds);
+    runtime.report(kLearnt * (round + 1) / kMostRounds);
+    if (round > 0 && change <= kSettled) return;
+    before = wrong;
   }
 }
 
@@ -195,6 +203,7 @@ Audit audit_sheet(const Sheet& sheet, double level, const Runtime& runtime) {
       }
     }
   }
+  withdraw_chance_units(audit.cells);
   runtime.report(kExamined);
   check_labels(sheet, level, audit, runtime);
   return audit;
@@ -227,6 +236,7 @@ Audit explain_rows(const Sheet& sheet, const Vector& weights, const Rows& remove
   weigh_accounts(doubts, as_real(sheet.rows), expected_slips(sheet.rows), true);
   RowCheck row(model);
   for (Index k = 0; k < length(doubts); ++k) add_cells(doubts[k], k < length(removed), row, audit);
+  withdraw_chance_units(audit.cells);
   return audit;
 }
 

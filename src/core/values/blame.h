@@ -16,9 +16,16 @@ struct WrongCell {
   double expected = kMissing;
   double lower = kMissing;
   double upper = kMissing;
+  double rounded = kMissing;  // The expected value, to the usual digits.
+  double value = kMissing;
+  int variant = 0;  // Of the slip.
 };
 
 // Supposing that something is wrong with the row. The likeliest cell comes first.
 std::vector<WrongCell> blame(const Doubt& doubt, RowCheck& row);
+
+// Among many errors of much the same size, some fit a change of unit by chance. So one is named
+// only if it explains most of the otherwise unexplained errors of its size in its column.
+void withdraw_chance_units(std::vector<WrongCell>& cells);
 
 }  // namespace svrtrim

@@ -141,8 +141,13 @@ void ColumnNoise::learn_spread(const ColumnSample& sample) {
     for (const Index i : rows) codes[k].push_back(sample.codes[k][i]);
     table.variables.push_back({nullptr, codes[k].data(), sample.levels[k]});
   }
-  const Vector fitted =
-      Vector::NullaryExpr(length(rows), [&](Index k) { return sample.guesses[rows[k]].mean; });
+  // Where the guesses hardly vary, leaving a row out is what moves them, and they would give its
+  // residual away. So each is blurred by its own standard error.
+  const Vector fitted = Vector::NullaryExpr(length(rows), [&](Index k) {
+    const Guess& guess = sample.guesses[rows[k]];
+    const double error = std::sqrt(12 * guess.variance * std::min(guess.leverage, 1.0));
+    return guess.mean + error * (hashed_uniform(k, 12) - 0.5);
+  });
   const Noise noise = learn_noise(table, fitted, residuals_of(rows), blank);
   log_spread_ = noise.log_spread;
   least_scale_ = std::max(noise.least_scale, kResolution);

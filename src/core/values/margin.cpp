@@ -17,13 +17,12 @@ Margin::Margin(const Vector& values, const Scale& scale)
            scale(sorted_[std::max<Index>(last - 1, 0)]), scale(sorted_[last])};
   const Index inner = std::min(static_cast<Index>(std::sqrt(as_real(last + 1))), kMostBins);
   bin_width_ = std::max(ends_[3] - ends_[0], 1e-6) * (1 + 1e-9) / as_real(inner);
-  counts_ = Vector::Zero(inner + 2);
-  double distinct = 0;
+  distinct_ = counts_ = Vector::Zero(inner + 2);
   for (Index i = 0; i <= last; ++i) {
-    ++counts_[bin(scale(sorted_[i]))];
-    if (i == 0 || sorted_[i] > sorted_[i - 1]) ++distinct;
+    const Index place = bin(scale(sorted_[i]));
+    ++counts_[place];
+    if (i == 0 || sorted_[i] > sorted_[i - 1]) ++distinct_[place];
   }
-  novelty_ = kDiscount * distinct / as_real(last + 1);
 }
 
 double Margin::repeats(double value, double own) const {
@@ -48,7 +47,10 @@ double Margin::density(double z, double own) const {
 }
 
 double Margin::width(double value, double own) const {
-  const double fresh = novelty_ * scale_.slope(value) * digits_.width(value, own);
+  const Index place = bin(scale_(value));
+  // The chance that a value in this bin is not drawn from those already seen there.
+  const double novelty = (kDiscount * distinct_[place] + 1) / (counts_[place] + 1);
+  const double fresh = novelty * scale_.slope(value) * digits_.width(value, own);
   const double recurring = (repeats(value, own) - kDiscount) / as_real(length(sorted_));
   return recurring > 0 ? fresh + recurring / density(scale_(value), own) : fresh;
 }

@@ -35,8 +35,8 @@ class Margin {
   std::vector<double> sorted_;
   std::array<double, 4> ends_{};  // The least two and the greatest two, on the scale.
   Vector counts_;
+  Vector distinct_;  // Values in each bin.
   double bin_width_ = 1;
-  double novelty_ = 1;  // The chance of a value that is not drawn from those already seen.
 };
 
 }  // namespace svrtrim

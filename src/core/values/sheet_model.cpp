@@ -68,8 +68,17 @@ SheetModel::Cells SheetModel::far_cells() const {
   return far;
 }
 
-void SheetModel::choose_bases(const Cells& far) {
-  trusted_ = far.select(kMissing, cells_);
+void SheetModel::distrust(const Cells& wrong) {
+  trusted_ = wrong.select(kMissing, cells_);
+  // Something must be left of a column to judge it by.
+  for (Index j = 0; j < cells_.cols(); ++j) {
+    if (2 * length(present_rows(trusted_.col(j))) >= kFewestValues) continue;
+    trusted_.col(j) = (cells_.col(j).array().abs() < 1e100).select(cells_.col(j), kMissing);
+  }
+}
+
+void SheetModel::choose_bases(const Cells& wrong) {
+  distrust(wrong);
   const Index numbers = std::max<Index>(cells_.cols() - length(factors_), 1);
   Index spare = cells_.rows() / kRowsPerFeature - numbers;
   for (const Index j : factors_) spare -= sheet_.columns[j].levels - 1;
@@ -105,10 +114,7 @@ void SheetModel::keep_true_zeros(Cells& far) {
 }
 
 void SheetModel::refit(const Cells& wrong, const Cells& explained, const Runtime& runtime) {
-  for (Index j = 0; j < cells_.cols(); ++j) {
-    const Vector left = wrong.col(j).select(kMissing, cells_.col(j));
-    if (2 * length(present_rows(left)) >= kFewestValues) trusted_.col(j) = left;
-  }
+  distrust(wrong);
   relations_.fit(trusted_, kFillingSteps);
   // For each column, a guess at each row on each scale, and a last one with nothing hidden.
   const Index rows = cells_.rows();

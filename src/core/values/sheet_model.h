@@ -18,6 +18,9 @@ class SheetModel {
   using Cells = Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic>;
   void refit(const Cells& wrong, const Cells& explained, const Runtime& runtime);
 
+  // Chooses the scales and features again, and forgets the relations. refit() must follow.
+  void choose_bases(const Cells& wrong);
+
   const Sheet& sheet() const { return sheet_; }
   const Rows& sample() const { return sample_; }
   // Whether column j holds numbers, and enough of them to judge.
@@ -28,8 +31,9 @@ class SheetModel {
   friend class RowCheck;
 
   Cells far_cells() const;
+  void distrust(const Cells& wrong);
   void keep_true_zeros(Cells& far);
-  void choose_bases(const Cells& far);
+
   void learn_column(Index j, const std::vector<Guess>& guesses, const Flags& explained);
 
   const Sheet& sheet_;
