@@ -109,10 +109,9 @@ with_first_fit <- function(fit, part, calibrated, core) {
     fit[c("converged", "duality_gap")] <- list(FALSE, gap)
     warn_unconverged(gap, core$tolerance, "lower `influence`")
   }
-  part$decision <- part$decision / part$half_width
-  fit$first <- list(
-    decision = drop(part$decision), calibration = calibrated(part), k = part$boundaries$k
-  )
+  fit$first <- list(decision = drop(part$decision) / part$half_width, k = part$boundaries$k)
+  # Two classes' curve can take as long as their fit, so it waits until it is needed.
+  if (!has_two_classes(fit)) fit$first$calibration <- calibrated(part)
   fit
 }
 

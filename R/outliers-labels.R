@@ -81,7 +81,11 @@ decision_rows <- function(decision, rows) {
 #' @param rows Integer vector of positions in the model frame.
 #' @noRd
 own_label_checks <- function(fit, rows) {
-  label_checks(fit$verdict, fit[["first"]] %||% fit, class_response(fit$model), rows)
+  observed <- class_response(fit$model)
+  source <- fit[["first"]] %||% fit
+  source$calibration <- source$calibration %||%
+    calibrate(source$decision, as.integer(observed) == 2, fit$weights)
+  label_checks(fit$verdict, source, observed, rows)
 }
 
 #' The verdict on some rows, by what the rule learnt; with no rule, by the fit's mistakes
