@@ -18,7 +18,7 @@ bench_linear_speed <- function() {
     versus("`svr(x, y)`, 1e6 x 20", "`lm.fit()`", big$svr, big$lm_fit, 0.4),
     versus(thesis, "`lm()`", big$thesis, big$lm, 0.5),
     versus(thesis, "`svr()`", big$thesis, big$formula, 1.4),
-    versus("`svr_trim(y ~ ., d)`, 1e6 x 20", "`lm()`", big$robust, big$lm, 1),
+    versus("`svr_trim(y ~ ., d)`, 1e6 x 20", "`lm()`", big$robust, big$lm, 0.6),
     versus("`summary()`, 1e6 x 20", "that `svr_trim()`", big$summary, big$robust, 1),
     versus("`svr()` on diamonds", "`lm()`", real$svr, real$lm, 2),
     against_lmrob(),

@@ -28,7 +28,7 @@ install_test_needs <- function() {
 }
 
 install_bench_needs <- function() {
-  install_required(c(needed_to_build(), declared_packages("Config/Needs/bench")))
+  install_required(c(needed_to_build(), test_needs(), declared_packages("Config/Needs/bench")))
 }
 
 install_check_needs <- function() {
