@@ -87,7 +87,8 @@ caret_losses <- function(own, given, y) {
     abort("argument", "Give `loss` to caret_svr_trim() or to train(), not to both.")
   }
   if (length(own) > 0) return(own)
-  given %||% if (is_coarse(y[thin_rows(seq_along(y))], length(y))) "huber" else "epsilon"
+  values <- y[thin_rows(seq_along(y))]
+  given %||% if (is_coarse(rep(1L, length(values)), values, length(y))) "huber" else "epsilon"
 }
 
 #' Settings to try, spread around the defaults on a logarithmic scale

@@ -33,7 +33,7 @@ typed_variables <- function(frame, x) {
   lapply(predictor_variables(frame), as_typed)
 }
 
-#' For each column, the positions of the variables that it came from. A matrix counts by its columns.
+#' For each column, the positions of the variables it came from. A matrix counts by its columns.
 #' @param frame Model frame.
 #' @param x List from `predictor_columns()`.
 #' @param variables List from `typed_variables()`.

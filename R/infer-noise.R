@@ -49,7 +49,8 @@ noise_of <- function(fit, x, residuals, weights) {
   rows <- if (any(weights[rows] > 0)) rows[weights[rows] > 0] else which(weights > 0)
   # When most residuals are zero and many are not, the others are the noise, as with counts.
   exact <- mean(abs(residuals[rows]) > resolution) <= 0.1
-  list(model = model, scale = pmax(noise_scales(fit, model, own, fitted), resolution), exact = exact)
+  scale <- pmax(noise_scales(fit, model, own, fitted), resolution)
+  list(model = model, scale = scale, exact = exact)
 }
 
 #' The noise's standard deviation at each row, or one number if it is the same for all

@@ -118,7 +118,9 @@ new_spread <- function(fit, new) {
 #' @noRd
 some_new_rows <- function(fit, new, rows) {
   spread <- new_spread(fit, new)
-  if (length(rows) == nrow(new$frame)) return(c(new[c("frame", "x")], list(roles = list(spread = spread))))
+  if (length(rows) == nrow(new$frame)) {
+    return(c(new[c("frame", "x")], list(roles = list(spread = spread))))
+  }
   frame <- take_rows(new$frame, rows)
   list(
     frame = frame, x = predictor_columns(frame, fit$contrasts),

@@ -25,7 +25,8 @@
 #'   For a fit from `x` and `y`, the response's column is `y`.
 #' @param suspects Logical: whether the removed rows are followed by the suspects, worst first, and
 #'   then by the unjudged rows.
-#' @param level Number between 0 and 1: the false discovery rate for `newdata`. `NULL` is the rule's.
+#' @param level Number between 0 and 1: the false discovery rate for `newdata`, or `NULL` for the
+#'   rule's.
 #' @param weights Numeric vector: the weights of the rows of `newdata`, which matter if the noise
 #'   depends on them. `NULL` looks in `newdata` for the fit's own `weights`.
 #' @param ... Must be empty.
@@ -58,7 +59,7 @@
 outliers <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) UseMethod("outliers")
 
 #' @export
-outliers.default <- function(fit, ...) open_fit(fit)
+outliers.default <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) open_fit(fit)
 
 #' @rdname outliers
 #' @export

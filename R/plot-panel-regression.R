@@ -41,7 +41,8 @@ line_keys <- function(fit) {
 #' @param fit An `svrtrim_fit`.
 #' @noRd
 flagged_rows <- function(fit) {
-  union(fit$removed[order(-abs(as.double(fit$verdict$scores[fit$removed])))], rows_with_status(fit$verdict, listed_statuses(TRUE)))
+  worst_first <- order(-abs(as.double(fit$verdict$scores[fit$removed])))
+  union(fit$removed[worst_first], rows_with_status(fit$verdict, listed_statuses(TRUE)))
 }
 
 #' @param fit An `svrtrim_svr`.
@@ -133,7 +134,8 @@ residual_cutoffs <- function(fit) {
   model <- detector
   if (is.null(model$tails)) model <- noise_of(fit, input$x, fit$residuals, final_weights(fit))$model
   scales <- noise_scales(fit, model, input, fitted_function(fit))
-  height <- function(cutoff, scale) cutoff * scale + sign(cutoff) * model$step * model$response[2] / 2
+  half_step <- model$step * model$response[2] / 2
+  height <- function(cutoff, scale) cutoff * scale + sign(cutoff) * half_step
   rows <- thin_rows(which(kept_rows(fit)))
   smooth <- if (length(scales) > 1) smooth_scale(values_at(fit$fitted.values, rows), scales[rows])
   if (is.null(smooth)) {

@@ -59,7 +59,8 @@ describe_doubtful <- function(fit) {
     sentence("suspect", "was kept but is a suspect", "were kept but are suspects"),
     sentence("unjudged", "could not be judged", "could not be judged")
   )
-  if (length(sentences) > 0) paste(c(sentences, "See `outliers(fit, suspects = TRUE)`."), collapse = " ")
+  if (length(sentences) == 0) return(NULL)
+  paste(c(sentences, "See `outliers(fit, suspects = TRUE)`."), collapse = " ")
 }
 
 #' @param fit An `svrtrim_svr`.

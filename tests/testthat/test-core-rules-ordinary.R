@@ -76,7 +76,8 @@ test_that("repeated rows are judged as one", {
 
 test_that("the order of rows, columns and levels changes no flag and no score", {
   withr::local_seed(6)
-  for (case in list(list(300, "linear"), list(3000, "linear"), list(30000, "linear"), list(300, "rbf"))) {
+  cases <- list(list(300, "linear"), list(3000, "linear"), list(30000, "linear"), list(300, "rbf"))
+  for (case in cases) {
     n <- case[[1]]
     d <- data.frame(a = rlnorm(n), b = sample(9, n, TRUE), g = factor(sample(5, n, TRUE)))
     d$y <- round(d$a + d$b + as.integer(d$g) * (1 + rt(n, 3) / 2) + 25 * (runif(n) < 0.05))
@@ -86,7 +87,7 @@ test_that("the order of rows, columns and levels changes no flag and no score", 
     second <- outliers(svr_trim(y ~ g + b + a, other, kernel = case[[2]]), all = TRUE)
     expect_gt(sum(first$outlier), 0)
     expect_identical(second$status, first$status[rows])
-    expect_equal(second$score, first$score[rows], tolerance = 1e-4)
+    expect_equal(second$score, first$score[rows], tolerance = 1e-6)
   }
 })
 

@@ -197,3 +197,13 @@ test_that("update() changes the formula, the data and the settings", {
   expect_identical(update(from_xy, loss = "huber")$loss, "huber")
   expect_error(update(from_xy, . ~ a), class = "svrtrim_error_unsupported")
 })
+
+test_that("a bar is refused unless it joins two conditions", {
+  d <- transform(mtcars, gear = factor(gear))
+  barred <- c(mpg ~ wt | cyl + gear, mpg ~ wt + (1 | gear), mpg ~ (1 | am), mpg ~ am | gear)
+  for (formula in barred) {
+    expect_error(svr_trim(formula, d), "absorbed or random", class = "svrtrim_error_argument")
+  }
+  expect_equal(coef(svr(mpg ~ wt + (am | vs), d)), coef(svr(mpg ~ wt + I(am | vs), d)),
+               ignore_attr = TRUE)
+})

@@ -39,7 +39,8 @@ test_that("every ordinary table gives a certified fit", {
   converged <- vapply(1:500, function(seed) {
     set.seed(seed)
     case <- ordinary_case(c(200, 1000, 5000)[seed %% 3 + 1])
-    suppressWarnings(do.call(case$fitter, case$arguments), "svrtrim_warning_trimming")$converged
+    about_rows <- c("svrtrim_warning_trimming", "svrtrim_warning_data")
+    suppressWarnings(do.call(case$fitter, case$arguments), about_rows)$converged
   }, NA)
   expect_identical(which(!converged), integer())
 })

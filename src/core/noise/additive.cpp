@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <tuple>
 #include <utility>
 
+#include "core/data/sampling.h"
 #include "core/noise/effect_forms.h"
 
 namespace svrtrim {
@@ -35,6 +38,16 @@ Vector choose_knots(const std::vector<double>& sorted) {
     }
   }
   return Eigen::Map<const Vector>(knots.data(), length(knots));
+}
+
+// Stands for a covariate whatever its place, its units or the names of its levels.
+std::uint64_t signature(const std::vector<int>& cells) {
+  std::uint64_t sum = 0;
+  for (Index i = 2; i < std::min<Index>(length(cells), 500); ++i) {
+    sum +=
+        (cells[i] == cells[i - 1] ? hash(i, 1) : 0) + (cells[i] == cells[i - 2] ? hash(i, 2) : 0);
+  }
+  return sum;
 }
 
 }  // namespace
@@ -154,8 +167,15 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
   level_.variance = 1 / total;
   complexity_ = 0;
   Array variance = Array::Constant(mean_.size(), level_.variance);
-  for (Effect& effect : effects_) {
+  // Sweeps stop short of convergence, so their order must not be that of the columns.
+  std::vector<std::tuple<double, std::uint64_t, Index>> order;
+  for (const Effect& effect : effects_) {
     if (hold_effects || effect.cell.empty()) continue;
+    order.emplace_back(-effect.prior.presence, signature(effect.cell), effect.term.covariate);
+  }
+  std::sort(order.begin(), order.end());
+  for (const auto& next : order) {
+    Effect& effect = effects_[std::get<2>(next)];
     Term& term = effect.term;
     const Index count = term.mean.size();
     const bool curve = effect.share.size() > 0;

@@ -71,8 +71,11 @@ Readings Readings::of(const Vector& sorted, double rounding) {
   }
   readings.coarse = quantile(gaps, 0.5) < 1.5 * readings.step;
 
+  // Values on either side of a gap that is nearly the whole range are not neighbours.
+  const Flags near = gaps < 0.8 * gaps.sum();
   const Rows spikes = rows_where(distinct, [&, &counts = counts](Index k) {
-    const double beside = std::max(k > 0 ? counts[k - 1] : 0, k + 1 < distinct ? counts[k + 1] : 0);
+    const double beside = std::max(k > 0 && near[k - 1] ? counts[k - 1] : 0,
+                                   k + 1 < distinct && near[k] ? counts[k + 1] : 0);
     return counts[k] >= std::max({kManyRows, kNotableShare * rows, 3 * beside});
   });
   Vector others = counts;
