@@ -32,7 +32,8 @@ For a fit from \code{x} and \code{y}, the response's column is \code{y}.}
 \item{suspects}{Logical: whether the removed rows are followed by the suspects, worst first, and
 then by the unjudged rows.}
 
-\item{level}{Number between 0 and 1: the false discovery rate for \code{newdata}. \code{NULL} is the rule's.}
+\item{level}{Number between 0 and 1: the false discovery rate for \code{newdata}, or \code{NULL} for the
+rule's.}
 
 \item{...}{Must be empty.}
 

@@ -37,8 +37,8 @@ How \code{\link[=svr_trim]{svr_trim()}} decides which rows to remove. Pass one o
 
 It judges rows by least squares, from a start that up to half the rows cannot move. A row's score
 is its residual from the fit without it, in its own standard deviations. One model of the noise
-turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The noise is learnt
-from the same rows, so the false discovery rate is held near \code{level}, not exactly at it.
+turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The noise is
+learnt from the same rows, so the false discovery rate is held near \code{level}, not exactly at it.
 \itemize{
 \item The spread may follow the fitted value, the weights, and any variables and factors at once.
 The tails may be heavy or skewed. What the data cannot settle widens the p-values.
