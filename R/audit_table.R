@@ -20,6 +20,8 @@
 #'   values are allowed, and are never listed.
 #' * Factors, text with up to 50 levels, logicals and numbers with two values are checked as
 #'   [svc_trim()] checks labels under `rule = "robust"`.
+#'   One is left out if the other columns would give another label to over an eighth of its good
+#'   rows, or a quarter of all.
 #' * Labels that differ only in case, spaces, punctuation or Unicode form are listed with the cause
 #'   `"spelling"`. Their rows are kept, and a repair gives them the commonest form.
 #' * Ids, free text, constant columns, lists, matrices and columns with fewer than 8 values are left
@@ -109,7 +111,8 @@ spelling_cells <- function(originals, variants, found) {
   do.call(rbind, lapply(names(Filter(nrow, variants)), function(name) {
     forms <- variants[[name]]
     form <- match(as.character(originals[[name]]), forms$label)
-    rows <- setdiff(which(!is.na(form)), found$row[found$column == name & found$status == "removed"])
+    wrong <- found$row[found$column == name & found$status == "removed"]
+    rows <- setdiff(which(!is.na(form)), wrong)
     cbind(
       cell_table(rows, name, NA_real_, NA_real_, "spelling", NA_real_, NA_real_, "kept"),
       label = forms$label[form[rows]], suggested_label = forms$usual[form[rows]]
@@ -123,7 +126,7 @@ spelling_cells <- function(originals, variants, found) {
 #' @param logged Integer vector of positions.
 #' @noRd
 column_report <- function(columns, dates, logged) {
-  reason <- vapply(columns, function(values) if (is.character(values)) values else NA_character_, "")
+  reason <- vapply(columns, function(v) if (is.character(v)) v else NA_character_, "")
   checked <- ifelse(vapply(columns, is.factor, NA), "labels", "numbers")
   checked[logged] <- "numbers, on a log scale"
   checked[dates] <- "dates"

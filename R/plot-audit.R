@@ -1,7 +1,7 @@
 #' Plot an audit
 #'
-#' Draws a map of rows by columns. Each wrong cell is coloured by its cause and shows its value. Only
-#' rows with a finding are drawn, in the table's order, and only the columns that were checked.
+#' Draws a map of rows by columns. Each wrong cell is coloured by its cause and shows its value.
+#' Only rows with a finding are drawn, in the table's order, and only the columns that were checked.
 #'
 #' @param x,object A result of [audit_table()].
 #' @param n Whole number or `Inf`: the most rows to draw. The surest findings are taken first.
@@ -22,25 +22,26 @@ plot.svrtrim_audit <- function(x, n = 30, suspects = FALSE, main = NULL, ...) {
   on.exit(graphics::par(old))
   graphics::plot.new()
   height <- max(length(map$rows), 1)
-  graphics::plot.window(c(0.5, length(map$columns) + 0.5), c(height + 0.5, 0.5), xaxs = "i", yaxs = "i")
+  width <- length(map$columns)
+  graphics::plot.window(c(0.5, width + 0.5), c(height + 0.5, 0.5), xaxs = "i", yaxs = "i")
   tiles <- map$tiles
   graphics::rect(
     tiles$x - 0.5, tiles$y - 0.5, tiles$x + 0.5, tiles$y + 0.5,
     col = map$colours[tiles$key], border = if (height <= most_written_rows) "white" else NA
   )
   draw_cell_values(tiles[!is.na(tiles$text), ])
-  sides <- list(list(1, seq_along(map$columns), map$columns), list(2, seq_along(map$rows), map$rows))
+  sides <- list(list(1, seq_len(width), map$columns), list(2, seq_along(map$rows), map$rows))
   for (side in Filter(function(side) length(side[[2]]) > 0, sides)) {
     look <- list(las = 2, tick = FALSE, line = -0.6, cex.axis = small_text, gap.axis = 0)
     do.call(graphics::axis, c(side, look))
   }
   if (nrow(tiles) > 0) {
     graphics::legend(
-      length(map$columns) + 0.5, 0.5, names(map$colours),
+      width + 0.5, 0.5, names(map$colours),
       fill = map$colours, border = "grey70", bty = "n", xpd = NA, cex = small_text
     )
   }
-  graphics::title(main %||% map$title, ylab = NULL)
+  graphics::title(main %||% map$title)
   invisible(x)
 }
 
@@ -49,6 +50,7 @@ plot.svrtrim_audit <- function(x, n = 30, suspects = FALSE, main = NULL, ...) {
 autoplot.svrtrim_audit <- function(object, n = 30, suspects = FALSE, ...) {
   check_dots_empty(...)
   map <- cell_map(object, n, suspects)
+  blank <- ggplot2::element_blank()
   roomy <- length(map$rows) <= most_written_rows
   ggplot2::ggplot(map$tiles, map_columns(x = "x", y = "y")) +
     ggplot2::geom_tile(map_columns(fill = "key"), colour = if (roomy) "white" else NA) +
@@ -63,7 +65,7 @@ autoplot.svrtrim_audit <- function(object, n = 30, suspects = FALSE, ...) {
       guide = ggplot2::guide_axis(check.overlap = TRUE)
     ) +
     ggplot2::labs(title = map$title) +
-    ggplot2::theme(panel.background = ggplot2::element_blank(), panel.grid = ggplot2::element_blank())
+    ggplot2::theme(panel.background = blank, panel.grid = blank)
 }
 
 # With more rows than this, the cells are too low for their values.
@@ -101,7 +103,8 @@ cell_map <- function(audit, n, suspects) {
   at <- match(cells$row, rows) + length(rows) * (match(cells$column, columns) - 1)
   tiles$key[at] <- ifelse(cells$status == "suspect", "suspect", cells$cause)
   if (length(rows) <= most_written_rows) {
-    tiles$text[at] <- ifelse(is.na(cells$label), vapply(cells$value, shown_number, "", 4), cells$label)
+    numbers <- vapply(cells$value, shown_number, "", 4)
+    tiles$text[at] <- ifelse(is.na(cells$label), numbers, cells$label)
   }
   colours <- cause_colours()
   title <- if (length(rows) < length(found)) {
@@ -110,7 +113,8 @@ cell_map <- function(audit, n, suspects) {
     paste(if (length(rows) == 0) "No row" else count_of(length(rows), "row"), "with a finding")
   }
   list(
-    tiles = tiles, columns = columns, title = title, colours = colours[names(colours) %in% tiles$key],
+    tiles = tiles, columns = columns, title = title,
+    colours = colours[names(colours) %in% tiles$key],
     rows = if (is.null(audit$id)) as.character(rows) else audit_labels(audit, rows)
   )
 }
@@ -120,7 +124,8 @@ cell_map <- function(audit, n, suspects) {
 #' @noRd
 map_margins <- function(map) {
   widest <- function(text) max(graphics::strwidth(c("", text), "inches", small_text))
-  wanted <- c(widest(map$columns) + 0.25, widest(map$rows) + 0.25, 0.6, widest(names(map$colours)) + 0.5)
+  text <- c(widest(map$columns), widest(map$rows), 0, widest(names(map$colours)))
+  wanted <- text + c(0.25, 0.25, 0.6, 0.5)
   pmin(wanted, 0.35 * graphics::par("fin")[c(2, 1, 2, 1)])
 }
 
@@ -132,5 +137,6 @@ draw_cell_values <- function(tiles) {
   room <- pmin(0.92 / graphics::strwidth(tiles$text), 0.8 / abs(graphics::strheight("M")))
   legible <- room >= 0.35
   if (!any(legible)) return(invisible())
-  graphics::text(tiles[legible, c("x", "y")], tiles$text[legible], cex = pmin(room[legible], small_text))
+  tiles <- tiles[legible, ]
+  graphics::text(tiles$x, tiles$y, tiles$text, cex = pmin(room[legible], small_text))
 }

@@ -30,11 +30,13 @@ print.svrtrim_audit <- function(x, n = 10, ...) {
 #' @param audit An `svrtrim_audit`.
 #' @noRd
 variant_findings <- function(audit) {
-  quoted <- function(labels) gsub(" ", "\u00a0", encodeString(labels, quote = "\""), fixed = TRUE)
+  quoted <- function(labels) {
+    # Wrapping the text would hide a doubled space.
+    gsub("(?<= ) ", "\\\\x20", encodeString(labels, quote = "\""), perl = TRUE)
+  }
   unlist(Map(function(forms, name) {
-    each <- paste0(
-      quoted(forms$label), " for ", quoted(forms$usual), " (", vapply(forms$rows, count_of, "", "row"), ")"
-    )
+    rows <- vapply(forms$rows, count_of, "", "row")
+    each <- paste0(quoted(forms$label), " for ", quoted(forms$usual), " (", rows, ")")
     paste0("`", name, "` has other spellings: ", listing(each, most = 3), ".")
   }, audit$variants, names(audit$variants)), use.names = FALSE)
 }

@@ -14,7 +14,7 @@ wrong_values.svrtrim_audit <- function(fit, data, suspects = FALSE, ...) {
 outliers.svrtrim_audit <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) {
   check_dots_empty(...)
   if (!is.null(newdata)) {
-    abort("unsupported", "An audit cannot judge `newdata`. Add the rows, and audit the table again.")
+    abort("unsupported", "An audit cannot judge `newdata`. Add the rows, and audit again.")
   }
   statuses <- listed_statuses(suspects)
   cells <- fit$cells[fit$cells$status != "kept", ]

@@ -14,13 +14,19 @@ fewest_rows_per_level <- 4
 #' @noRd
 checkable_column <- function(values, name, modelled = FALSE) {
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
-  if (!is.atomic(values) || NCOL(values) != 1 || is.complex(values) || is.raw(values)) {
-    return("not numbers or labels")
-  }
+  plain <- typeof(values) %in% c("double", "integer", "logical", "character") && NCOL(values) == 1
+  if (!plain) return("not numbers or labels")
   values <- decoded_column(values, name)
-  if (inherits(values, "integer64")) return("an id")
   if (sum(!is.na(values)) < fewest_values) return("too few values")
-  if (is_text(values) || is.logical(values)) return(checkable_labels(values))
+  labelled <- is_text(values) || is.logical(values)
+  if (labelled) checkable_labels(values) else checkable_numbers(values, name, modelled)
+}
+
+#' @param values Vector, decoded.
+#' @param name,modelled As for `checkable_column()`.
+#' @noRd
+checkable_numbers <- function(values, name, modelled) {
+  if (inherits(values, "integer64")) return("an id")
   numbers <- as.double(plain_column(values, name))
   if (!modelled && !is_measure(values) && looks_like_id(numbers, name)) return("an id")
   if (length(few_values(numbers)) <= 2) checkable_labels(numbers) else numbers

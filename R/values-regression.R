@@ -4,8 +4,8 @@
 #' @param fit An `svrtrim_svr`.
 #' @param data The table that was fitted, or `NULL` to find it if it is needed.
 #' @param caller Environment.
-#' @return A list: the named `values`, of which the response is first; and whether they are `framed`,
-#'   that is, the model frame's own variables.
+#' @return A list: the named `values`, of which the response is first; and whether they are
+#'   `framed`, that is, the model frame's own variables.
 #' @noRd
 raw_variables <- function(fit, data, caller) {
   frame <- fit$model
@@ -133,7 +133,9 @@ trial_frame <- function(fit, raw, values, rows) {
     if (is.factor(old)) {
       old[] <- levels(old)[match(as.character(new), levels(old))]
     } else {
-      old <- `oldClass<-`(replace(unclass(old), TRUE, replace(c(unclass(new)), !is.finite(new), NA)), oldClass(old))
+      new <- c(unclass(new))
+      new[!is.finite(new)] <- NA
+      old <- `oldClass<-`(replace(unclass(old), TRUE, new), oldClass(old))
     }
     frame[[j]] <- old
   }

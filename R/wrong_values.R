@@ -14,12 +14,12 @@
 #' | `"swap"` | Exchanged with the column in `other` | The slip undone |
 #' | `"transposed digits"` | Two neighbouring digits exchanged | The slip undone |
 #' | `"sign"` | A minus sign lost or gained | The slip undone |
-#' | `"change of unit"` | Pounds, inches, feet, miles, ounces, hours, Fahrenheit or kelvins | Converted |
+#' | `"change of unit"` | Pounds, inches, feet, miles, ounces, hours or degrees | Converted |
 #' | `"missing-value code"` | Such as -999, 9999, or zero in a measurement | The expected value |
 #' | `"unknown"` | Wrong, but no slip fits beyond chance | The expected value |
 #' | `"wrong label"` | Another level fits far better | That level |
 #' | `"spelling"` | A rarer form of another label | The usual form |
-#' | `"undecided"` | This value is wrong, or that in `other`: the data cannot tell | The expected value, if it is this one |
+#' | `"undecided"` | This value is wrong, or that in `other` is | As if it were this one |
 #'
 #' With one predictor, a row off the line is often undecided, since either variable could have put
 #' it there.

@@ -58,6 +58,8 @@ a twentieth of a column shares may pass for a second mode.
 values are allowed, and are never listed.
 \item Factors, text with up to 50 levels, logicals and numbers with two values are checked as
 \code{\link[=svc_trim]{svc_trim()}} checks labels under \code{rule = "robust"}.
+One is left out if the other columns would give another label to over an eighth of its good
+rows, or a quarter of all.
 \item Labels that differ only in case, spaces, punctuation or Unicode form are listed with the cause
 \code{"spelling"}. Their rows are kept, and a repair gives them the commonest form.
 \item Ids, free text, constant columns, lists, matrices and columns with fewer than 8 values are left

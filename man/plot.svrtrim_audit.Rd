@@ -24,8 +24,8 @@ autoplot.svrtrim_audit(object, n = 30, suspects = FALSE, ...)
 \code{plot()} returns \code{x}, invisibly. \code{autoplot()} returns a ggplot.
 }
 \description{
-Draws a map of rows by columns. Each wrong cell is coloured by its cause and shows its value. Only
-rows with a finding are drawn, in the table's order, and only the columns that were checked.
+Draws a map of rows by columns. Each wrong cell is coloured by its cause and shows its value.
+Only rows with a finding are drawn, in the table's order, and only the columns that were checked.
 }
 \examples{
 flowers <- iris

@@ -56,12 +56,12 @@ cell likewise.\tabular{lll}{
    \code{"swap"} \tab Exchanged with the column in \code{other} \tab The slip undone \cr
    \code{"transposed digits"} \tab Two neighbouring digits exchanged \tab The slip undone \cr
    \code{"sign"} \tab A minus sign lost or gained \tab The slip undone \cr
-   \code{"change of unit"} \tab Pounds, inches, feet, miles, ounces, hours, Fahrenheit or kelvins \tab Converted \cr
+   \code{"change of unit"} \tab Pounds, inches, feet, miles, ounces, hours or degrees \tab Converted \cr
    \code{"missing-value code"} \tab Such as -999, 9999, or zero in a measurement \tab The expected value \cr
    \code{"unknown"} \tab Wrong, but no slip fits beyond chance \tab The expected value \cr
    \code{"wrong label"} \tab Another level fits far better \tab That level \cr
    \code{"spelling"} \tab A rarer form of another label \tab The usual form \cr
-   \code{"undecided"} \tab This value is wrong, or that in \code{other}: the data cannot tell \tab The expected value, if it is this one \cr
+   \code{"undecided"} \tab This value is wrong, or that in \code{other} is \tab As if it were this one \cr
 }
 
 

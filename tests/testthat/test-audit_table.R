@@ -121,6 +121,8 @@ test_that("labels that the other columns only hint at are not judged", {
   audit <- audit_table(data.frame(x = data$x, grade = cut(data$x + data$e, c(-9, -2:2 * 0.7, 9))))
   expect_identical(nrow(wrong_values(audit)), 0L)
   expect_match(audit$columns$reason[2], "say too little")
+  # Some women are tall.
+  expect_identical(nrow(outliers(audit_table(transform(patients(100), tall = height > 170)))), 0L)
 })
 
 test_that("a repair keeps the table's types, and a record of the old values", {

@@ -205,7 +205,7 @@ Audit audit_sheet(const Sheet& sheet, double level, const Runtime& runtime) {
   }
   withdraw_chance_units(audit.cells);
   runtime.report(kExamined);
-  check_labels(sheet, level, audit, runtime);
+  check_labels(model, level, audit, runtime);
   return audit;
 }
 

@@ -22,6 +22,30 @@ bool is_informed(const Verdict& verdict, double rows) {
   return overlap <= kMostOverlap && overlap + share(Finding::kOutlier) <= kMostMisclassified;
 }
 
+// Many wrong labels look just like some overlap. So a label is only suspect, unless it is as rare
+// as this where it lies, or the row's numbers are so many times likelier under the other one.
+constexpr double kRareLabel = 0.02;
+constexpr double kDecisiveOdds = 50;
+
+double numbers_log_density(RowCheck& row, Index j, double label) {
+  const SheetModel& model = row.model();
+  row.change({{j, label}});
+  Rows hidden = rows_where(model.sheet().cols(),
+                           [&](Index k) { return model.judges(k) && !std::isnan(row.value(k)); });
+  double total = 0;
+  for (; !hidden.empty(); hidden.pop_back()) {
+    const Index k = hidden.back();
+    total += model.noise(k).log_density(row.value(k), row.forecast(k, hidden), row.own(k));
+  }
+  return total;
+}
+
+bool numbers_object(RowCheck& row, const WrongCell& cell) {
+  row.load(cell.row);
+  const double given = numbers_log_density(row, cell.column, row.recorded(cell.column));
+  return numbers_log_density(row, cell.column, cell.suggestion) - given > std::log(kDecisiveOdds);
+}
+
 // The sheet as the rule needs it: with no missing value, and with the wrong numbers mended. Only
 // the columns that change are copied.
 class MendedSheet {
@@ -71,7 +95,9 @@ class MendedSheet {
 
 }  // namespace
 
-void check_labels(const Sheet& sheet, double level, Audit& audit, const Runtime& runtime) {
+void check_labels(const SheetModel& model, double level, Audit& audit, const Runtime& runtime) {
+  const Sheet& sheet = model.sheet();
+  RowCheck row(model);
   const Rows factors = rows_where(sheet.cols(), [&](Index j) { return !sheet.is_number(j); });
   if (factors.empty()) return;
   if (sheet.cols() == 1) {
@@ -79,18 +105,13 @@ void check_labels(const Sheet& sheet, double level, Audit& audit, const Runtime&
     return;
   }
   const MendedSheet mended(sheet, audit);
-  // A guessed number is no ground for blaming a label, and a row that is explained needs no more.
-  Vector complete = Vector::Ones(sheet.rows);
-  for (Index j = 0; j < sheet.cols(); ++j) {
-    for (Index i = 0; sheet.is_number(j) && i < sheet.rows; ++i) {
-      if (std::isnan(sheet.at(i, j))) complete[i] = 0;
-    }
-  }
+  // A row that is explained needs no more.
   std::set<Index> explained;
   for (Index k = 0; k < length(audit.cells); ++k) {
     if (audit.sure[k]) explained.insert(audit.cells[k].row);
   }
   std::map<Index, std::vector<WrongCell>> found;
+  std::set<Index> decided;
   for (const Index j : factors) {
     Table table;
     table.x.rows = sheet.rows;
@@ -111,6 +132,9 @@ void check_labels(const Sheet& sheet, double level, Audit& audit, const Runtime&
       if (verdict.findings[i] != Finding::kOutlier || explained.count(i) > 0) continue;
       const double label = suggested(i, 0) - 1;
       found[i].push_back({i, j, Cause::kLabel, p_wrong(i, 0), kNoColumn, label, label});
+      // The rule saw a median in place of any missing number.
+      const bool rare = verdict.p_values[i] < kRareLabel && !sheet.row(i).hasNaN();
+      if (rare || numbers_object(row, found[i].back())) decided.insert(i);
     }
   }
   // What was only suspected of these rows gives way.
@@ -129,7 +153,7 @@ void check_labels(const Sheet& sheet, double level, Audit& audit, const Runtime&
         cells[k].confidence /= as_real(length(cells));
       }
       kept.cells.push_back(cells[k]);
-      kept.sure.push_back(complete[i] > 0);
+      kept.sure.push_back(decided.count(i) > 0);
     }
   }
   audit = std::move(kept);

@@ -6,6 +6,6 @@
 namespace svrtrim {
 
 // Adds the wrong labels to an audit that has the wrong numbers.
-void check_labels(const Sheet& sheet, double level, Audit& audit, const Runtime& runtime);
+void check_labels(const SheetModel& model, double level, Audit& audit, const Runtime& runtime);
 
 }  // namespace svrtrim

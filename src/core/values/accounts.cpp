@@ -9,6 +9,7 @@ namespace {
 
 // The search needs only a rough idea of how many rows have a slip.
 constexpr double kRoughRate = 0.01;
+constexpr double kLogFurtherCode = -2;
 constexpr Index kBeamWidth = 3;
 constexpr Index kMostAccounts = 16;
 constexpr double kNegligibleLogOdds = -14;
@@ -182,6 +183,18 @@ double usual_share(Cause cause) {
   return kShares[static_cast<std::size_t>(cause)];
 }
 
+double log_prior(const Doubt& doubt, const Account& account, const std::vector<double>& log_rates) {
+  double total = 0;
+  double commonest_code = -kInfinity;
+  for (const int k : account.slips) {
+    const bool code = doubt.slips[k].cause == Cause::kCode;
+    total += code ? std::max(log_rates[k], kLogFurtherCode) : log_rates[k];
+    if (code) commonest_code = std::max(commonest_code, log_rates[k]);
+  }
+  return commonest_code > -kInfinity ? total + std::min(commonest_code - kLogFurtherCode, 0.0)
+                                     : total;
+}
+
 Rows apply(const Doubt& doubt, const Account& account, RowCheck& row) {
   std::vector<std::pair<Index, double>> changes;
   Rows unknown;
@@ -202,6 +215,10 @@ Doubt examine(RowCheck& row, bool flagged) {
   if (suspects.odd == 0) return doubt;
   doubt.score = suspects.score;
   doubt.slips = possible_slips(row, suspects.cells);
+  std::vector<double> log_rates;
+  log_rates.reserve(doubt.slips.size());
+  for (const Slip& slip : doubt.slips)
+    log_rates.push_back(std::log(kRoughRate * usual_share(slip.cause) * slip.share));
   Account right;
   right.chance = right.log_likelihood = log_likelihood(doubt, right, suspects.cells, row);
   std::vector<Account> found;
@@ -209,11 +226,8 @@ Doubt examine(RowCheck& row, bool flagged) {
   for (Index size = 1; size <= suspects.odd; ++size) {
     beam = extensions(doubt, beam);
     for (Account& account : beam) {
-      account.chance = account.log_likelihood = log_likelihood(doubt, account, suspects.cells, row);
-      for (const int k : account.slips) {
-        account.chance +=
-            std::log(kRoughRate * usual_share(doubt.slips[k].cause) * doubt.slips[k].share);
-      }
+      account.log_likelihood = log_likelihood(doubt, account, suspects.cells, row);
+      account.chance = account.log_likelihood + log_prior(doubt, account, log_rates);
     }
     found.insert(found.end(), beam.begin(), beam.end());
     keep_best(beam, kBeamWidth);

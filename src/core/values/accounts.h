@@ -49,6 +49,10 @@ struct Doubt {
 // Of all slips, the share that have this cause, before any has been seen.
 double usual_share(Cause cause);
 
+// The log of an account's prior odds, from those of each of the row's slips. A row that lacks one
+// value often lacks others, so further codes come cheap.
+double log_prior(const Doubt& doubt, const Account& account, const std::vector<double>& log_rates);
+
 // Lists the likely accounts of the loaded row. If it is `flagged`, its response counts as odd.
 Doubt examine(RowCheck& row, bool flagged);
 

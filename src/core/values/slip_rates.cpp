@@ -49,8 +49,7 @@ class Tally {
 void weigh(Doubt& doubt, const std::vector<double>& log_rates) {
   double most = -kInfinity;
   for (Account& account : doubt.accounts) {
-    account.chance = account.log_likelihood;
-    for (const int k : account.slips) account.chance += log_rates[k];
+    account.chance = account.log_likelihood + log_prior(doubt, account, log_rates);
     most = std::max(most, account.chance);
   }
   double total = 0;

@@ -1,5 +1,6 @@
 #include "core/values/slips.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <string>
@@ -9,6 +10,8 @@ namespace {
 
 constexpr std::array<std::pair<int, double>, 5> kShifts = {
     {{1, 0.3}, {2, 0.1}, {3, 0.08}, {4, 0.01}, {6, 0.01}}};
+
+constexpr double kFewestSteps = 10;
 
 // Pounds in a kilogram, centimetres in an inch, feet in a metre, kilometres in a mile, grams in an
 // ounce, and minutes in an hour; then Fahrenheit's degrees and kelvins from Celsius's.
@@ -78,6 +81,15 @@ std::vector<Undoing> undoings(double value, const Digits& digits) {
   add_transpositions(value, digits, found);
   found.push_back({Cause::kSign, 0, 1, -value, 1, 0});
   add_conversions(value, digits, found);
+  // Any number, divided by enough, rounds to the zero or the one that a column of counts is full
+  // of.
+  const double finest = digits.place() ? shift_point(kFewestSteps, *digits.place()) : 0;
+  const auto vanishes = [&](const Undoing& undoing) {
+    const bool exact =
+        undoing.cause != Cause::kUnit && digits.rounded(undoing.value) == undoing.value;
+    return undoing.slope < 1 && !exact && std::abs(undoing.value) < finest;
+  };
+  found.erase(std::remove_if(found.begin(), found.end(), vanishes), found.end());
   return found;
 }
 
