@@ -73,7 +73,7 @@ audit_table <- function(data, id = NULL, level = 0.05, control = svr_control()) 
   }, quiet_runtime(control), control)
   cells <- found_cells(found, columns[used], originals[used])
   cells <- cells_by_row(cells, unique(cells$row[order(cells$status, -cells$confidence)]))
-  columns[used[found$unjudged]] <- "the other columns say too little of it"
+  columns[used[found$unjudged]] <- "the other columns say too little"
   structure(
     list(
       cells = rbind(cells, spelling_cells(originals, variants, cells)),
