@@ -74,7 +74,7 @@ label_results <- function(trials, least_found = numeric()) {
     "Test accuracy, after removal / `svc()`" = three(totals$trimmed, totals$plain),
     "Its worst change" = three(totals$worst),
     Met = totals$ours.ap >= totals$peer.ap - 0.02 * !is_all & (right >= 0.9 | !is_all) &
-      (is.na(wanted) | found >= wanted) & totals$trimmed >= totals$plain - 0.01,
+      (is.na(wanted) | found >= wanted) & totals$worst >= -0.01,
     check.names = FALSE
   )
 }
