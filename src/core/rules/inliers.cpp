@@ -18,7 +18,7 @@ constexpr double kNearlyAsLikely = 4.6;
 
 // Refits the inliers, and shows the noise model each row's residual from the fit without it.
 // Returns the size of the change, which is below 1 once it has settled.
-double refit(const InlierSearch& search, Inliers& state) {
+double refit(const InlierSearch& search, Inliers& state, bool hold_rows = false) {
   const Array scales = state.noise.scales();
   const Array inside = state.rows.cast<double>();
   state.typical_scale = std::exp((inside * scales.log()).sum() / inside.sum());
@@ -34,8 +34,9 @@ double refit(const InlierSearch& search, Inliers& state) {
   variances = state.unsupported.select(0, variances);
   const double change = state.noise.fit_spread(residuals, variances, !state.unsupported,
                                                search.table.y() - state.fit.residual);
-  // The coefficients are integrated out, which rewards a tight fit less than its maximum would.
+  if (hold_rows) return change / kSettledScale;
   state.noise.weigh_rows();
+  // The coefficients are integrated out, which rewards a tight fit less than its maximum would.
   state.evidence = ((1 - others) * scales.log()).sum();
   // A far row may join only if the others could have contradicted it. From a far cluster that is
   // mostly off the fit, one row near it by chance would draw in the rest.
@@ -100,6 +101,16 @@ Inliers settle(const InlierSearch& search, Inliers state) {
   return state;
 }
 
+// A large sample would take an unsettled fit for skewed noise, so the fit and the spread go on
+// until they move by a third of their sampling error. The rows stay, or a wider spread could draw
+// in a crowd of errors one by one.
+void polish(const InlierSearch& search, Inliers& state) {
+  const double closely = 1 / (3 * std::sqrt(as_real(state.rows.size())) * kSettledScale);
+  if (closely > 0.5) return;
+  for (int step = 0; step < kMostRefits && refit(search, state, true) > closely;) ++step;
+  state.model = state.noise.finish().noise;
+}
+
 // In a small sample even one gross error widens the scale enough to hide in it.
 Inliers without_worst(const InlierSearch& search, Inliers state) {
   refit(search, state);
@@ -159,6 +170,7 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
     if (other->evidence < best.evidence - kNearlyAsLikely) continue;
     best.doubted = best.doubted || (best.rows && !other->rows);
   }
+  polish(search, best);
   return best;
 }
 
