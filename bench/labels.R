@@ -82,7 +82,8 @@ label_results <- function(trials, least_found = numeric()) {
 #' @param seeds Integer.
 #' @param peer_seeds Named integer vector: fewer seeds for the peer on some tables.
 #' @param names Character vector: the tables.
-bench_labels <- function(seeds = 10, peer_seeds = c(), names = base::names(label_tables)) {
+bench_labels <- function(seeds = 10, peer_seeds = c(LetterRecognition = 2),
+                         names = base::names(label_tables)) {
   tables <- sapply(names, label_table, simplify = FALSE)
   trials <- function(tables, changes) {
     Map(function(table, name) {

@@ -125,7 +125,7 @@ measurements <- function(rows, cols) {
 #' @param rows Integer: of the table that is timed against outForest.
 #' @param long Integer: the rows of the long table.
 #' @param trees Integer. outForest grows 500 for each column, and its time is scaled up to that.
-bench_values_speed <- function(rows = 50000, long = 1e6, trees = 500) {
+bench_values_speed <- function(rows = 50000, long = 1e6, trees = 50) {
   data <- measurements(rows, 10)
   times <- seconds(
     ours = audit_table(data),
