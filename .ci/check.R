@@ -6,7 +6,15 @@ source("tools/setup.R")
 install_test_needs()
 tarball <- build_tarball(vignettes = TRUE)
 
+# For a package that is not installed, the check asks CRAN's web pages whether it is orphaned. A
+# mirror need not have those pages, so it is given an empty list.
+web <- new_directory()
+dir.create(file.path(web, "web", "packages"), recursive = TRUE)
+saveRDS(cbind(Package = character(), Maintainer = character()),
+        file.path(web, "web", "packages", "packages.rds"))
+
 Sys.setenv(
+  "R_CRAN_WEB" = paste0("file://", web),
   # These keep the check off every host but the CRAN mirror.
   "_R_CHECK_CRAN_INCOMING_REMOTE_" = "false",
   "_R_CHECK_SYSTEM_CLOCK_" = "false",
