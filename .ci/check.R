@@ -19,7 +19,9 @@ Sys.setenv(
   "_R_CHECK_CRAN_INCOMING_REMOTE_" = "false",
   "_R_CHECK_SYSTEM_CLOCK_" = "false",
   "_R_CHECK_XREFS_REPOSITORIES_" = paste(cran_repositories(), collapse = " "),
-  # A missing one then makes a note, which is read below.
+  # Otherwise loading a suggested package asks systemd for the zone, and its complaint makes a note.
+  "TZ" = "UTC",
+  # A missing suggested package then makes a note, which is read below.
   "_R_CHECK_FORCE_SUGGESTS_" = "false",
   # Eigen's debugging symbols would otherwise be most of the installed size.
   "_R_SHLIB_STRIP_" = "true",
