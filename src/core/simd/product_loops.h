@@ -93,6 +93,11 @@ SVRTRIM_TARGET static void multiply_strip(const Panel& a, const Panel& b, Size j
   for (; row + kLanes <= a.rows; row += kLanes) {
     multiply_tile<1, kCols>(a, b, row, j, depth, out, out_stride);
   }
+  // The last rows get a pack too, since a scalar loop may round identical rows differently.
+  if (row > 0 && row < a.rows) {
+    multiply_tile<1, kCols>(a, b, a.rows - kLanes, j, depth, out, out_stride);
+    return;
+  }
   for (; row < a.rows; ++row) {
     for (Size v = j; v < j + kCols; ++v) {
       double sum = 0;
