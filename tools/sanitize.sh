@@ -8,10 +8,11 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/library"
 
-# -UNDEBUG restores Eigen's checks of sizes and indices.
+# -UNDEBUG restores Eigen's checks of sizes and indices. The bindings go without it, since it also
+# makes Rcpp abort on a value of the wrong type.
 cat > "$scratch/Makevars" <<'MAKEVARS'
 CXX17 = g++ -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -UNDEBUG -D_GLIBCXX_ASSERTIONS
+CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS $(if $(filter core/%,$@),-UNDEBUG)
 MAKEVARS
 
 Rscript -e 'source("tools/setup.R"); install_test_needs()'
