@@ -75,6 +75,13 @@ Columns as_columns(const Rcpp::List& x) {
   }
   columns.data.erase(columns.data.begin(),
                      columns.data.begin() + std::min(field<Index>(x, "skip"), columns.cols()));
+  if (!x.containsElementNamed("factors") || Rf_isNull(x["factors"]) != 0) return columns;
+  const auto references = field<Rcpp::LogicalVector>(x, "references");
+  for (const Variable& factor : as_variables(x["factors"], columns.rows)) {
+    const Index k = length(columns.factors);
+    require(factor.is_factor() && k < references.size(), "A coded term is not a factor.");
+    columns.factors.push_back({factor, references[k] != 0});
+  }
   return columns;
 }
 

@@ -1,6 +1,7 @@
 // What the methods of a finished fit need from the core.
 #include "convert.h"
 #include "core/data/sampling.h"
+#include "core/simd/loops.h"
 
 using namespace svrtrim;
 

@@ -5,6 +5,7 @@
 #include <exception>
 #include <mutex>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 #ifndef _WIN32
@@ -53,11 +54,18 @@ int usable_threads(int requested) {
 
 }  // namespace
 
-Runtime::Runtime(int threads, Listener listener)
+OverMemoryLimit::OverMemoryLimit(double bytes) : std::runtime_error(std::to_string(bytes)) {}
+
+Runtime::Runtime(int threads, Listener listener, double memory_bytes)
     : threads_(usable_threads(threads)),
+      memory_bytes_(memory_bytes),
       host_(std::make_shared<Host>()),
       workers_(std::make_shared<Workers>(threads_ - 1)) {
   host_->listener = std::move(listener);
+}
+
+void Runtime::require_memory(double bytes) const {
+  if (bytes > memory_bytes_) throw OverMemoryLimit(bytes);
 }
 
 Runtime Runtime::nested() const {

@@ -13,15 +13,25 @@ namespace svrtrim {
 
 class Workers;
 
+// Thrown in place of an allocation that would pass the host's limit.
+class OverMemoryLimit : public std::runtime_error {
+ public:
+  explicit OverMemoryLimit(double bytes);
+};
+
 class Runtime {
  public:
   // Receives the share of the current task that is done. Throws to interrupt it.
   using Listener = std::function<void(double)>;
 
   // Takes at most `threads`: the processors, OMP_NUM_THREADS and OMP_THREAD_LIMIT also limit it.
-  Runtime(int threads, Listener listener);
+  Runtime(int threads, Listener listener, double memory_bytes = kInfinity);
 
   int threads() const { return threads_; }
+
+  // What the current task may allocate. Call require_memory() before anything large.
+  double memory_bytes() const { return memory_bytes_; }
+  void require_memory(double bytes) const;
 
   // For work that is itself one of several parallel tasks.
   Runtime nested() const;
@@ -43,6 +53,7 @@ class Runtime {
   };
 
   int threads_;
+  double memory_bytes_;
   bool nested_ = false;
   std::shared_ptr<Host> host_;
   std::shared_ptr<Workers> workers_;

@@ -7,7 +7,6 @@
 #include "core/data/columns.h"
 #include "core/data/scaling.h"
 #include "core/problem.h"
-#include "core/simd/loops.h"
 
 namespace svrtrim {
 
@@ -39,20 +38,7 @@ class StandardisedColumns : public Features {
   Index rows() const override { return x_.rows; }
   Index cols() const override { return x_.cols(); }
 
-  void load(RowRun run, MatrixSlice out) const override {
-    for (Index j = 0; j < cols(); ++j) {
-      const double* column = x_.data[j];
-      if (run.list == nullptr) {
-        const Index next = std::min(run.first + out.rows(), rows() - out.rows());
-        simd::loops().standardise(column + run.first, out.rows(), centre_[j], factors_[j],
-                                  column + next, out.col(j).data());
-      } else {
-        for (Index k = 0; k < out.rows(); ++k) {
-          out(k, j) = (column[run[k]] - centre_[j]) * factors_[j];
-        }
-      }
-    }
-  }
+  void load(RowRun run, MatrixSlice out) const override;
 
   Matrix gather(const Rows& which) const {
     Matrix values(length(which), cols());

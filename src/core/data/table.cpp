@@ -31,9 +31,8 @@ Rows Table::columns_of_kind(bool factor) const {
   });
 }
 
-TableCopy::TableCopy(const Table& table, const Rows& rows)
-    : Table(table), columns_(table.x.gather(rows)) {
-  x = Columns::of(columns_);
+TableCopy::TableCopy(const Table& table, const Rows& rows) : Table(table), columns_(table.x, rows) {
+  x = static_cast<const Columns&>(columns_);
   const auto copy = [&](Variable& variable) {
     const auto column = std::find(table.x.data.begin(), table.x.data.end(), variable.values);
     variable.values = column != table.x.data.end() ? x.data[column - table.x.data.begin()]

@@ -8,18 +8,6 @@
 
 namespace svrtrim {
 
-// Numbers, or a factor's codes, which count from 1.
-struct Variable {
-  const double* values = nullptr;
-  const int* codes = nullptr;
-  Index levels = 0;
-
-  bool is_factor() const { return codes != nullptr; }
-  Index level(Index i) const { return codes[i] - 1; }
-};
-
-using Variables = std::vector<Variable>;
-
 struct Table {
   Columns x;
   Variable response;
@@ -51,7 +39,7 @@ class TableCopy : public Table {
   TableCopy& operator=(const TableCopy&) = delete;
 
  private:
-  Matrix columns_;
+  ColumnsCopy columns_;
   std::vector<std::vector<double>> numbers_;
   std::vector<std::vector<int>> codes_;
 };

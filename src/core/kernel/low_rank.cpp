@@ -1,5 +1,7 @@
 #include "core/kernel/low_rank.h"
 
+#include "core/simd/loops.h"
+
 namespace svrtrim {
 
 void LandmarkFeatures::load(RowRun run, MatrixSlice out) const {

@@ -8,6 +8,7 @@
 #include "core/kernel/optimality.h"
 #include "core/kernel/row_cache.h"
 #include "core/kernel/team.h"
+#include "core/simd/loops.h"
 
 namespace svrtrim {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/simd/loops.h"
+
 namespace svrtrim {
 namespace {
 

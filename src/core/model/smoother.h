@@ -14,18 +14,27 @@ struct Smoothed {
   Matrix transform;  // The features times this have that variance as their squared length.
 };
 
-class Smoother {
+class LeastSquares {
+ public:
+  virtual ~LeastSquares() = default;
+  virtual bool penalised() const = 0;
+  virtual Smoothed at(const Vector& theta) const = 0;
+  // Moves `fit` to the optimum. A coefficient that the weighted rows say nothing about stays put,
+  // and has a vast variance.
+  virtual void refit(const Vector& weights, Smoothed& fit) const = 0;
+};
+
+// On dense features.
+class Smoother : public LeastSquares {
  public:
   Smoother(const Features& design, const Vector& y, Matrix penalty, const Runtime& runtime);
 
   Index cols() const { return design_.cols(); }
-  bool penalised() const { return !penalty_.isZero(0); }
   const Vector& y() const { return y_; }
 
-  Smoothed at(const Vector& theta) const;
-  // Moves `fit` to the optimum. A coefficient that the weighted rows say nothing about stays put,
-  // and has a vast variance.
-  void refit(const Vector& weights, Smoothed& fit) const;
+  bool penalised() const override { return !penalty_.isZero(0); }
+  Smoothed at(const Vector& theta) const override;
+  void refit(const Vector& weights, Smoothed& fit) const override;
 
   // The two halves of refit(), so that one set of products can serve several strengths of ridge.
   Matrix products(const Vector& weights, const Smoothed& fit) const;

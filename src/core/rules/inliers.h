@@ -26,7 +26,7 @@ struct Inliers {
 
 struct InlierSearch {
   const Table& table;
-  const Smoother& smoother;
+  const LeastSquares& smoother;
   Vector mass;  // Each row's weight in the vote, with a mean of 1.
   Flags far;    // In the predictors.
   Flags coded;  // The response is a missing-value code.
