@@ -2,24 +2,12 @@
 
 #include <algorithm>
 
-#include "core/simd/products.h"
+#include "core/kernel/kernel_sums.h"
 
 namespace svrtrim {
-namespace {
-
-// A block of centres stays in the first-level cache while a task's queries pass over it.
-constexpr Index kCentreBlock = 128;
-constexpr Index kQueryGroup = 8;
-constexpr Index kQueriesPerTask = 128;
-
-}  // namespace
 
 void Kernel::row(const MatrixView& points, const double* point, double* out) const {
-  if (type == KernelType::kRbf) {
-    simd::loops().rbf_row(panel(points), point, gamma, out);
-  } else {
-    simd::loops().polynomial_row(panel(points), point, gamma, offset, degree, out);
-  }
+  simd::kernel_loops<double>().row(kernel_panel(*this, points), point, out);
 }
 
 Vector Kernel::diagonal(const Matrix& points) const {
@@ -46,8 +34,7 @@ Matrix pad_rows(const Matrix& points) {
 
 Vector expand(const Kernel& kernel, const Matrix& centres, const Vector& coefficients,
               const Features& queries, const Runtime& runtime) {
-  const Matrix points = pad_rows(centres);
-  const Matrix weights = pad_rows(coefficients);
+  const KernelSum<double> sum(kernel, centres.transpose(), coefficients);
   Vector sums = Vector::Zero(queries.rows());
   runtime.parallel((queries.rows() + kQueriesPerTask - 1) / kQueriesPerTask, [&](Index task) {
     runtime.poll();
@@ -55,19 +42,7 @@ Vector expand(const Kernel& kernel, const Matrix& centres, const Vector& coeffic
     Matrix block(std::min(kQueriesPerTask, queries.rows() - first), queries.cols());
     queries.load({first}, block);
     const Matrix by_query = block.transpose();
-    Matrix values(kCentreBlock, kQueryGroup);
-    for (Index c = 0; c < points.rows(); c += kCentreBlock) {
-      const Index height = std::min(kCentreBlock, points.rows() - c);
-      for (Index q = 0; q < block.rows(); q += kQueryGroup) {
-        const Index group = std::min(kQueryGroup, block.rows() - q);
-        for (Index k = 0; k < group; ++k) {
-          kernel.row(points.middleRows(c, height), by_query.data() + (q + k) * by_query.rows(),
-                     values.col(k).data());
-        }
-        add_cross(values.topLeftCorner(height, group), weights.middleRows(c, height),
-                  sums.segment(first + q, group));
-      }
-    }
+    sum.add_at(by_query.data(), by_query.cols(), sums.data() + first);
   });
   return sums;
 }

@@ -96,7 +96,7 @@ bool SmoSteps::step_single() {
 Index SmoSteps::choose_partner(Index group, Index up, RowCache::Entry row) {
   const auto search = [&](int part, Index from, Index to) {
     fill(up, row, from, to);
-    parts_[part].partner = simd::loops().best_partner(
+    parts_[part].partner = simd::kernel_loops<double>().best_partner(
         scan(), row.values, std::max(from, run_starts_[group]),
         std::min(to, run_starts_[group + 1]), extremes_[group].rise.value, diagonal_[up]);
   };
@@ -147,9 +147,9 @@ void SmoSteps::apply(double length, const double* up, const double* down, Index 
   const auto update = [&](int part, Index from, Index to) {
     fill(slot, row, from, to);
     for (Index g = 0; g < runs; ++g) {
-      parts_[part].extremes[g] =
-          simd::loops().step_and_scan(scan(), up, down, std::max(from, run_starts_[g]),
-                                      std::min(to, run_starts_[g + 1]), length);
+      parts_[part].extremes[g] = simd::kernel_loops<double>().step_and_scan(
+          scan(), up, down, std::max(from, run_starts_[g]), std::min(to, run_starts_[g + 1]),
+          length);
     }
   };
   const int parts = team_.split(run_starts_.back(), std::cref(update));
@@ -163,7 +163,7 @@ void SmoSteps::apply(double length, const double* up, const double* down, Index 
   }
 }
 
-simd::DualScan SmoSteps::scan() {
+simd::DualScan<double> SmoSteps::scan() {
   return {residual_.data(), rise_.data(), fall_.data(), diagonal_.data()};
 }
 

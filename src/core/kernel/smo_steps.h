@@ -8,7 +8,7 @@
 #include "core/kernel/optimality.h"
 #include "core/kernel/row_cache.h"
 #include "core/kernel/team.h"
-#include "core/simd/loops.h"
+#include "core/simd/kernel_set.h"
 
 namespace svrtrim {
 
@@ -37,7 +37,7 @@ class SmoSteps {
   void fill(Index slot, RowCache::Entry row, Index from, Index to) const;
   // Lowers the residuals by length * (up - down), filling `row` of `slot` on the way.
   void apply(double length, const double* up, const double* down, Index slot, RowCache::Entry row);
-  simd::DualScan scan();
+  simd::DualScan<double> scan();
 
   const Problem& problem_;
   const Kernel& kernel_;

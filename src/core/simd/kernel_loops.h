@@ -1,77 +1,154 @@
-// One row of a kernel matrix.
+// One row of a kernel matrix, stored or summed.
 #pragma once
 
-#include "core/simd/pack.h"
+#include "core/simd/kernel_set.h"
+#include "core/simd/single_pack.h"
 
 namespace svrtrim::simd {
 
-constexpr Size kKernelPacks = 4;
+// Several packs go through each operation together, since one alone is a chain that keeps the
+// processor waiting.
+template <typename Real>
+constexpr Size kTilePacks = 4 * Register<Real>::kWidth <= kPadding ? 4 : 2;
+template <typename Real>
+constexpr Size kTileRows = kTilePacks<Real>* Register<Real>::kWidth;
+// Exponents are computed for this many rows, and then their exponentials.
+constexpr Size kKernelRun = 256;
 
-// exp(x) for x <= 0, to within two units in the last place.
-SVRTRIM_INLINE Pack exp_negative(Pack x) {
+// Polynomials that interpolate exp at Chebyshev's nodes within log(2) / 2 of zero.
+template <typename Real>
+struct Exponential {
+  using Integers = Bits;
+  static constexpr double kSeries[] = {2.5100377619606372e-08,
+                                       2.7620078203806394e-07,
+                                       2.7557268476553695e-06,
+                                       2.4801521317484083e-05,
+                                       1.9841269863042963e-04,
+                                       1.3888888917199863e-03,
+                                       8.333333333330063e-03,
+                                       4.166666666662416e-02,
+                                       0.16666666666666669,
+                                       0.5000000000000001,
+                                       1,
+                                       1};
   // Flushing to zero keeps products of kernel values clear of slow subnormal numbers.
-  const auto visible = x > repeat(-100.0);
-  // Adding 1.5 * 2^52 rounds to an integer and leaves it in the low bits.
-  constexpr double kShift = 6755399441055744.0;
-  const Pack shifted = x * 1.4426950408889634 + kShift;
-  const Pack twos = shifted - kShift;
-  const Pack r = (x - twos * 6.93147180369123816490e-01) - twos * 1.90821492927058770002e-10;
-  // The Taylor series, in pairs of terms to shorten the chain of dependent operations.
-  const Pack r2 = r * r;
-  Pack series = repeat(1.0 / 479001600);
-  series = series * r2 + (r * (1.0 / 39916800) + 1.0 / 3628800);
-  series = series * r2 + (r * (1.0 / 362880) + 1.0 / 40320);
-  series = series * r2 + (r * (1.0 / 5040) + 1.0 / 720);
-  series = series * r2 + (r * (1.0 / 120) + 1.0 / 24);
-  series = series * r2 + (r * (1.0 / 6) + 0.5);
-  series = series * r2 + (r + 1.0);
-  const Bits scaled = reinterpret_cast<Bits>(series) + (reinterpret_cast<Bits>(shifted) << 52);
-  return visible ? reinterpret_cast<Pack>(scaled) : Pack{};
+  static constexpr double kLeast = -100;
+};
+
+template <>
+struct Exponential<float> {
+  using Integers = SingleBits;
+  static constexpr float kSeries[] = {0.008363174F, 0.041875652F, 0.16666577F, 0.49999372F, 1, 1};
+  static constexpr float kLeast = -25;
+};
+
+// exp(x) for a tile of x <= 0, to within two units in the last place.
+template <typename Real>
+SVRTRIM_INLINE void exp_negative(const Real* x, PackOf<Real>* values) {
+  using Form = Exponential<Real>;
+  using Integers = typename Form::Integers;
+  constexpr Size kWidth = Register<Real>::kWidth;
+  constexpr int kFraction = std::numeric_limits<Real>::digits - 1;
+  // Adding this rounds to an integer and leaves it in the low bits.
+  constexpr auto kShift = static_cast<Real>(std::uint64_t{3} << (kFraction - 1));
+  PackOf<Real> shifted[kTilePacks<Real>];
+  PackOf<Real> rest[kTilePacks<Real>];
+  SVRTRIM_UNROLL
+  for (Size u = 0; u < kTilePacks<Real>; ++u) {
+    shifted[u] = load(x + u * kWidth) * static_cast<Real>(1.4426950408889634) + kShift;
+    const PackOf<Real> twos = shifted[u] - kShift;
+    rest[u] = load(x + u * kWidth) - twos * static_cast<Real>(6.93147180369123816490e-01);
+    if constexpr (kWidth == kLanes) rest[u] -= twos * 1.90821492927058770002e-10;
+    values[u] = pack_of(Form::kSeries[0]);
+  }
+  SVRTRIM_UNROLL
+  for (std::size_t term = 1; term < sizeof Form::kSeries / sizeof(Real); ++term) {
+    SVRTRIM_UNROLL
+    for (Size u = 0; u < kTilePacks<Real>; ++u)
+      values[u] = values[u] * rest[u] + Form::kSeries[term];
+  }
+  SVRTRIM_UNROLL
+  for (Size u = 0; u < kTilePacks<Real>; ++u) {
+    const Integers scaled = reinterpret_cast<Integers>(values[u]) +
+                            (reinterpret_cast<Integers>(shifted[u]) << kFraction);
+    values[u] = load(x + u * kWidth) > pack_of(Form::kLeast)
+                    ? reinterpret_cast<PackOf<Real>>(scaled)
+                    : PackOf<Real>{};
+  }
 }
 
-SVRTRIM_TARGET static void rbf_row(Panel points, const double* point, double gamma, double* out) {
-  for (Size i = 0; i < points.rows; i += kKernelPacks * kLanes) {
-    Pack distance[kKernelPacks] = {};
-    for (Size j = 0; j < points.cols; ++j) {
-      const Pack coordinate = repeat(point[j]);
+// For rows [from, to): a polynomial kernel's values, or the exponents of a radial one.
+template <bool kRadial, typename Real>
+SVRTRIM_INLINE void compare_points(const KernelPanel<Real>& points, const Real* point, Size from,
+                                   Size to, Real* out) {
+  constexpr Size kWidth = Register<Real>::kWidth;
+  const KernelPanel<Real> own = points;
+  for (Size i = from; i < to; i += kTileRows<Real>) {
+    PackOf<Real> sums[kTilePacks<Real>] = {};
+    const Real* column = own.data + i;
+    for (Size j = 0; j < own.cols; ++j, column += own.stride) {
+      const PackOf<Real> coordinate = pack_of(point[j]);
       SVRTRIM_UNROLL
-      for (Size u = 0; u < kKernelPacks; ++u) {
-        const Pack gap = coordinate - load(points.data + j * points.stride + i + u * kLanes);
-        distance[u] += gap * gap;
+      for (Size u = 0; u < kTilePacks<Real>; ++u) {
+        const PackOf<Real> other = load(column + u * kWidth);
+        sums[u] += kRadial ? (coordinate - other) * (coordinate - other) : coordinate * other;
       }
     }
     SVRTRIM_UNROLL
-    for (Size u = 0; u < kKernelPacks; ++u) {
-      store(out + i + u * kLanes, -gamma * distance[u]);
+    for (Size u = 0; u < kTilePacks<Real>; ++u) {
+      const PackOf<Real> base = kRadial ? -own.gamma * sums[u] : own.gamma * sums[u] + own.offset;
+      PackOf<Real> power = base;
+      for (int d = 1; !kRadial && d < own.degree; ++d) power *= base;
+      store(out + (i - from) + u * kWidth, power);
     }
-  }
-  // A loop of its own lets the processor overlap many of these long chains.
-  for (Size i = 0; i < points.rows; i += kKernelPacks * kLanes) {
-    SVRTRIM_UNROLL
-    for (Size u = 0; u < kKernelPacks; ++u)
-      store(out + i + u * kLanes, exp_negative(load(out + i + u * kLanes)));
   }
 }
 
-SVRTRIM_TARGET static void polynomial_row(Panel points, const double* point, double gamma,
-                                          double offset, int degree, double* out) {
-  for (Size i = 0; i < points.rows; i += kKernelPacks * kLanes) {
-    Pack product[kKernelPacks] = {};
-    for (Size j = 0; j < points.cols; ++j) {
-      const Pack coordinate = repeat(point[j]);
+template <typename Real>
+SVRTRIM_TARGET static void kernel_row(const KernelPanel<Real>& points, const Real* point,
+                                      Real* out) {
+  if (points.degree > 0) return compare_points<false>(points, point, 0, points.rows, out);
+  for (Size from = 0; from < points.rows; from += kKernelRun) {
+    const Size to = from + kKernelRun < points.rows ? from + kKernelRun : points.rows;
+    compare_points<true>(points, point, from, to, out + from);
+    for (Size i = from; i < to; i += kTileRows<Real>) {
+      PackOf<Real> values[kTilePacks<Real>];
+      exp_negative(out + i, values);
       SVRTRIM_UNROLL
-      for (Size u = 0; u < kKernelPacks; ++u) {
-        product[u] += coordinate * load(points.data + j * points.stride + i + u * kLanes);
-      }
-    }
-    SVRTRIM_UNROLL
-    for (Size u = 0; u < kKernelPacks; ++u) {
-      const Pack base = gamma * product[u] + offset;
-      Pack power = base;
-      for (int d = 1; d < degree; ++d) power *= base;
-      store(out + i + u * kLanes, power);
+      for (Size u = 0; u < kTilePacks<Real>; ++u)
+        store(out + i + u * Register<Real>::kWidth, values[u]);
     }
   }
+}
+
+template <typename Real>
+SVRTRIM_TARGET static double kernel_sum(const KernelPanel<Real>& points, const Real* point,
+                                        const Real* weights) {
+  constexpr Size kWidth = Register<Real>::kWidth;
+  alignas(64) Real run[kKernelRun];
+  PackOf<Real> sums = {};
+  const bool radial = points.degree == 0;
+  for (Size from = 0; from < points.rows; from += kKernelRun) {
+    const Size to = from + kKernelRun < points.rows ? from + kKernelRun : points.rows;
+    if (radial) {
+      compare_points<true>(points, point, from, to, run);
+    } else {
+      compare_points<false>(points, point, from, to, run);
+    }
+    for (Size i = from; i < to; i += kTileRows<Real>) {
+      PackOf<Real> values[kTilePacks<Real>];
+      if (radial) exp_negative(run + (i - from), values);
+      SVRTRIM_UNROLL
+      for (Size u = 0; u < kTilePacks<Real>; ++u) {
+        sums += (radial ? values[u] : load(run + (i - from) + u * kWidth)) *
+                load(weights + i + u * kWidth);
+      }
+    }
+  }
+  double sum = 0;
+  SVRTRIM_UNROLL
+  for (Size lane = 0; lane < kWidth; ++lane) sum += sums[lane];
+  return sum;
 }
 
 }  // namespace svrtrim::simd

@@ -34,24 +34,8 @@ struct Moments {
   double high;
 };
 
-// The state of a run of SMO variables; `rise` and `fall` are subtracted from `residual` to give
-// the gain from raising a variable and the cost of lowering it.
-struct DualScan {
-  double* residual;
-  const double* rise;
-  const double* fall;
-  const double* diagonal;
-};
-
-struct Best {
-  double value;
-  Size at;
-};
-
-struct Extremes {
-  Best rise;  // The largest gain.
-  Best fall;  // The smallest cost.
-};
+template <typename Real>
+struct KernelLoops;
 
 struct Loops {
   Size lanes;  // Doubles in a register.
@@ -65,16 +49,11 @@ struct Loops {
   void (*add_cross)(Panel a, Panel b, bool symmetric, double* out, Size out_stride);
   // out = a b
   void (*multiply)(Panel a, Panel b, double* out, Size out_stride);
-  // Padded: the kernel between each row of `points` and one more point.
-  void (*rbf_row)(Panel points, const double* point, double gamma, double* out);
-  void (*polynomial_row)(Panel points, const double* point, double gamma, double offset, int degree,
-                         double* out);
-  // Padded: the best partner, by second-order gain, for a variable with this gain and diagonal.
-  Best (*best_partner)(DualScan scan, const double* row, Size from, Size to, double gain,
-                       double diagonal);
-  // Padded: residual -= step * (row_up - row_down), then the new extremes.
-  Extremes (*step_and_scan)(DualScan scan, const double* row_up, const double* row_down, Size from,
-                            Size to, double step);
+  // In place.
+  void (*exp)(double* x, Size count);
+  void (*log)(double* x, Size count);
+  const KernelLoops<double>* double_kernel;
+  const KernelLoops<float>* single_kernel;
 };
 
 const Loops& portable_loops();
