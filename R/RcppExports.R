@@ -13,6 +13,14 @@ cpp_class_scores <- function(x, functions, kernel, classes, by_pair, settings) {
     .Call(`_svrtrim_cpp_class_scores`, x, functions, kernel, classes, by_pair, settings)
 }
 
+cpp_solve_remote <- function(passes, problem, start, settings) {
+    .Call(`_svrtrim_cpp_solve_remote`, passes, problem, start, settings)
+}
+
+cpp_p_values <- function(detector, scores, doubts, normal) {
+    .Call(`_svrtrim_cpp_p_values`, detector, scores, doubts, normal)
+}
+
 cpp_gram <- function(design, weights, transform) {
     .Call(`_svrtrim_cpp_gram`, design, weights, transform)
 }

@@ -54,6 +54,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_solve_remote
+Rcpp::List cpp_solve_remote(const Rcpp::List& passes, const Rcpp::List& problem, const Rcpp::NumericVector& start, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_solve_remote(SEXP passesSEXP, SEXP problemSEXP, SEXP startSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type passes(passesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type start(startSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_solve_remote(passes, problem, start, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_p_values
+Rcpp::NumericVector cpp_p_values(const Rcpp::List& detector, const Rcpp::NumericVector& scores, const Rcpp::NumericVector& doubts, bool normal);
+RcppExport SEXP _svrtrim_cpp_p_values(SEXP detectorSEXP, SEXP scoresSEXP, SEXP doubtsSEXP, SEXP normalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type detector(detectorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type doubts(doubtsSEXP);
+    Rcpp::traits::input_parameter< bool >::type normal(normalSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_p_values(detector, scores, doubts, normal));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_gram
 Rcpp::NumericMatrix cpp_gram(const Rcpp::List& design, SEXP weights, SEXP transform);
 RcppExport SEXP _svrtrim_cpp_gram(SEXP designSEXP, SEXP weightsSEXP, SEXP transformSEXP) {
@@ -399,6 +425,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_classifier", (DL_FUNC) &_svrtrim_cpp_classifier, 5},
     {"_svrtrim_cpp_judge_new_labels", (DL_FUNC) &_svrtrim_cpp_judge_new_labels, 5},
     {"_svrtrim_cpp_class_scores", (DL_FUNC) &_svrtrim_cpp_class_scores, 6},
+    {"_svrtrim_cpp_solve_remote", (DL_FUNC) &_svrtrim_cpp_solve_remote, 4},
+    {"_svrtrim_cpp_p_values", (DL_FUNC) &_svrtrim_cpp_p_values, 4},
     {"_svrtrim_cpp_gram", (DL_FUNC) &_svrtrim_cpp_gram, 3},
     {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 2},
     {"_svrtrim_cpp_whiten", (DL_FUNC) &_svrtrim_cpp_whiten, 2},

@@ -3,7 +3,7 @@
 // solved, and a last pass proves that no folded row moved.
 #pragma once
 
-#include "core/linear/band.h"
+#include "core/linear/row_source.h"
 
 namespace svrtrim {
 
@@ -11,9 +11,12 @@ namespace svrtrim {
 Index band_size(Index rows, Index cols);
 
 // Moves theta to the optimum, and fills in all of the solution but its coefficients.
-// `sensitivity` is how far each row's fitted value moves with the coefficients, 1 for a typical
-// row.
 Solution solve_by_screening(const LinearProblem& whole, const Vector& sensitivity, Vector& theta,
+                            const Limits& limits, const Runtime& runtime);
+
+// The same for the rows of any source, of which `whole` need hold none. The solution has only its
+// certificate and its count of iterations.
+Solution solve_by_screening(const LinearProblem& whole, RowSource& rows, Vector& theta,
                             const Limits& limits, const Runtime& runtime);
 
 Solution solve_on_all_rows(const LinearProblem& whole, Vector& theta, const Limits& limits,
