@@ -73,11 +73,16 @@ compare_fits <- function(fit, level = 0.95, cluster = NULL) {
 #' @param input List from `input_of()`.
 #' @noRd
 least_squares_pair <- function(fit, input) {
-  settings <- fit$settings
-  settings[c("loss", "cost", "epsilon", "scale")] <- list("gaussian", NULL, NULL, TRUE)
+  settings <- least_squares_settings(fit)
   before <- fit_regression(input, settings)
   if (length(fit$removed) == 0) return(list(before, before))
   list(before, fit_regression(input_of(fit, which(!is_removed(fit))), settings))
+}
+
+#' @param fit A linear `svrtrim_svr`.
+#' @noRd
+least_squares_settings <- function(fit) {
+  replace(fit$settings, c("loss", "cost", "epsilon", "scale"), list("gaussian", NULL, NULL, TRUE))
 }
 
 #' The table of mean distances and coefficients
@@ -113,6 +118,11 @@ fit_least_squares <- function(fit, input) {
     settings <- fixed_settings(fit)
     settings[c("loss", "cost", "epsilon")] <- list("gaussian", NULL, NULL)
     return(fit_regression(input, settings))
+  }
+  if (has_absorbed(fit)) {
+    found <- fit_regression(input, least_squares_settings(fit))
+    found$coefficients[is_aliased(found)] <- NA
+    return(found)
   }
   weights <- input$weights %||% rep(1, input$x$rows)
   found <- stats::lm.wfit(stats::model.matrix(fit), regression_target(input), weights)

@@ -95,10 +95,10 @@ Boot.svrtrim_svr <- function(object, f = stats::coef, labels = names(f(object)),
   object <- open_regression(object)
   method <- check_choice(method, "method", c("case", "residual"))
   if (!is.null(object$call[["subset"]]) || !is.null(object$roles$cluster) ||
-        is_rank_deficient(object)) {
+        is_rank_deficient(object) || has_absorbed(object)) {
     abort(
-      "unsupported", "Boot() cannot follow `subset`, `cluster` or collinear columns. Use ",
-      "`method = \"bootstrap\"` in vcov() or confint()."
+      "unsupported", "Boot() cannot follow `subset`, `cluster`, absorbed effects or collinear ",
+      "columns. Use `method = \"bootstrap\"` in vcov() or confint()."
     )
   }
   force(labels)

@@ -2,6 +2,10 @@
 
 #' @exportS3Method emmeans::recover_data
 recover_data.svrtrim_svr <- function(object, data = NULL, ...) {
+  # emmeans shows text that this returns as its error, and hides any other.
+  if (has_absorbed(object)) {
+    return("emmeans cannot average over absorbed effects. Write them as `y ~ x + factor(g)`.")
+  }
   terms <- used_terms(stats::delete.response(object$terms))
   recovered <- emmeans::recover_data(
     object$call, terms, object$na.action, data = data, frame = stats::model.frame(object),

@@ -49,7 +49,7 @@ waldtest.svrtrim_svr <- function(object, ..., vcov = NULL, test = c("F", "Chisq"
 #' @noRd
 next_fit <- function(fit, change, caller) {
   if (is.character(change) || is.numeric(change)) {
-    labels <- attr(fit$terms, "term.labels")
+    labels <- attr(slope_terms(fit$terms), "term.labels")
     dropped <- lapply(labels[choose_among(change, "...", labels)], str2lang)
     right <- Reduce(function(rest, term) call("-", rest, term), dropped, quote(.))
     change <- stats::as.formula(call("~", quote(.), right), caller)

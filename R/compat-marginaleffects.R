@@ -10,11 +10,18 @@ get_predict.svrtrim_svr <- function(model, newdata = NULL, type = "response", ..
 
 #' @exportS3Method marginaleffects::get_vcov
 get_vcov.svrtrim_svr <- function(model, vcov = NULL, ...) {
+  callers <- lapply(seq_len(sys.nframe()), sys.function)
+  called_by <- function(caller) any(vapply(callers, identical, NA, caller))
+  if (!isFALSE(vcov) && has_absorbed(model) && called_by(marginaleffects::predictions)) {
+    abort(
+      "unsupported", "These standard errors would leave out those of the absorbed effects. Give ",
+      "`vcov = FALSE`, or use `predict(fit, se.fit = TRUE)`."
+    )
+  }
   if (isFALSE(vcov) || !is_rank_deficient(model)) return(NextMethod())
   covariance <- stats::vcov(model, complete = FALSE, vcov = if (!isTRUE(vcov)) vcov)
   # hypotheses() reads the coefficients themselves, and predicts nothing.
-  callers <- lapply(seq_len(sys.nframe()), sys.function)
-  if (any(vapply(callers, identical, NA, marginaleffects::hypotheses))) {
+  if (called_by(marginaleffects::hypotheses)) {
     aliased <- is_aliased(model)
     covariance[aliased, ] <- covariance[, aliased] <- NA
   }

@@ -26,7 +26,9 @@ estfun.svrtrim_svr <- function(x, ...) {
   check_dots_harmless(...)
   x <- open_linear(x, "estfun()")
   weights <- final_weights(x) * loss_factors(x$settings, x$weights)
-  scores <- weights * loss_slopes(x) * design_matrix(x, x$model)
+  columns <- if (has_absorbed(x)) weighted_columns(x)$x$blocks[[1]] else design_matrix(x, x$model)
+  scores <- weights * loss_slopes(x) * columns
+  dimnames(scores) <- list(row_names(x$model), names(x$coefficients))
   attr(scores, "assign") <- attr(scores, "contrasts") <- NULL
   stats::naresid(x$na.action, scores)
 }
@@ -45,6 +47,22 @@ bread.svrtrim_svr <- function(x, ...) {
   # In a sandwich, an NA on the diagonal spreads to its own row and column and no further.
   if (!isTRUE(x[["whole_bread"]])) diag(bread)[caveats$aliased] <- NA
   structure(bread, dimnames = rep(list(names(x$coefficients)), 2))
+}
+
+# sandwich's default divides the scores by the model matrix, and counts no absorbed effects.
+
+#' @exportS3Method sandwich::vcovHC
+vcovHC.svrtrim_svr <- function(x, type = "HC3", ...) { # nolint: object_name_linter.
+  if (!has_absorbed(x)) return(NextMethod())
+  check_dots_empty(...)
+  x <- open_fit(x)
+  if (!is.null(x$na.action)) class(x$na.action) <- "omit"
+  type <- check_choice(type, "type", c("HC0", "HC1", "HC2", "HC3"))
+  left <- function() pmax(1 - stats::hatvalues(x), 1 - full_leverage)
+  rows <- sum(rows_with_company(kept_rows(x), absorbed_factors(x$model)))
+  factors <- switch(type, HC0 = 1, HC1 = rows / x$df.residual, HC2 = 1 / left(), HC3 = left()^-2)
+  scores <- sqrt(factors) * estfun.svrtrim_svr(x)
+  sandwich::sandwich(x, meat. = crossprod(scores) / nrow(scores))
 }
 
 # sandwich's default draws from the first nobs() rows, which leaves out a trimmed fit's last ones.

@@ -9,6 +9,8 @@ glance_custom.svrtrim_fit <- function(x, ...) {
   if (inherits(x, "svrtrim_svr") && is_linear(x) && !is.null(x$roles$cluster)) {
     table$vcov.type <- paste("by:", attr(x$roles$cluster, "label"))
   }
+  # modelsummary's own rows for fixest have these names.
+  table[sprintf("FE: %s", names(attr(x$terms, "absorbed")))] <- list("X")
   table
 }
 

@@ -43,7 +43,7 @@ column_sources <- function(frame, x, variables) {
   membership <- attr(attr(frame, "terms"), "factors")
   membership <- membership[rowSums(membership) > 0, , drop = FALSE]
   owners <- rep(seq_along(variables), vapply(variables, NCOL, 0))
-  terms <- utils::tail(attr(x$blocks[[1]], "assign"), length(x$names))
+  terms <- x$assign %||% utils::tail(attr(x$blocks[[1]], "assign"), length(x$names))
   lapply(seq_len(ncol(membership)), function(term) which(membership[owners, term] > 0))[terms]
 }
 

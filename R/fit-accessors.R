@@ -9,11 +9,13 @@ nobs.svrtrim_fit <- function(object, ...) {
 
 #' @export
 formula.svrtrim_fit <- function(x, ...) {
-  formula <- stats::formula(x$terms)
+  # expand.model.frame() would evaluate a bar as "or".
+  expanding <- identical(sys.function(sys.parent()), stats::expand.model.frame)
+  formula <- stats::formula(if (expanding) slope_terms(x$terms) else x$terms)
   if (is.null(x$call[["x"]]) || is.null(x[["model"]])) return(formula)
   environment(formula) <- variables_home(x, calling_frame())
   # In R 4.2 expand.model.frame() ignores that environment, and reads only the call's `data`.
-  if (identical(sys.function(sys.parent()), stats::expand.model.frame)) {
+  if (expanding) {
     caller <- parent.frame()
     caller$model$call$data <- environment(formula)
   }
@@ -48,7 +50,7 @@ update.svrtrim_fit <- function(object, formula., ..., evaluate = TRUE) {
     if (is.null(call[["formula"]])) {
       abort("unsupported", "A fit from `x` and `y` has no formula to update. Pass a new `x`.")
     }
-    call$formula <- stats::update(stats::formula(object), formula.)
+    call$formula <- updated_formula(object, formula.)
     added <- setdiff(all.names(call$formula), all.names(object$terms))
     call$formula <- lend_variables(call$formula, added, environment(formula.) %||% parent.frame())
   }
@@ -90,6 +92,9 @@ model.frame.svrtrim_fit <- function(formula, data = NULL, ..., subset = NULL, na
 model.matrix.svrtrim_fit <- function(object, data = NULL, ..., subset = NULL, na.action = NULL,
                                      contrasts.arg = NULL) { # nolint: object_name_linter.
   check_dots_harmless(...)
+  if (has_absorbed(object) && frame_package(parent.frame()) == "sandwich") {
+    abort("unsupported", "That covariance needs the absorbed effects' dummies. Use `cluster`.")
+  }
   frame <- chosen_frame(object, data, substitute(subset), na.action, parent.frame(), FALSE)
   if (!is.null(contrasts.arg)) object$contrasts[names(contrasts.arg)] <- contrasts.arg
   design_matrix(object, frame)
@@ -147,6 +152,7 @@ frame_of <- function(fit, newdata, response) {
 #' @param frame Model frame.
 #' @noRd
 design_matrix <- function(fit, frame) {
+  if (has_absorbed(fit)) return(slope_matrix(fit, frame))
   if (!is_matrix_frame(frame)) {
     return(stats::model.matrix(used_terms(attr(frame, "terms")), frame, fit$contrasts))
   }

@@ -94,7 +94,7 @@ many_class_fit <- function(part, levels, input, settings, core) {
     fit$kernel$gamma <- part$gamma
   }
   fit$predictor <- functions
-  fit
+  set_absorbed_apart(fit)
 }
 
 #' Keep what is needed of the fit to all rows, which judged them

@@ -5,8 +5,8 @@
 evaluate_fit <- function(fit, x) {
   predictor <- fit$predictor
   if (is_linear(fit)) {
-    values <- if (has_intercept(fit)) fit$coefficients else c(0, fit$coefficients)
-    predictor <- list(intercept = values[[1]], coefficients = values[-1])
+    values <- all_coefficients(fit)
+    predictor <- list(intercept = values[[1]], coefficients = in_core_order(values[-1], x))
   }
   predictor$kernel <- fit$kernel
   cpp_predict(x, predictor, quiet_runtime(fit$settings$control))

@@ -11,7 +11,7 @@
 #' @section Fields:
 #' \describe{
 #'   \item{`coefficients`}{For a linear fit, in the data's units. For a kernel fit, the intercept
-#'     and the dual values, named by row.}
+#'     and the dual values, named by row. [fixef()] gives any absorbed effects.}
 #'   \item{`fitted.values`, `residuals`}{From the final fit, for every complete row, removed ones
 #'     included. A classifier has fitted classes and `decision` values, and no residuals.}
 #'   \item{`cost`, `epsilon`, `influence`, `kernel`}{As used, with defaults filled in.}
@@ -42,8 +42,9 @@ NULL
 new_fit <- function(solution, input, settings, core, own, class) {
   predictor <- solution$predictor
   kernel <- core$kernel
+  x_names <- input$x$labels %||% input$x$names
   if (kernel$name == "linear") {
-    slopes <- with_names(predictor$coefficients, input$x$names)
+    slopes <- with_names(in_matrix_order(predictor$coefficients, input$x), x_names)
     # A linear fit predicts from `coefficients`, which other packages overwrite to get slopes.
     predictor <- predictor[c("centre", "spread")]
   } else {
@@ -73,7 +74,7 @@ new_fit <- function(solution, input, settings, core, own, class) {
     terms = input$terms,
     xlevels = input$xlevels,
     contrasts = input$x$contrasts,
-    x_names = input$x$names,
+    x_names = x_names,
     prototype = frame_prototype(input$frame),
     model = input$frame,
     roles = as.list(input$roles),
@@ -88,7 +89,7 @@ new_fit <- function(solution, input, settings, core, own, class) {
     remedy <- if (class == "svrtrim_svc") "lower `influence`" else "lower the cost"
     warn_unconverged(fit$duality_gap, core$tolerance, remedy)
   }
-  fit
+  set_absorbed_apart(fit)
 }
 
 #' @param gap,tolerance Numbers: relative duality gaps.
@@ -130,9 +131,12 @@ final_weights <- function(fit) replace(fit$weights %||% rep(1, nrow(fit$model)),
 #' @noRd
 count_used <- function(weights, rows) if (is.null(weights)) rows else sum(weights > 0)
 
+#' Whether the coefficients start with an intercept, and whether the model holds one anywhere
 #' @param fit An `svrtrim_fit`, or its input.
 #' @noRd
-has_intercept <- function(fit) attr(fit$terms, "intercept") == 1
+has_intercept <- function(fit) has_constant(fit) && !has_absorbed(fit)
+
+has_constant <- function(fit) attr(fit$terms, "intercept") == 1
 
 #' @param fit An `svrtrim_fit`.
 #' @noRd

@@ -183,6 +183,7 @@ predict_terms <- function(fit, new = NULL, with_errors = FALSE, interval = "none
   if (interval != "none") {
     abort("unsupported", "`type = \"terms\"` has no `interval`. Use `se.fit = TRUE`.")
   }
+  fit <- with_dummies(fit, absorbed = TRUE)
   layout <- coefficient_terms(fit)
   chosen <- choose_among(terms %||% layout$labels, "terms", layout$labels)
   own <- design_matrix(fit, fit$model)

@@ -49,10 +49,11 @@ drop1.svrtrim_svr <- function(object, scope, test = c("F", "Chisq"),
   object <- open_linear(object, "drop1()", "Compare kernel fits with svr_tune().")
   test <- check_choice(test, "test", c("F", "Chisq"))
   labels <- coefficient_terms(object)$labels
+  before_bar <- slope_terms(object$terms)
   if (missing(scope)) {
-    scope <- if (is_matrix_frame(object$model)) labels else stats::drop.scope(object$terms)
+    scope <- if (is_matrix_frame(object$model)) labels else stats::drop.scope(before_bar)
   } else if (inherits(scope, "formula")) {
-    scope <- attr(stats::terms(stats::update(stats::formula(object), scope)), "term.labels")
+    scope <- attr(stats::terms(stats::update(stats::formula(before_bar), scope)), "term.labels")
   }
   terms <- choose_among(scope, "scope", labels)
   request <- error_request(method, resamples, cluster, vcov)
@@ -149,9 +150,17 @@ nested_test <- function(small, large, request) {
       "values differ between them, fit both to the complete rows."
     )
   }
+  effects <- function(fit) {
+    unname(absorbed_factors(fit$model)[order(as.character(attr(fit$terms, "absorbed")))])
+  }
+  if (!identical(effects(small), effects(large))) {
+    small <- with_dummies(small, absorbed = TRUE)
+    large <- with_dummies(large, absorbed = TRUE)
+  }
   found <- checked_covariance(large, request)
   design <- found$parts$design
   orthonormal_columns <- function(fit, design) {
+    if (is_within(design)) return(within_columns(design))
     design_matrix(fit, fit$model) %*% (unit_map(design) %*% design$basis)
   }
   root <- sqrt(design$weights)

@@ -37,6 +37,11 @@ bootstrap_coefficients <- function(fit, parts, resamples) {
     resample <- function(k) list(input = input, counts = draw_clusters(used, parts$cluster))
     return(refitted_coefficients(fit, resample, resamples, rests_on_one_cluster(parts)))
   }
+  if (has_absorbed(fit)) {
+    abort(
+      "unsupported", "With absorbed effects the bootstrap must draw whole groups. Give `cluster`."
+    )
+  }
   factors <- grouping_factors(fit$model)
   alone <- which(parts$design$hat > full_leverage)
   response <- numeric_response(fit$model)
@@ -56,11 +61,12 @@ bootstrap_coefficients <- function(fit, parts, resamples) {
 #' @noRd
 refitted_coefficients <- function(fit, resample, resamples, lost = FALSE) {
   wanted <- !lost & !is_aliased(fit)
+  may_lose <- any(lost) || has_absorbed(fit)
   refits <- vapply(seq_len(resamples), function(k) {
     drawn <- resample(k)
     weights <- drawn$counts * (fit$weights %||% 1)
     refit <- refit_with_weights(drawn$input, weights, fit$settings, fit$rule)
-    determined <- refit$rank >= fit$rank || any(lost) && !any(is_aliased(refit)[wanted])
+    determined <- refit$rank >= fit$rank || may_lose && !any(is_aliased(refit)[wanted])
     c(refit$converged, determined, replace(refit$coefficients, lost, NA))
   }, numeric(2 + length(fit$coefficients)))
   warn_unconverged_refits(refits[1, ] == 1)

@@ -19,8 +19,10 @@ caveat <- function(..., withholds = "none", rough = TRUE) {
 #' @noRd
 sample_caveats <- function(fit, parts) {
   rank <- ncol(parts$design$basis)
-  sizes <- paste(count_of(fit$nobs, "row"), "for", count_of(rank, "coefficient"))
-  if (fit$nobs - rank < max(3, rank / 4)) {
+  # Each absorbed level uses up a row, and then counts no further.
+  rows <- fit$nobs - (parts$design$level_rank %||% 0)
+  sizes <- paste(count_of(fit$nobs, "row"), "for", count_of(fit$nobs - rows + rank, "coefficient"))
+  if (rows - rank < max(3, rank / 4)) {
     return(caveat(
       "There are no standard errors: too few rows are left to measure the noise (", sizes, ").",
       withholds = "all"
@@ -31,7 +33,7 @@ sample_caveats <- function(fit, parts) {
       "There are no standard errors: the rows fit exactly, or nearly all do.", withholds = "all"
     ))
   }
-  if (fit$nobs < 3 * rank || fit$nobs - rank < 8) {
+  if (rows < 3 * rank || rows - rank < 8) {
     caveat("With only ", sizes, ", the standard errors are rough.")
   }
 }
@@ -70,6 +72,7 @@ column_caveats <- function(fit, design) {
   lacking <- undetermined(design)
   names <- names(fit$coefficients)
   alone <- which(design$hat > full_leverage)
+  if (is_within(design)) alone <- alone[level_hat(design)[alone] < full_leverage]
   c(
     if (any(lacking$constant)) {
       caveat(

@@ -47,11 +47,13 @@ cluster_by_position <- function(fit, cluster) {
     read_cluster(cluster, NULL, whole, fit$rows)
 }
 
-#' How many clusters have a row in the final fit
+#' How many clusters have a row in the final fit, other than one that is alone in an absorbed level
 #' @param fit An `svrtrim_svr`.
 #' @param cluster Factor.
 #' @noRd
-cluster_count <- function(fit, cluster) sum(tabulate(cluster[kept_rows(fit)]) > 0)
+cluster_count <- function(fit, cluster) {
+  sum(tabulate(cluster[rows_with_company(kept_rows(fit), absorbed_factors(fit$model))]) > 0)
+}
 
 #' The degrees of freedom of clustered tests
 #' @param fit A linear `svrtrim_svr`.
@@ -70,6 +72,7 @@ cluster_df <- function(fit, cluster) min(cluster_count(fit, cluster) - 1, fit$df
 #' @return A list: the `meat`, those `own_directions`, and the clusters that are their `owners`.
 #' @noRd
 cluster_meat <- function(design, slopes, cluster, row_meat) {
+  if (is_within(design)) return(within_cluster_meat(design, slopes, cluster))
   scaled <- sqrt(design$weights) * design$loss_factors * slopes
   found <- cpp_cluster_scores(design, scaled, cluster, full_leverage)
   own <- tcrossprod(found$own_directions)
@@ -96,11 +99,19 @@ cluster_caveats <- function(fit, parts, method) {
   if (count < 2) {
     return(caveat("There are no standard errors: only one cluster is left.", withholds = "all"))
   }
+  if (length(fit$coefficients) == 0) return(NULL)
   alone <- names(fit$coefficients)[rests_on_one_cluster(parts)]
   outcome <- "their standard errors leave out how clusters differ"
   if (method == "bootstrap") outcome <- "they have no standard errors"
+  lopsided <- names(fit$coefficients)[parts$lopsided]
   c(
     if (count < 8) caveat("With only ", count, " clusters, the standard errors are rough."),
+    if (count >= 8 && length(lopsided) > 0) {
+      caveat(
+        "One cluster holds most of what is known about ", listing(lopsided, "`"),
+        ", so the clustered standard error is too small."
+      )
+    },
     if (length(alone) > 0) {
       caveat(
         "Some coefficients rest on a single cluster (", listing(alone, "`"), "), so ", outcome, ".",

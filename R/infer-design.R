@@ -8,34 +8,53 @@ full_leverage <- 1 - 1e-7
 # made orthonormal first.
 high_inflation <- 1e6
 
-#' The final fit's rows and columns
+#' The final fit's rows and the columns of its coefficients, within any absorbed levels
+#' @param fit A linear `svrtrim_svr`.
+#' @param dummies Logical: `FALSE` takes an ordinary coded factor as absorbed, which serves wherever
+#'   rows are described and not coefficients.
+#' @param leverage As for `within_levels()`.
+#' @return The list from `dense_design()` or `within_levels()`.
+#' @noRd
+weighted_columns <- function(fit, dummies = TRUE, leverage = FALSE) {
+  if (dummies) fit <- with_dummies(fit)
+  design <- dense_design(fit)
+  if (has_coded(fit)) within_levels(design, leverage) else design
+}
+
+#' The final fit's rows and dense columns
 #' @param fit A linear `svrtrim_svr`.
 #' @return A list: the columns `x` and their standardisation; the final `weights`, with mean 1 over
 #'   the kept rows, and the `mean_weight` that they had; the `loss_weights`, which are those times
-#'   the `loss_factors`; and a `sample` of the kept rows.
+#'   the `loss_factors`; a `sample` of the kept rows; and any coded `factors`.
 #' @noRd
-weighted_columns <- function(fit) {
+dense_design <- function(fit) {
   weights <- final_weights(fit)
   mean_weight <- sum(weights) / fit$nobs
   if (mean_weight != 1) weights <- weights / mean_weight
   factors <- loss_factors(fit$settings, fit$weights)
+  x <- input_of(fit)$x
   list(
     loss_factors = factors, loss_weights = if (length(factors) > 1) weights * factors else weights,
-    x = input_of(fit)$x, centre = fit$predictor$centre, spread = fit$predictor$spread,
-    intercept = has_intercept(fit), runtime = quiet_runtime(fit$settings$control),
+    x = x[names(x) != "factors"], factors = x$factors,
+    centre = fit$predictor$centre, spread = fit$predictor$spread,
+    intercept = has_constant(fit), runtime = quiet_runtime(fit$settings$control),
     weights = weights, mean_weight = mean_weight, sample = sample_of_kept(fit)
   )
 }
 
 #' The final fit's columns, with the directions that they determine and each row's leverage
 #' @param fit A linear `svrtrim_svr`.
+#' @param dummies As for `weighted_columns()`.
 #' @return The list from `with_directions()`, with each row's `unit_variance`, the variance of a
 #'   least-squares fit there in units of the noise's, and its leverage `hat`.
 #' @noRd
-linear_design <- function(fit) {
-  design <- with_directions(weighted_columns(fit))
+linear_design <- function(fit, dummies = TRUE) {
+  design <- with_directions(weighted_columns(fit, dummies, leverage = TRUE))
   design$unit_variance <- row_squares(design, design$basis)
+  if (is_within(design)) design$unit_variance <- design$unit_variance + design$level_variance
   design$hat <- design$weights * design$unit_variance
+  # Among many levels the leverage is approximate.
+  if (is_within(design)) design$hat <- pmin(design$hat, 1)
   design
 }
 
@@ -45,7 +64,7 @@ linear_design <- function(fit) {
 #'   and a single `hat`; or `NULL` if the table is small or the sample shows that leverage matters.
 #' @noRd
 sampled_design <- function(fit) {
-  if (fit$nobs < 10 * noise_sample_rows) return(NULL)
+  if (fit$nobs < 10 * noise_sample_rows || has_absorbed(fit)) return(NULL)
   design <- weighted_columns(fit)
   some <- design
   some$x <- predictor_rows(design$x, design$sample)
@@ -144,5 +163,5 @@ coefficient_terms <- function(fit) {
     return(list(assign = c(0L, seq_along(fit$x_names)), labels = fit$x_names))
   }
   assign <- attr(design_matrix(fit, take_rows(fit$model, 1)), "assign")
-  list(assign = assign, labels = attr(fit$terms, "term.labels"))
+  list(assign = assign, labels = attr(slope_terms(fit$terms), "term.labels"))
 }

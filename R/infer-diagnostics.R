@@ -112,7 +112,7 @@ weights.svrtrim_svr <- function(object, type = c("prior", "final"), ...) {
 hatvalues.svrtrim_svr <- function(model, ...) {
   check_dots_harmless(...)
   model <- open_linear(model, "hatvalues()", "See `leverage` in `outliers(fit, all = TRUE)`.")
-  hat <- linear_design(model)$hat
+  hat <- linear_design(model, dummies = FALSE)$hat
   by_row(model, replace(hat, hat > full_leverage, 1))
 }
 
@@ -152,7 +152,7 @@ rstandard.svrtrim_svr <- function(model, type = c("sd.1", "predictive"), ...) {
     return(by_row(model, standardised_residuals(model)$scores))
   }
   model <- open_linear(model, "`type = \"predictive\"`", "Use svr_tune() for held-out errors.")
-  design <- linear_design(model)
+  design <- linear_design(model, dummies = FALSE)
   deleted <- if (model$loss == "gaussian") {
     unname(model$residuals) / (1 - design$hat)
   } else {
@@ -182,7 +182,7 @@ cooks.distance.svrtrim_svr <- function(model, ...) {
   design <- found$design
   weights <- (model$weights %||% 1) / design$mean_weight
   influence <- design$unit_variance * if (has_precisions(model)) weights else weights^2
-  by_row(model, found$scores^2 * influence / (found$variance * ncol(design$basis)))
+  by_row(model, found$scores^2 * influence / (found$variance * design_rank(design)))
 }
 
 #' @rdname svrtrim_diagnostics

@@ -25,6 +25,10 @@ prediction_errors <- function(fit, new, with_noise, request = error_request()) {
 #' @param new,with_noise,request As for `prediction_errors()`.
 #' @noRd
 linear_errors <- function(fit, new, with_noise, request) {
+  if (has_coded(fit)) {
+    fit <- with_dummies(fit, absorbed = TRUE)
+    if (!is.null(new)) new$x <- predictor_columns(with_coded(new$frame, NULL), fit$contrasts)
+  }
   found <- coefficient_covariance(fit, request)
   parts <- found$parts
   design <- parts$design

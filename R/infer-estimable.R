@@ -8,7 +8,17 @@ estimable_tolerance <- 1e-10
 #' Whether a linear fit has more coefficients than its rows determine
 #' @param fit An `svrtrim_svr`.
 #' @noRd
-is_rank_deficient <- function(fit) is_linear(fit) && fit$rank < length(fit$coefficients)
+is_rank_deficient <- function(fit) {
+  # Absorbed effects that the rows do not determine may leave every slope determined.
+  lacks_rank(fit) && !identical(ncol(fit[["null_space"]]$null), 0L)
+}
+
+#' The same, counting the absorbed effects
+#' @param fit An `svrtrim_svr`.
+#' @noRd
+lacks_rank <- function(fit) {
+  is_linear(fit) && fit$rank < length(fit$coefficients) + length(fit[["absorbed"]])
+}
 
 #' Whether a fit has a coefficient for every row or more. It then predicts by its penalty, as a
 #' kernel fit does, and has no standard errors.
@@ -81,6 +91,8 @@ outside_span <- function(design, x) {
 #' @param x List from `predictor_columns()`.
 #' @noRd
 inestimable_rows <- function(fit, x) {
+  probe <- fit[["null_probe"]]
+  if (!is.null(probe)) return(which(abs(probe_values(fit, probe$coefficients, x)) > probe$limit))
   if (!is_rank_deficient(fit) || is_wide(fit)) return(integer())
   outside_span(c(null_space(fit), list(runtime = quiet_runtime(fit$settings$control))), x)
 }
@@ -92,18 +104,38 @@ inestimable_rows <- function(fit, x) {
 #' @param fit An `svrtrim_svr`, with its removed rows marked.
 #' @noRd
 with_null_space <- function(fit) {
-  if (!is_rank_deficient(fit) || is_wide(fit)) return(fit)
-  design <- with_directions(weighted_columns(fit))
-  fit$null_space <- design[c("centre", "spread", "intercept", "null")]
+  if (!lacks_rank(fit) || is_wide(fit)) return(fit)
+  dense <- dense_design(fit)
+  design <- with_directions(dense)
   # An exact dependence leaves only rounding error, which is far smaller than this.
   left <- sum(design$weights * row_squares(design, design$null)) / fit$nobs
   if (left > 1e-20 * ncol(design$null)) {
-    names <- setdiff(names(fit$coefficients)[undetermined(design)$collinear], "(Intercept)")
+    names <- dense$x$names[utils::tail(undetermined(design)$collinear, length(dense$x$names))]
     warn(
       "data", "The columns ", listing(names, "`"), " are so nearly collinear that they were ",
       "fitted as if they were, which leaves out part of the model. Centre their variables, or ",
       "use poly() for powers."
     )
   }
+  if (has_coded(fit)) {
+    within <- with_directions(within_levels(dense, leverage = FALSE))
+    fit$null_probe <- null_probe(fit, dense, within$null)
+    if (has_absorbed(fit) && ncol(within$null) > ncol(design$null)) warn_absorbed_columns(within)
+    # An ordinary factor's null space needs its dummies, so it waits until it is asked for.
+    if (!all(attr(fit$terms, "coded") %in% attr(fit$terms, "absorbed"))) return(fit)
+    design <- within
+  }
+  fit$null_space <- design[c("centre", "spread", "intercept", "null")]
   fit
+}
+
+#' The effects are not printed, so nothing else would show that they share a column's coefficient
+#' @param design List from `with_directions()`, within levels.
+#' @noRd
+warn_absorbed_columns <- function(design) {
+  warn(
+    "data", "The absorbed effects determine ",
+    listing(design$x$names[undetermined(design)$collinear], "`"), ", or a combination of them, so ",
+    "such a coefficient is arbitrary and has no standard error. Leave it out."
+  )
 }

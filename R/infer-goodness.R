@@ -21,16 +21,16 @@ goodness_of_fit <- function(fit, df, scale = NULL) {
   mass <- sum(weights)
   average <- function(values) sum(weights * values) / mass
   target <- fitted + residuals
-  centre <- if (has_intercept(fit)) average(target) else 0
+  centre <- if (has_constant(fit)) average(target) else 0
   unexplained <- average(residuals^2)
   total <- average((target - centre)^2)
   rows <- fit$nobs - length(gross)
   spare <- if (df > length(gross)) df - length(gross) else NaN
   share <- if (total > residual_resolution(fit)^2) unexplained / total else NaN
-  if (length(fit$x_names) == 0) share <- 1
+  if (length(fit$x_names) == 0 && !has_absorbed(fit)) share <- 1
   list(
     sigma = sqrt(unexplained * (if (has_precisions(fit)) mass else rows) / spare),
     r.squared = max(1 - share, 0),
-    adj.r.squared = 1 - min(share, 1) * (rows - has_intercept(fit)) / spare, gross = gross
+    adj.r.squared = 1 - min(share, 1) * (rows - has_constant(fit)) / spare, gross = gross
   )
 }

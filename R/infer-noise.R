@@ -69,13 +69,14 @@ noise_scales <- function(fit, model, rows, fitted) {
 #' @param fit A linear `svrtrim_svr`.
 #' @param design List from `linear_design()` or `flat_design()`.
 #' @noRd
-linear_residuals <- function(fit, design = linear_design(fit)) {
+linear_residuals <- function(fit, design = linear_design(fit, dummies = FALSE)) {
   slopes <- loss_slopes(fit)
   deleted <- deleted_residuals(fit, design, slopes)
   informative <- design$weights
-  if (max(design$hat) > full_leverage && fit$nobs > ncol(design$basis)) {
+  if (max(design$hat) > full_leverage && fit$nobs > design_rank(design)) {
     informative[design$hat > full_leverage] <- 0
   }
-  noise <- noise_of(fit, design$x, deleted, informative)
+  x <- if (has_coded(fit)) input_of(fit)$x else design$x
+  noise <- noise_of(fit, x, deleted, informative)
   list(design = design, slopes = slopes, deleted = deleted, noise = noise, scale = noise$scale)
 }

@@ -50,7 +50,7 @@ is_sorted_by_response <- function(fit, pairs) {
 #' @param gross Integer vector: the rows that are gross errors.
 #' @noRd
 describe_skew <- function(fit, gross) {
-  if (fit$loss == "gaussian" || !has_intercept(fit)) return(character())
+  if (fit$loss == "gaussian" || !has_constant(fit)) return(character())
   weights <- final_weights(fit)
   residuals <- unname(fit$residuals)
   average <- function(values, weights) sum(weights * values) / sum(weights)

@@ -17,7 +17,7 @@ deleted_residuals <- function(fit, design, slopes) {
   residuals <- unname(fit$residuals)
   if (is_sampled(design)) return(residuals)
   rows <- design$sample
-  spare <- max(1 - ncol(design$basis) / fit$nobs, 0.1)
+  spare <- max(1 - design_rank(design) / fit$nobs, 0.1)
   sizes <- abs(residuals[rows]) * sqrt(row_precisions(fit, rows))
   middle <- stats::quantile(sizes, 1 - spare / 2, names = FALSE)
   typical <- middle / stats::qnorm(0.75) / sqrt(pmax(row_precisions(fit), 1e-300))
@@ -64,13 +64,16 @@ row_variances <- function(fit, parts, classical) {
   design <- parts$design
   hat <- design$hat
   squares <- (design$loss_weights * parts$slopes)^2
-  variances <- squares / (1 - hat)^2
+  # Absorbed effects take a like share from all of a level's rows, which one factor puts back.
+  left <- if (is_within(design)) 1 - level_hat(design) else 1
+  if (is_within(design)) hat <- pmin(pmax(1 - (1 - hat) / left, 0), 1)
+  variances <- squares / (left * (1 - hat)^2)
   high <- if (classical) seq_along(squares) else which(hat > 0.2)
   if (length(high) == 0) return(variances)
   # A score's variance grows as a precision does, and as the square of a sampling weight.
   weights <- design$weights
   counts <- if (has_precisions(fit)) weights > 0 else weights
-  pooled <- sum((squares / weights)[weights > 0]) / max(sum(counts * (1 - hat)), 1e-8)
+  pooled <- sum((squares / weights)[weights > 0]) / max(sum(counts * (1 - design$hat)), 1e-8)
   borrowed <- if (classical) 1 else pmin((hat[high] - 0.2) / 0.3, 1)
   own <- if (classical) 0 else ifelse(borrowed < 1, (1 - borrowed) * variances[high], 0)
   replace(variances, high, own + borrowed * pooled * (weights * counts)[high])
@@ -103,6 +106,7 @@ linear_inference <- function(fit, design = NULL, cluster = NULL, classical = FAL
     return(c(parts, list(bread = tcrossprod(basis), root = basis, bias = numeric(nrow(basis)))))
   }
   shares <- design$loss_weights * row_curvatures(fit, parts)
+  if (is_within(design)) shares <- shares * curvature_factor(fit, parts, shares)
   curvature <- basis_gram(design, shares)
   # A far row that the sample missed stretches one direction.
   if (is_sampled(design) && norm(curvature, "2") > 2 * sum(shares) / fit$nobs) {

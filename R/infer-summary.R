@@ -173,7 +173,7 @@ describe_goodness <- function(x, digits) {
       "Residual standard error: ", number(sigma), " on ", if (!is_linear(x$fit)) "about ",
       count_of(x$df[2]), " degrees of freedom"
     ),
-    if (length(x$fit$x_names) > 0) {
+    if (length(x$fit$x_names) > 0 || has_absorbed(x$fit)) {
       paste0("Robust R-squared: ", number(x$r.squared), ", adjusted: ", number(x$adj.r.squared))
     },
     if (x$gross > 0) {

@@ -3,13 +3,14 @@
 #' @noRd
 prepare_factors <- function(frame) {
   variables <- predictor_variables(frame)
+  absorbed <- names(absorbed_factors(frame))
   for (name in names(variables)) {
     values <- variables[[name]]
     if (is.complex(values) || is.raw(values)) {
       abort("data", "`", name, "` is ", class(values)[1], ". Convert it with as.numeric().")
     }
     if (is_text(values)) {
-      frame[[name]] <- as_predictor_factor(values, name)
+      frame[[name]] <- as_predictor_factor(values, name, name %in% absorbed)
       warn_similar_levels(levels(frame[[name]]), name)
       warn_weightless_levels(frame[[name]], name, frame[["(weights)"]])
     }
@@ -19,19 +20,23 @@ prepare_factors <- function(frame) {
 
 #' @param values Character vector or factor.
 #' @param name String: the variable as the formula writes it.
+#' @param absorbed Logical: whether it follows the bar, where numbers too are names.
 #' @noRd
-as_predictor_factor <- function(values, name) {
+as_predictor_factor <- function(values, name, absorbed = FALSE) {
   if (NCOL(values) > 1) {
     abort("data", "`", name, "` is a matrix of text. Give its columns as separate variables.")
   }
   # A call such as factor(x) or cut(x, 3) asks for categories.
-  if (!has_pattern(name, "^[\\w.:]+[(].*[)]$")) check_text_column(values, name)
+  if (!absorbed && !has_pattern(name, "^[\\w.:]+[(].*[)]$")) check_text_column(values, name)
   if (is.character(values)) values <- factor(values)
-  if (any(tabulate(values, nlevels(values)) == 0)) {
+  used <- tabulate(values, nlevels(values)) > 0
+  if (!all(used)) {
     if (!is.null(attr(values, "contrasts"))) {
       warn("ignored", "The contrasts of `", name, "` were dropped, as some levels have no rows.")
     }
-    values <- droplevels(values)
+    values <- structure(
+      cumsum(used)[values], levels = levels(values)[used], class = oldClass(values)
+    )
   }
   if (nlevels(values) < 2) {
     abort(
@@ -105,9 +110,18 @@ has_plain_terms <- function(frame) {
 #' @param frame Model frame, with or without a response.
 #' @param contrasts List of contrasts, or `NULL` for the defaults.
 #' @return A list: `blocks` of double columns, of which the first `skip` are not predictors, their
-#'   `rows`, and the predictors' `names` and `contrasts`.
+#'   `rows`, and the predictors' `names` and `contrasts`. `coded_columns()` adds more.
 #' @noRd
 predictor_columns <- function(frame, contrasts = NULL) {
+  terms <- attr(frame, "terms")
+  plain <- is.null(attr(terms, "coded")) && is.null(attr(terms, "absorbed"))
+  if (plain) dense_columns(frame, contrasts) else coded_columns(frame, contrasts)
+}
+
+#' The same, with a column for every dummy
+#' @param frame,contrasts As for `predictor_columns()`.
+#' @noRd
+dense_columns <- function(frame, contrasts) {
   terms <- attr(frame, "terms")
   columns <- function(blocks, names, skip = 0, contrasts = NULL) {
     list(
@@ -153,6 +167,7 @@ check_products <- function(x, control) {
 #' @noRd
 predictor_rows <- function(x, rows) {
   x$blocks <- lapply(x$blocks, function(v) if (is.matrix(v)) v[rows, , drop = FALSE] else v[rows])
+  if (!is.null(x$factors)) x$factors <- lapply(x$factors, `[`, rows)
   x$rows <- length(rows)
   x
 }

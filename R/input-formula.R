@@ -24,36 +24,16 @@ formula_source <- function(formula, data, call, caller, argument) {
   }
   role <- function(name) if (is_formula(call[[name]], caller)) argument(name) else evaluate(name)
   id <- read_id(role("id"), data, call[["id"]])
-  check_bars(formula[[3]], data, home)
-  frame <- evaluate_formula(without_ids(formula, data, id), data)
+  parts <- split_absorbed(formula, data, home)
+  ids <- c(id_names(id, data), unlist(lapply(parts$effects, all.vars)))
+  frame <- evaluate_formula(without_ids(parts$formula, data, ids), data)
   if (predicts_itself(frame)) frame <- drop_response_term(frame, data)
+  frame <- add_absorbed(frame, parts$effects, data)
   environment(attr(frame, "terms")) <- slim_environment(attr(frame, "terms"), data, call, home)
   list(
     frame = add_weights(frame, evaluate("weights")), subset = evaluate("subset"), data = data,
     roles = list(id = id, keep = evaluate("keep"), cluster = role("cluster"))
   )
-}
-
-#' Refuse the bar of absorbed effects and of mixed models, which R would read as "or"
-#' @param part Call or name: the right side of a formula, or a part of it.
-#' @param data Data frame, list, environment or `NULL`.
-#' @param home The formula's environment.
-#' @noRd
-check_bars <- function(part, data, home) {
-  if (!is.call(part) || !any(c("|", "||") %in% all.names(part))) return(invisible())
-  operator <- deparse1(part[[1]])
-  sides <- as.list(part)[-1]
-  if (operator %in% c("+", "-", "*", ":", "/", "^", "(")) lapply(sides, check_bars, data, home)
-  is_condition <- function(side) {
-    values <- as_data_error(suppressWarnings(eval(side, data, home)))
-    !is.numeric(side) && !is.factor(values) && all(values %in% c(0, 1, NA)) && !all(is.na(values))
-  }
-  if (operator %in% c("|", "||") && !all(vapply(sides, is_condition, NA))) {
-    abort(
-      "argument", "`", deparse1(part), "` asks for absorbed or random effects, which svrtrim does ",
-      "not fit. Add the groups as factors, as in `y ~ x + factor(g)`, or name them in `cluster`."
-    )
-  }
 }
 
 #' Whether an argument is a formula or the name of one, which no column should hide
@@ -68,11 +48,11 @@ is_formula <- function(written, caller) {
 #' Expand a formula's dot to every column but the ids
 #' @param formula A formula.
 #' @param data Data frame, list, environment or `NULL`.
-#' @param id Data frame from `read_id()`, or `NULL`.
+#' @param ids Character vector: the columns that name rows or absorbed groups.
 #' @noRd
-without_ids <- function(formula, data, id) {
+without_ids <- function(formula, data, ids) {
   named <- all.vars(formula)
-  ids <- setdiff(id_names(id, data), named)
+  ids <- setdiff(ids, named)
   if (!"." %in% named || !is.list(data) || length(ids) == 0) return(formula)
   columns <- list2DF(lapply(unclass(data)[!names(data) %in% ids], function(values) logical()))
   as_data_error(stats::terms(formula, data = columns))

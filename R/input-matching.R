@@ -133,6 +133,8 @@ differing_rows <- function(old, new, rows, name) {
   if (NCOL(new) != NCOL(old) || NROW(new) < max(rows)) return(seq_along(rows))
   load_class(new, name)
   new <- decoded_column(if (is.matrix(new)) new[rows, , drop = FALSE] else new[rows], name)
+  # An absorbed effect's numbers are its levels.
+  if (is.factor(old) && !is_text(new) && is.null(dim(new))) new <- effect_groups(new)
   if (identical(new, old)) return(integer())
   old <- decoded_column(old, name)
   as_text <- function(values) is_text(values) || inherits(values, "integer64")

@@ -69,10 +69,14 @@ fit_narrowest <- function(fit, input, settings) {
   if (!is_linear(fit)) settings$kernel$rank <- Inf
   core <- core_settings(settings, input)
   target <- regression_target(input)
+  # The linear programme reads no codes.
+  frame <- with_coded(input$frame, NULL)
+  if (has_coded(fit)) check_memory(frame, settings)
+  x <- if (has_coded(fit)) predictor_columns(frame, fit$contrasts) else input$x
   result <- run_core(
-    function(core) cpp_narrowest(input$x, target, NULL, core, fit$norm),
-    core, settings$control
+    function(core) cpp_narrowest(x, target, NULL, core, fit$norm), core, settings$control
   )
+  if (has_coded(fit)) result$solution$predictor <- as_coded(result$solution$predictor, input$x)
   result$cost <- Inf
   result$epsilon <- max(abs(target - result$fitted))
   result$solution$objective <- result$epsilon

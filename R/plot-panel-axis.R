@@ -5,7 +5,7 @@
 #'   curves, each with `x` and `y`.
 #' @noRd
 lone_predictor <- function(fit) {
-  if (!is.null(fit$offset)) return(NULL)
+  if (!is.null(fit$offset) || has_absorbed(fit)) return(NULL)
   if (length(fit$x_names) == 0) return(row_axis(fit))
   variables <- predictor_variables(fit$model)
   groups <- grouping_factors(fit$model)

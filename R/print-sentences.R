@@ -17,6 +17,7 @@ describe_solution <- function(fit) {
   idle <- sum(fit$weights == 0)
   support <- count_of(length(fit$support), "support vector")
   c(
+    describe_absorbed(fit),
     paste0(support, " among ", count_of(fit$nobs, "row"), "."),
     if (!is.null(fit$kernel$rank)) {
       paste0("The fit is approximate: it uses a kernel of rank ", fit$kernel$rank, ".")
@@ -72,6 +73,6 @@ describe_trimming <- function(fit) {
   }
   c(
     describe_removed(fit, paste("by the", format(fit$rule))), describe_doubtful(fit),
-    describe_noise(fit), describe_misfit(fit), describe_excess(fit)
+    describe_noise(fit), describe_misfit(fit), describe_excess(fit), describe_far_levels(fit)
   )
 }

@@ -15,9 +15,11 @@ raw_variables <- function(fit, data, caller) {
     values <- with_names(c(list(frame[[1]]), x), c(names(frame)[1], fit$x_names))
     return(list(values = values, framed = TRUE))
   }
-  written <- as.list(attr(used_terms(fit$terms), "variables"))[-1]
+  # An absorbed effect names a group, and is no value to be checked.
+  terms <- slope_terms(fit$terms)
+  written <- as.list(attr(used_terms(terms), "variables"))[-1]
   if (all(vapply(written, is_plain_variable, NA))) {
-    used <- setdiff(seq_len(length(attr(fit$terms, "variables")) - 1), unused_variables(fit$terms))
+    used <- setdiff(seq_len(length(attr(terms, "variables")) - 1), unused_variables(terms))
     values <- with_names(unclass(frame)[used], vapply(written, variable_name, ""))
     return(list(values = values, framed = TRUE))
   }
@@ -125,7 +127,7 @@ trial_frame <- function(fit, raw, values, rows) {
     return(frame)
   }
   recipes <- as.list(attr(fit$terms, "predvars") %||% attr(fit$terms, "variables"))[-1]
-  used <- setdiff(seq_along(recipes), unused_variables(fit$terms))
+  used <- setdiff(seq_along(recipes), unused_variables(slope_terms(fit$terms)))
   for (k in seq_along(used)[-1]) {
     j <- used[k]
     new <- if (raw$framed) values[[k]] else trial_variable(recipes[[j]], raw, values, fit, rows)

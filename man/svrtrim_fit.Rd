@@ -17,7 +17,7 @@ fit, \code{outliers(newdata = )} use only the model.
 
 \describe{
 \item{\code{coefficients}}{For a linear fit, in the data's units. For a kernel fit, the intercept
-and the dual values, named by row.}
+and the dual values, named by row. \code{\link[=fixef]{fixef()}} gives any absorbed effects.}
 \item{\code{fitted.values}, \code{residuals}}{From the final fit, for every complete row, removed ones
 included. A classifier has fitted classes and \code{decision} values, and no residuals.}
 \item{\code{cost}, \code{epsilon}, \code{influence}, \code{kernel}}{As used, with defaults filled in.}

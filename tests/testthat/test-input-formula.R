@@ -198,11 +198,11 @@ test_that("update() changes the formula, the data and the settings", {
   expect_error(update(from_xy, . ~ a), class = "svrtrim_error_unsupported")
 })
 
-test_that("a bar is refused unless it joins two conditions", {
+test_that("a mixed model's bar is refused, and one between conditions means or", {
   d <- transform(mtcars, gear = factor(gear))
-  barred <- c(mpg ~ wt | cyl + gear, mpg ~ wt + (1 | gear), mpg ~ (1 | am), mpg ~ am | gear)
+  barred <- c(mpg ~ wt + (1 | gear), mpg ~ (1 | am), mpg ~ wt | cyl | gear, mpg ~ wt || gear)
   for (formula in barred) {
-    expect_error(svr_trim(formula, d), "absorbed or random", class = "svrtrim_error_argument")
+    expect_error(svr_trim(formula, d), "random effects", class = "svrtrim_error_argument")
   }
   expect_equal(coef(svr(mpg ~ wt + (am | vs), d)), coef(svr(mpg ~ wt + I(am | vs), d)),
                ignore_attr = TRUE)

@@ -1,0 +1,174 @@
+# Inference within the levels of coded factors. The dense columns are replaced by what the factors
+# leave of them (Frisch and Waugh), and the rest of the inference runs on those.
+
+# The factors determine a column if they leave less than this share of its sum of squares.
+absorbed_share <- 1e-13
+
+# Below this mean leverage, the effects change the slopes' curvature by under 2%.
+slight_leverage <- 0.02
+
+#' Least squares on the coded factors alone
+#' @param design List from `dense_design()`.
+#' @param values Double matrix.
+#' @param leverage Logical: whether to find each row's `variance` too.
+#' @noRd
+absorb <- function(design, values, leverage = FALSE) {
+  # With no references, the levels' effects hold the intercept.
+  x <- list(
+    blocks = list(), rows = nrow(values), skip = 0, factors = design$factors,
+    references = logical(length(design$factors))
+  )
+  as_core_error(cpp_absorb(x, values, design$weights, FALSE, leverage, design$runtime))
+}
+
+#' A design's columns less their fit by its factors
+#' @param design List from `dense_design()`.
+#' @param leverage Logical: whether to find the `level_variance`, the factors' part in
+#'   `unit_variance`.
+#' @return The design, with no intercept, and with the factors' `level_rank`.
+#' @noRd
+within_levels <- function(design, leverage) {
+  columns <- seq_along(design$centre)
+  values <- vapply(columns, function(j) {
+    (predictor_column(design$x, j) - design$centre[j]) * (design$spread[j] > 0)
+  }, numeric(design$x$rows))
+  dim(values) <- c(design$x$rows, length(columns))
+  found <- absorb(design, values, leverage)
+  squares <- function(values) drop(crossprod(design$weights, values^2))
+  left <- found$residuals
+  left[, squares(left) <= absorbed_share * squares(values)] <- 0
+  design$x <- list(blocks = list(left), rows = nrow(left), skip = 0, names = design$x$names)
+  design$centre[] <- 0
+  design$intercept <- FALSE
+  c(design, list(level_rank = found$rank, level_variance = if (leverage) found$variance))
+}
+
+#' Whether a design is from `within_levels()`
+#' @param design List from `weighted_columns()`.
+#' @noRd
+is_within <- function(design) !is.null(design$level_rank)
+
+#' How many independent coefficients a design has, levels included
+#' @param design List from `with_directions()`.
+#' @noRd
+design_rank <- function(design) ncol(design$basis) + (design$level_rank %||% 0)
+
+#' The factors' part in each row's leverage
+#' @param design List from `linear_design()`.
+#' @noRd
+level_hat <- function(design) pmin(design$weights * design$level_variance, full_leverage)
+
+#' A within design's columns, made orthonormal
+#' @param design List from `with_directions()`.
+#' @noRd
+within_columns <- function(design) design$x$blocks[[1]] %*% (unit_map(design) %*% design$basis)
+
+#' What the rows' curvatures must be multiplied by, since the effects follow the slopes
+#'
+#' A level with few rows has much of its curvature on a corner of the loss, where no density of
+#' residuals shows it. So the responses are nudged each way within their levels, the effects are
+#' fitted again, and the change in the scores is compared with what the curvatures predict.
+#' @param fit A linear `svrtrim_svr` with absorbed effects.
+#' @param parts List from `linear_residuals()`.
+#' @param shares Numeric vector: each row's part in the bread.
+#' @noRd
+curvature_factor <- function(fit, parts, shares) {
+  design <- parts$design
+  if (fit$loss == "gaussian" || design$level_rank < slight_leverage * fit$nobs) return(1)
+  # This direction does not depend on the units, nor on the order of rows or columns.
+  direction <- drop(design$x$blocks[[1]] %*% fit$coefficients)
+  moved <- design$weights > 0 & abs(direction) > 1e-6 * mean(abs(direction))
+  steps <- ifelse(moved, sign(direction) * parts$scale * bandwidth_factor * fit$nobs^-0.2, 0)
+  nudge <- drop(absorb(design, as.matrix(steps))$residuals)
+  slopes <- profile_slopes(fit)
+  change <- sum(design$loss_weights * nudge * (slopes(nudge) - slopes(-nudge))) / 2
+  factor <- change / sum(shares * nudge^2)
+  if (isTRUE(factor > 0)) factor else 1
+}
+
+#' A function from a change in the response to the loss's slopes, once the effects have followed it
+#' @param fit A linear `svrtrim_svr` with absorbed effects.
+#' @noRd
+profile_slopes <- function(fit) {
+  frame <- fit$model
+  attr(frame, "terms") <- without_terms(fit$terms, labels(slope_terms(fit$terms)))
+  input <- new_input(frame, seq_len(nrow(frame)), fit$call)
+  fit$coefficients <- numeric()
+  response <- unname(fit$residuals) + evaluate_fit(fit, input$x) + (fit$offset %||% 0)
+  settings <- fixed_settings(fit)
+  function(change) {
+    shifted <- with_response(input, response + change)
+    loss_slopes(refit_with_weights(shifted, final_weights(fit), settings))
+  }
+}
+
+#' The kept rows that say something of the slopes: those not alone in a level, even in turn
+#' @param kept Logical vector.
+#' @param factors List of factors.
+#' @noRd
+rows_with_company <- function(kept, factors) {
+  repeat {
+    count <- sum(kept)
+    for (groups in factors) kept <- kept & (tabulate(groups[kept], nlevels(groups)) > 1)[groups]
+    if (sum(kept) == count) return(kept)
+  }
+}
+
+#' The sandwich's meat for clusters, with fixest's default correction
+#'
+#' An effect that is nested in the clusters costs no degrees of freedom, since its rows' scores are
+#' summed anyway.
+#' @param design List from `linear_design()`, within levels.
+#' @param slopes Numeric vector from `loss_slopes()`.
+#' @param cluster Factor.
+#' @return As for `cluster_meat()`, and which coefficients are `lopsided`: one cluster holds most of
+#'   what is known about them.
+#' @noRd
+within_cluster_meat <- function(design, slopes, cluster) {
+  kept <- rows_with_company(design$weights > 0, design$factors)
+  codes <- as.integer(cluster)
+  free <- vapply(design$factors, function(groups) {
+    levels <- as.integer(groups)[kept]
+    home <- replace(integer(nlevels(groups)), levels, codes[kept])
+    if (all(home[levels] == codes[kept])) 0 else sum(home > 0) - 1
+  }, 0)
+  count <- max(sum(tabulate(codes[kept]) > 0), 2)
+  spare <- max(sum(kept) - ncol(design$basis) - 1 - sum(free), 1)
+  columns <- within_columns(design)
+  sums <- rowsum(design$loss_weights * slopes * columns, codes)
+  known <- rowsum(design$weights * tcrossprod(columns, design$basis)^2, codes)
+  list(
+    meat = count / (count - 1) * (sum(kept) - 1) / spare * crossprod(sums),
+    own_directions = matrix(0, ncol(sums), 0), lopsided = apply(known, 2, max) > colSums(known) / 2
+  )
+}
+
+#' What a fit with coded factors must remember to tell which new rows it can predict
+#'
+#' Levels that no rows connect leave as many directions undetermined as there are such sets. One
+#' combination of them all, with arbitrary multiples, is zero at a row only if each of them is.
+#' @param fit A linear `svrtrim_svr` with coded factors.
+#' @param dense List from `dense_design()`.
+#' @param null Matrix: the null directions of its columns within levels.
+#' @return A list: the core's `coefficients` of that combination, and its `limit`.
+#' @noRd
+null_probe <- function(fit, dense, null) {
+  x <- input_of(fit)$x
+  units <- ifelse(dense$spread > 0, dense$spread, pmax(abs(dense$centre), 1))
+  slopes <- drop(null %*% (1 + hashed_uniforms(ncol(null)))) / units
+  effects <- hashed_uniforms(length(x$places) - length(slopes))
+  along <- function(effects) probe_values(fit, c(slopes, effects), x)
+  effects <- effects - drop(absorb(dense, as.matrix(along(effects)))$effects)
+  limit <- 1e-7 + 10 * max(abs(along(effects)[dense$weights > 0]))
+  list(coefficients = c(slopes, effects), limit = limit)
+}
+
+#' @param fit A linear `svrtrim_svr`.
+#' @param coefficients Numeric vector, for each dense column and then each level.
+#' @param x List from `predictor_columns()`.
+#' @noRd
+probe_values <- function(fit, coefficients, x) {
+  x$references[] <- FALSE
+  predictor <- list(intercept = 0, coefficients = coefficients, kernel = fit$kernel)
+  cpp_predict(x, predictor, quiet_runtime(fit$settings$control))
+}

@@ -1,0 +1,246 @@
+# Absorbed effects, `y ~ x | a + b`. Each becomes a factor at the end of the model frame, with a
+# term of its own, and the terms' attribute `absorbed` lists their labels.
+
+formula_operators <- c("+", "-", "*", ":", "/", "^", "%in%")
+
+#' Whether an expression calls one of some functions
+#' @param part Any expression.
+#' @param names Character vector.
+#' @noRd
+is_call_to <- function(part, names) {
+  is.call(part) && is.name(part[[1]]) && as.character(part[[1]]) %in% names
+}
+
+#' Whether one side of a bar holds only truth values, so that the bar may mean "or"
+#' @param side Expression.
+#' @param data Data frame, list, environment or `NULL`.
+#' @param home The formula's environment.
+#' @noRd
+is_condition <- function(side, data, home) {
+  if (is_call_to(side, c("(", "|"))) {
+    return(all(vapply(as.list(side)[-1], is_condition, NA, data, home)))
+  }
+  if (is.numeric(side) || is_call_to(side, formula_operators)) return(FALSE)
+  # Whatever cannot be evaluated is named when the model frame is.
+  values <- try(suppressWarnings(eval(side, data, home)), silent = TRUE)
+  binary <- function(values) all(values %in% c(0, 1, NA))
+  (is.logical(values) || is.numeric(values)) && binary(utils::head(values, 100)) &&
+    binary(values) && !all(is.na(values))
+}
+
+#' Split a formula at the bar of its absorbed effects
+#' @param formula A formula with a response.
+#' @param data,home As for `is_condition()`.
+#' @return A list: the `formula` before the bar, and the `effects` after it, as expressions.
+#' @noRd
+split_absorbed <- function(formula, data, home) {
+  right <- formula[[3]]
+  if (!"|" %in% all.names(formula) && !"||" %in% all.names(right)) return(list(formula = formula))
+  if (is_call_to(formula[[2]], "~")) {
+    abort("unsupported", "`formula` asks for instrumental variables, which svrtrim does not fit.")
+  }
+  effects <- NULL
+  if (is_call_to(right, "|") && !is_condition(right, data, home)) {
+    effects <- effect_list(right[[3]])
+    lapply(effects, check_effect, data, home)
+    formula <- stats::formula(formula)
+    formula[[3]] <- right[[2]]
+  }
+  lapply(c(formula[[3]], effects), check_bars, data, home)
+  list(formula = formula, effects = effects)
+}
+
+#' Refuse the bar of a mixed model, or any other that R would wrongly read as "or"
+#' @param part Expression: the right side of a formula, or a part of it.
+#' @param data,home As for `is_condition()`.
+#' @noRd
+check_bars <- function(part, data, home) {
+  sides <- as.list(part)[-1]
+  if (is_call_to(part, c(formula_operators, "("))) lapply(sides, check_bars, data, home)
+  if (is_call_to(part, c("|", "||")) && !all(vapply(sides, is_condition, NA, data, home))) {
+    abort(
+      "argument", "`", deparse1(part), "` asks for random effects or a second bar, which svrtrim ",
+      "does not fit. Absorb the groups after one bar with no brackets, as in `y ~ x | a + b`, or ",
+      "name them in `cluster`."
+    )
+  }
+}
+
+#' The effects that a sum names, less those that it subtracts
+#' @param part Expression.
+#' @noRd
+effect_list <- function(part) {
+  if (identical(part, 0) || identical(part, 1)) return(list())
+  if (is_call_to(part, "(")) return(effect_list(part[[2]]))
+  if (!is_call_to(part, c("+", "-")) || length(part) != 3) return(list(part))
+  sides <- lapply(as.list(part)[-1], effect_list)
+  if (is_call_to(part, "+")) return(unique(c(sides[[1]], sides[[2]])))
+  sides[[1]][!vapply(sides[[1]], deparse1, "") %in% vapply(sides[[2]], deparse1, "")]
+}
+
+#' The variables that an effect such as `a^b` or `a:b` combines
+#' @param effect Expression.
+#' @noRd
+effect_parts <- function(effect) {
+  if (!is_call_to(effect, c("^", ":", "("))) return(list(effect))
+  do.call(c, lapply(as.list(effect)[-1], effect_parts))
+}
+
+#' Refuse what R would evaluate as arithmetic or as an index
+#' @param effect Expression.
+#' @param data,home As for `is_condition()`.
+#' @noRd
+check_effect <- function(effect, data, home) {
+  for (part in effect_parts(effect)) {
+    indexed <- if (is_call_to(part, c("[", "[["))) try(eval(part[[2]], data, home), silent = TRUE)
+    if (!is.null(indexed) && is.atomic(indexed) && is.null(dim(indexed))) {
+      abort(
+        "unsupported", "`", deparse1(part), "` asks for a slope in each level, which cannot be ",
+        "absorbed. Write it before the bar, as in `y ~ x:factor(g) | g`."
+      )
+    }
+    if (!is.language(part) || identical(part, quote(.)) || is_call_to(part, formula_operators)) {
+      abort(
+        "argument", "`", deparse1(effect), "` cannot be absorbed. After the bar, name groups, as ",
+        "in `a + b`, or their combinations, as in `a^b`."
+      )
+    }
+  }
+}
+
+#' A factor with a level for each combination of values that occurs, and `NA` where one is missing
+#'
+#' A saved fit's terms call this by name.
+#' @param ... Vectors of one length.
+#' @noRd
+effect_groups <- function(...) {
+  Reduce(function(first, second) {
+    if (length(first) != length(second)) abort("data", "The absorbed variables differ in length.")
+    width <- as.double(nlevels(second))
+    pairs <- (unclass(first) - 1) * width + (unclass(second) - 1)
+    distinct <- sort(unique(pairs))
+    labels <- cbind(levels(first)[distinct %/% width + 1], levels(second)[distinct %% width + 1])
+    # Escaping keeps "a_b" with "c" apart from "a" with "b_c".
+    labels[, 2] <- gsub("([_\\])", "\\\\\\1", labels[, 2], useBytes = TRUE)
+    as_classes(match(pairs, distinct), paste(labels[, 1], labels[, 2], sep = "_"))
+  }, lapply(list(...), single_groups))
+}
+
+#' @param values Any object.
+#' @noRd
+single_groups <- function(values) {
+  if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
+  if (is.null(values) || !is.atomic(values) || NCOL(values) != 1) {
+    abort("data", "Each absorbed effect must be one column of labels or numbers.")
+  }
+  if (is.factor(values)) return(as_classes(values, levels(values)))
+  if (!anyNA(values)) return(as_groups(values))
+  known <- which(!is.na(values))
+  groups <- as_groups(values[known])
+  as_classes(replace(rep(NA_integer_, length(values)), known, groups), levels(groups))
+}
+
+#' Add the absorbed effects to a model frame and to its terms
+#' @param frame Model frame of all the rows.
+#' @param effects List of expressions.
+#' @param data Data frame, list, environment or `NULL`.
+#' @noRd
+add_absorbed <- function(frame, effects, data) {
+  if (length(effects) == 0) return(frame)
+  terms <- attr(frame, "terms")
+  for (effect in effects) {
+    parts <- effect_parts(effect)
+    sum <- stats::as.formula(call("~", sum_of(parts)), environment(terms))
+    values <- effect_values(sum, parts, data)
+    if (NROW(values[[1]]) != nrow(frame)) check_role_length(list2DF(values[1]), "|", nrow(frame))
+    # A variable may also be a number before the bar, as in `y ~ x * year | year`.
+    variable <- effect
+    while (deparse1(variable) %in% names(frame)) variable <- call("(", variable)
+    frame[[deparse1(variable)]] <- do.call(effect_groups, values)
+    recipe <- as.call(c(call(":::", quote(svrtrim), quote(effect_groups)), parts))
+    terms <- with_absorbed_term(terms, variable, recipe, deparse1(effect))
+  }
+  terms[[3]] <- call("|", terms[[3]], sum_of(effects))
+  # The effects hold a constant, whatever the formula says.
+  attr(terms, "intercept") <- 1L
+  `attr<-`(frame, "terms", terms)
+}
+
+#' @param parts List of expressions.
+#' @noRd
+sum_of <- function(parts) Reduce(function(sum, part) call("+", sum, part), parts)
+
+#' The values of an effect's variables, of which the ids of 64 bits stay as they are
+#' @param formula One-sided formula that sums them.
+#' @param parts List of expressions.
+#' @param data Data frame, list, environment or `NULL`.
+#' @noRd
+effect_values <- function(formula, parts, data) {
+  table <- decoded_table(data, all.vars(formula))
+  lapply(parts, function(part) {
+    values <- try(eval(part, table, environment(formula)), silent = TRUE)
+    # The model frame's errors name the cause.
+    if (is.function(values) || inherits(values, "try-error")) raw_frame(formula, table)
+    decoded_column(values, deparse1(part))
+  })
+}
+
+#' `terms()` cannot take `a^b` for one variable, so the term is added to its attributes
+#' @param terms A model frame's terms.
+#' @param variable,recipe Expressions: what the variable is called, and what computes it.
+#' @param name String: the effect as the user wrote it.
+#' @noRd
+with_absorbed_term <- function(terms, variable, recipe, name) {
+  old <- attributes(terms)
+  variables <- c(as.list(old$variables), variable)
+  label <- deparse1(variable, backtick = TRUE)
+  labels <- c(old$term.labels, label)
+  rows <- rownames(old$factors) %||% vapply(as.list(old$variables)[-1], deparse1, "")
+  membership <- matrix(0L, length(rows) + 1, length(labels), FALSE, list(c(rows, label), labels))
+  membership[seq_along(rows), seq_along(old$term.labels)] <- old$factors
+  membership[length(membership)] <- 1L
+  structure(
+    terms, variables = as.call(variables), predvars = as.call(c(as.list(old$predvars), recipe)),
+    factors = membership, term.labels = labels, order = c(old$order, 1L),
+    dataClasses = c(old$dataClasses, with_names("factor", deparse1(variable))),
+    absorbed = c(old$absorbed, with_names(label, name))
+  )
+}
+
+#' Whether a model has absorbed effects
+#' @param fit An `svrtrim_fit`, or its input.
+#' @noRd
+has_absorbed <- function(fit) !is.null(attr(fit$terms, "absorbed"))
+
+#' A model frame's absorbed factors, under their columns' names
+#' @param frame Model frame.
+#' @noRd
+absorbed_factors <- function(frame) term_variables(frame, attr(attr(frame, "terms"), "absorbed"))
+
+#' The terms before the bar
+#' @param terms A terms object.
+#' @noRd
+slope_terms <- function(terms) {
+  absorbed <- attr(terms, "absorbed")
+  if (is.null(absorbed)) return(terms)
+  terms[[length(terms)]] <- terms[[length(terms)]][[2]]
+  without_terms(terms, absorbed)
+}
+
+#' `update.formula()` on each side of the bar. With no bar in `new`, the effects stay.
+#' @param fit An `svrtrim_fit`.
+#' @param new A formula, or a string that holds one.
+#' @noRd
+updated_formula <- function(fit, new) {
+  new <- stats::as.formula(new)
+  right <- new[[length(new)]]
+  effects <- if (has_absorbed(fit)) fit$terms[[3]][[3]] else 0
+  if (is_call_to(right, "|")) {
+    new[[length(new)]] <- right[[2]]
+    effects <- do.call(substitute, list(right[[3]], list(. = effects)))
+  }
+  formula <- stats::update(stats::formula(slope_terms(fit$terms)), new)
+  effects <- effect_list(effects)
+  if (length(effects) > 0) formula[[3]] <- call("|", formula[[3]], sum_of(effects))
+  formula
+}
