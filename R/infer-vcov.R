@@ -16,6 +16,7 @@
 #' tests have one degree of freedom fewer than there are clusters. A coefficient that rests on one
 #' cluster, such as that cluster's own dummy, cannot show how clusters differ; its standard error
 #' covers only the noise within them. To cluster in two ways, pass `sandwich::vcovCL()` as `vcov`.
+#' With [absorbed effects][fixef] the meat has fixest's correction instead.
 #'
 #' @section The bootstrap:
 #' It resamples the rows, removed ones included, or whole clusters, and repeats the whole fit on

@@ -74,6 +74,7 @@ The rows of a cluster may be correlated in any way. The meat is then the jackkni
 tests have one degree of freedom fewer than there are clusters. A coefficient that rests on one
 cluster, such as that cluster's own dummy, cannot show how clusters differ; its standard error
 covers only the noise within them. To cluster in two ways, pass \code{sandwich::vcovCL()} as \code{vcov}.
+With \link[=fixef]{absorbed effects} the meat has fixest's correction instead.
 }
 
 \section{The bootstrap}{
