@@ -35,7 +35,7 @@ PrimalSystem::PrimalSystem(const Matrix& z, Quadratic rest, double total_cost,
   position = Vector::Zero(z.cols());
   Matrix penalty = rest_.curvature;
   penalty.diagonal().array() += kNominalPenalty * total_cost;
-  if (!factor_with_jitter(penalty, penalty_factor_)) throw Overflow();
+  if (!penalty_factor_.factor(std::move(penalty), &runtime)) throw Overflow();
 }
 
 Vector PrimalSystem::fitted(const Vector& /*dual*/) const { return product(z_, position); }
@@ -50,8 +50,9 @@ Certificate PrimalSystem::certify(const Vector& dual) const {
 }
 
 bool PrimalSystem::factor(const Vector& compliance) {
-  return factor_with_jitter(gram(StandardisedColumns(z_), compliance, runtime_) + rest_.curvature,
-                            factor_);
+  Matrix system = gram(StandardisedColumns(z_), compliance, runtime_);
+  system += rest_.curvature;
+  return factor_.factor(std::move(system), &runtime_);
 }
 
 Vector PrimalSystem::solve(const Vector& pull, const Vector& dual) {
@@ -88,7 +89,7 @@ bool KernelSystem::factor(const Vector& compliance) {
   stiffness_ = compliance.cwiseInverse();
   Matrix system = kernel_;
   system.diagonal() += stiffness_;
-  if (!factor_with_jitter(std::move(system), factor_)) return false;
+  if (!factor_.factor(std::move(system))) return false;
   solved_membership_ = membership_;
   for (Index g = 0; g < membership_.cols(); ++g) {
     solved_membership_.col(g) = factor_.solve(Vector(membership_.col(g)));

@@ -4,7 +4,7 @@
 #include <Eigen/Cholesky>
 
 #include "core/data/features.h"
-#include "core/runtime.h"
+#include "core/linear/cholesky.h"
 
 namespace svrtrim {
 
@@ -57,8 +57,8 @@ class PrimalSystem : public NewtonSystem {
   const Matrix& z_;
   Quadratic rest_;
   const Runtime& runtime_;
-  Eigen::LLT<Matrix> penalty_factor_;
-  Eigen::LLT<Matrix> factor_;
+  Cholesky penalty_factor_;
+  Cholesky factor_;
 };
 
 // n by n: `position` holds the intercepts, and the dual values are the coefficients.
@@ -79,7 +79,7 @@ class KernelSystem : public NewtonSystem {
   Vector totals_;
   Vector stiffness_;
   Matrix solved_membership_;
-  Eigen::LLT<Matrix> factor_;
+  Cholesky factor_;
 };
 
 // Factors a positive semi-definite matrix, raising its diagonal as little as rounding demands.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/simd/products.h"
 
@@ -10,6 +11,15 @@ namespace {
 
 constexpr Index kMaxParts = 16;
 constexpr int kLongestBlock = 504;
+constexpr Index kWideBlock = 240;
+
+bool is_wide(const Features& z) { return z.cols() > 100; }
+
+// Each part of a wide sum has a square matrix to itself, which only enough rows repay.
+Index most_parts(const Features& z, Index rows) {
+  if (!is_wide(z)) return kMaxParts;
+  return 2 * std::clamp<Index>(rows / (4 * z.cols()), 1, kMaxParts / 4);
+}
 
 class Blocks {
  public:
@@ -18,9 +28,9 @@ class Blocks {
         list_(list),
         rows_(list == nullptr ? z.rows() : length(*list)),
         // Blocks fit the cache, and their columns do not all map to the same cache sets.
-        size_(z.cols() <= 100 ? kLongestBlock : 120),
+        size_(is_wide(z) ? kWideBlock : kLongestBlock),
         count_((rows_ + size_ - 1) / size_),
-        parts_(std::clamp<Index>(count_ / 3, 1, z.cols() <= 100 ? kMaxParts : kMaxParts / 2)) {}
+        parts_(std::clamp<Index>(is_wide(z) ? count_ : count_ / 3, 1, most_parts(z, rows_))) {}
 
   Index parts() const { return parts_; }
 
@@ -73,6 +83,15 @@ struct BlockLoss {
   double total;
 };
 
+// In bands of columns, so that the rows that are read stay in the cache.
+void mirror_upper(Matrix& square) {
+  for (Index first = 0; first < square.cols(); first += 8) {
+    for (Index i = first + 1; i < square.rows(); ++i) {
+      for (Index j = first; j < std::min(first + 8, i); ++j) square(i, j) = square(j, i);
+    }
+  }
+}
+
 void append(Rows& to, const Rows& more) { to.insert(to.end(), more.begin(), more.end()); }
 
 }  // namespace
@@ -88,19 +107,31 @@ Vector predict(const Features& z, const Vector& theta, const Runtime& runtime) {
 Matrix gram(const Features& z, const VectorView& weights, const Runtime& runtime, const Vector* y) {
   const Index extra = y == nullptr ? 0 : 1;
   const Index cols = z.cols() + extra;
-  const Blocks blocks(z);
-  std::vector<Matrix> sums(blocks.parts(), Matrix::Zero(cols, cols));
+  // Picking rows out costs more than the products of a few columns do.
+  const bool picked = is_wide(z) && 10 * count_positive(weights) < 9 * z.rows();
+  const Rows present = picked ? positive_rows(weights) : Rows();
+  const Blocks blocks(z, picked ? &present : nullptr);
+  std::vector<Matrix> sums(blocks.parts());
   blocks.for_each(runtime, extra, 1, [&](Index part, Index first, auto block, auto root) {
-    const auto block_weights = weights.segment(first, block.rows());
-    if (y != nullptr) block.col(z.cols()) = y->segment(first, block.rows());
-    if ((block_weights.array() != 1).any()) {
-      root.col(0) = block_weights.cwiseSqrt();
+    const auto read = [&](const VectorView& values, auto to) {
+      for (Index k = 0; picked && k < to.size(); ++k) to[k] = values[present[first + k]];
+      if (!picked) to = values.segment(first, to.size());
+    };
+    read(weights, root.col(0));
+    if (y != nullptr) read(*y, block.col(z.cols()));
+    if ((root.col(0).array() != 1).any()) {
+      root.col(0) = root.col(0).cwiseSqrt();
       for (Index j = 0; j < cols; ++j) block.col(j).array() *= root.col(0).array();
     }
+    if (sums[part].size() == 0) sums[part].setZero(cols, cols);
     simd::loops().add_cross(panel(block), panel(block), true, sums[part].data(), cols);
   });
-  for (Index part = 1; part < blocks.parts(); ++part) sums[0] += sums[part];
-  return sums[0].selfadjointView<Eigen::Upper>();
+  Matrix total = sums[0].size() > 0 ? std::move(sums[0]) : Matrix::Zero(cols, cols);
+  for (Index part = 1; part < blocks.parts(); ++part) {
+    for (Index j = 0; j < cols; ++j) total.col(j).head(j + 1) += sums[part].col(j).head(j + 1);
+  }
+  mirror_upper(total);
+  return total;
 }
 
 Vector row_squares(const Features& z, const Matrix& transform, const Runtime& runtime,
@@ -119,6 +150,7 @@ Vector row_squares(const Features& z, const Matrix& transform, const Runtime& ru
 Matrix gather(const Features& z, const Rows& rows, const Runtime& runtime,
               const Matrix* transform) {
   Matrix picked(length(rows), transform == nullptr ? z.cols() : transform->cols());
+  prefer_large_pages(picked.data(), picked.size());
   Blocks(z, &rows).for_each(runtime, 0, 0, [&](Index, Index first, auto block, auto) {
     auto target = picked.middleRows(first, block.rows());
     if (transform == nullptr) {

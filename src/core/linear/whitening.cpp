@@ -1,8 +1,10 @@
 #include "core/linear/whitening.h"
 
 #include <Eigen/Cholesky>
-#include <cmath>
+#include <algorithm>
+#include <utility>
 
+#include "core/linear/cholesky.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
@@ -13,28 +15,20 @@ namespace {
 // large terms.
 constexpr double kAliasTolerance = 5e-14;
 
-// A Cholesky factorisation that takes one pivot at a time.
-struct Elimination {
-  explicit Elimination(const Matrix& square)
-      : a(square), factor(Matrix::Zero(a.cols(), a.cols())), left(a.diagonal()) {}
-
-  // The columns before `from` have been dealt with.
-  void take(Index pivot, Index from) {
-    const Index rank = length(pivots);
-    const Index count = a.cols() - from;
-    Vector explained = Vector::Zero(count);
-    add_cross(factor.topRightCorner(rank, count), factor.col(pivot).head(rank), explained);
-    factor.row(rank).tail(count) = (a.col(pivot).tail(count) - explained) / std::sqrt(left[pivot]);
-    left -= factor.row(rank).cwiseAbs2().transpose();
-    left[pivot] = 0;
-    pivots.push_back(pivot);
-  }
-
-  const Matrix& a;
-  Matrix factor;
-  Vector left;  // The part of each diagonal entry that the pivots do not explain.
-  Rows pivots;
-};
+// What the earlier directions give to the next panel's. Each is zero below its pivot.
+Matrix earlier_directions(const Matrix& transform, const Elimination& steps, Index first,
+                          const Runtime& runtime) {
+  const Matrix& loadings = steps.panel_loadings();
+  const Rows& pivots = steps.pivots;
+  Matrix given(first, loadings.cols());
+  for_row_runs(first, &runtime, [&](Index row, Index rows) {
+    const Index skipped = std::lower_bound(pivots.begin(), pivots.end(), row) - pivots.begin();
+    const Index used = length(pivots) - skipped;
+    multiply_into(transform.block(row, skipped, rows, used), loadings.bottomRows(used),
+                  given.middleRows(row, rows));
+  });
+  return given;
+}
 
 }  // namespace
 
@@ -44,7 +38,9 @@ PartialCholesky partial_cholesky(const Matrix& a, Pivoting pivoting, double tole
   for (Index step = 0; step < a.cols(); ++step) {
     runtime.poll();
     Index pivot = step;
-    if (pivoting == Pivoting::kLargest) {
+    if (pivoting == Pivoting::kInOrder) {
+      steps.look_ahead(step, &runtime);
+    } else {
       // Near ties go to the first, so that rounding does not decide between them.
       const Vector share =
           (a.diagonal().array() > 0).select(steps.left.cwiseQuotient(a.diagonal()), 0.0);
@@ -55,30 +51,35 @@ PartialCholesky partial_cholesky(const Matrix& a, Pivoting pivoting, double tole
     if (!(steps.left[pivot] > tolerance * a(pivot, pivot))) continue;
     steps.take(pivot, pivoting == Pivoting::kInOrder ? pivot : 0);
   }
-  return {steps.factor.topRows(length(steps.pivots)), steps.pivots};
+  return {steps.lower.leftCols(length(steps.pivots)).transpose(), steps.pivots};
 }
 
 Whitening whiten(const Matrix& gram, const Runtime& runtime) {
-  if (!gram.allFinite()) throw Overflow();
+  if (!simd::loops().all_finite(gram.data(), gram.size())) throw Overflow();
+  const Vector diagonal = gram.diagonal();
   Elimination steps(gram);
   Matrix transform = Matrix::Zero(gram.cols(), gram.cols());
+  Matrix given;
   Rows aliased;
   // Gram-Schmidt: each new direction is its column less what the earlier directions explain.
   for (Index j = 0; j < gram.cols(); ++j) {
-    runtime.poll();
+    if (steps.look_ahead(j, &runtime)) given = earlier_directions(transform, steps, j, runtime);
     const Index rank = length(steps.pivots);
+    const Vector loadings = steps.recent_loadings(j);
     auto direction = transform.col(rank).head(j + 1);
-    multiply_into(transform.topLeftCorner(j, rank), steps.factor.col(j).head(rank),
+    multiply_into(transform.block(0, rank - loadings.size(), j, loadings.size()), loadings,
                   direction.head(j));
+    if (given.size() > 0) direction.head(given.rows()) += given.col(j - given.rows());
     direction[j] = -1;
-    if (steps.left[j] > kAliasTolerance * direction.cwiseAbs2().dot(gram.diagonal().head(j + 1))) {
+    if (steps.left[j] > kAliasTolerance * direction.cwiseAbs2().dot(diagonal.head(j + 1))) {
       steps.take(j, j);
-      direction /= -steps.factor(rank, j);
+      direction /= -steps.lower(j, rank);
     } else {
       aliased.push_back(j);
     }
   }
-  return {transform.leftCols(length(steps.pivots)), aliased};
+  transform.conservativeResize(Eigen::NoChange, length(steps.pivots));
+  return {std::move(transform), aliased};
 }
 
 Matrix null_directions(const Whitening& whitening, const Matrix& gram) {

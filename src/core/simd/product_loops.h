@@ -1,9 +1,12 @@
 // Matrix products of tall panels, in tiles that fill the registers.
 #pragma once
 
-#include "core/simd/pack.h"
+#include "core/simd/wide_product_loops.h"
 
 namespace svrtrim::simd {
+
+// Whether copying the left factor pays.
+SVRTRIM_INLINE bool is_wide(const Panel& a, const Panel& b) { return a.cols > 96 && b.cols >= 24; }
 
 template <Size kLeft, Size kRight>
 SVRTRIM_INLINE void cross_tile(const Panel& a, const Panel& b, Size i, Size j, double* out,
@@ -47,6 +50,7 @@ SVRTRIM_TARGET static void cross_strip(const Panel& a, const Panel& b, Size j, b
 
 SVRTRIM_TARGET static void add_cross(Panel a, Panel b, bool symmetric, double* out,
                                      Size out_stride) {
+  if (is_wide(a, b)) return wide_product<true>(a, b, symmetric, out, out_stride);
   Size j = 0;
   for (; j + 3 <= b.cols; j += 3) cross_strip<3>(a, b, j, symmetric, out, out_stride);
   for (; j < b.cols; ++j) cross_strip<1>(a, b, j, symmetric, out, out_stride);
@@ -79,13 +83,7 @@ SVRTRIM_INLINE void multiply_tile(const Panel& a, const Panel& b, Size row, Size
 template <Size kPacks, Size kCols>
 SVRTRIM_TARGET static void multiply_strip(const Panel& a, const Panel& b, Size j, double* out,
                                           Size out_stride) {
-  // Skipping trailing zeros halves the work when b is triangular.
-  Size depth = 0;
-  for (Size v = 0; v < kCols; ++v) {
-    Size end = b.rows;
-    while (end > depth && b.data[end - 1 + (j + v) * b.stride] == 0) --end;
-    depth = end;
-  }
+  const Size depth = used_depth(b, j, kCols);
   Size row = 0;
   for (; row + kPacks * kLanes <= a.rows; row += kPacks * kLanes) {
     multiply_tile<kPacks, kCols>(a, b, row, j, depth, out, out_stride);
@@ -108,6 +106,7 @@ SVRTRIM_TARGET static void multiply_strip(const Panel& a, const Panel& b, Size j
 }
 
 SVRTRIM_TARGET static void multiply(Panel a, Panel b, double* out, Size out_stride) {
+  if (is_wide(a, b)) return wide_product<false>(a, b, false, out, out_stride);
   Size j = 0;
   for (; j + 4 <= b.cols; j += 4) multiply_strip<3, 4>(a, b, j, out, out_stride);
   for (; j < b.cols; ++j) multiply_strip<6, 1>(a, b, j, out, out_stride);
