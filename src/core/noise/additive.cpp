@@ -1,12 +1,14 @@
 #include "core/noise/additive.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <tuple>
 #include <utility>
 
 #include "core/data/sampling.h"
+#include "core/data/selection.h"
 #include "core/noise/effect_forms.h"
 
 namespace svrtrim {
@@ -19,24 +21,39 @@ std::pair<int, double> locate(const Vector& knots, double value) {
   return {k, std::clamp((value - knots[k]) / (knots[k + 1] - knots[k]), 0.0, 1.0)};
 }
 
-// Every value if there are few. Otherwise the deciles, with one more in each tail.
-Vector choose_knots(const std::vector<double>& sorted) {
-  const double last = as_real(length(sorted) - 1);
-  const auto at = [&](double share) { return sorted[std::lround(share * last)]; };
-  const double same = 1e-9 * (at(0.9) - at(0.1)) + 1e-12 * std::abs(at(0.5));
-  std::vector<double> knots;
-  const auto add = [&](double value) {
-    if (knots.empty() || value > knots.back() + same) knots.push_back(value);
-  };
-  for (auto value = sorted.begin(); value != sorted.end() && length(knots) <= kMostKnots; ++value) {
-    add(*value);
+// The sorted values without those that are the `same` as the last, as far as one too many for
+// knots.
+std::vector<double> distinct(const std::vector<double>& sorted, double same) {
+  std::vector<double> kept;
+  kept.reserve(kMostKnots + 1);
+  for (auto value = sorted.begin(); value != sorted.end() && length(kept) <= kMostKnots; ++value) {
+    if (kept.empty() || *value > kept.back() + same) kept.push_back(*value);
   }
-  if (length(knots) > kMostKnots) {
-    knots.clear();
-    for (const double share : {0.0, 0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.98, 1.0}) {
-      add(at(share));
-    }
+  return kept;
+}
+
+// Every value if there are few. Otherwise the deciles, with one more in each tail. None if the
+// range is not finite.
+Vector choose_knots(const double* first, Index rows) {
+  constexpr std::array<double, kMostKnots> kShares = {0.0, 0.02, 0.1, 0.2, 0.3,  0.4, 0.5,
+                                                      0.6, 0.7,  0.8, 0.9, 0.98, 1.0};
+  std::vector<double> values(first, first + rows);
+  Rows ranks(kMostKnots);
+  for (Index k = 0; k < kMostKnots; ++k) ranks[k] = std::lround(kShares[k] * as_real(rows - 1));
+  select_ranks(values.data(), rows, ranks);
+  std::vector<double> at(kMostKnots);
+  for (Index k = 0; k < kMostKnots; ++k) at[k] = values[ranks[k]];
+  if (!std::isfinite(at.back() - at.front())) return {};
+  const double same = 1e-9 * (at[10] - at[2]) + 1e-12 * std::abs(at[6]);
+  // The lowest tenth usually shows that there are many, and spares a sort of the rest.
+  std::vector<double> lowest(values.begin(), values.begin() + std::min<Index>(ranks[2], 40));
+  sort_items(lowest.data(), length(lowest));
+  std::vector<double> knots = distinct(lowest, same);
+  if (length(knots) <= kMostKnots) {
+    sort_items(values.data(), rows);
+    knots = distinct(values, same);
   }
+  if (length(knots) > kMostKnots) knots = distinct(at, same);
   return Eigen::Map<const Vector>(knots.data(), length(knots));
 }
 
@@ -99,14 +116,85 @@ Additive Additive::load(const std::string& name, const Record& record,
   return model;
 }
 
-template <typename Visit>
-void AdditiveFit::Effect::for_each(const Vector& values, Visit visit) const {
-  const int next = share.size() > 0 ? 1 : 0;
-  for (Index i = 0; i < length(cell); ++i) {
-    const double low = values[cell[i]];
-    visit(i, next == 0 ? low : low + share[i] * (values[cell[i] + next] - low));
+// The rows' state in a sweep is a column for each, with the mean and the variance of its fit.
+struct AdditiveFit::Placement {
+  std::vector<int> cell;
+  Array share;    // Of the way from the cell's knot to the next. Empty for a factor.
+  Vector scores;  // Of the knots, as quantiles of a normal variable.
+  std::uint64_t signature = 0;
+
+  bool is_curve() const { return share.size() > 0; }
+
+  void along(const Vector& knots, const double* values, Index rows) {
+    cell.resize(rows);
+    share.resize(rows);
+    Vector counts = Vector::Zero(knots.size());
+    for (Index i = 0; i < rows; ++i) {
+      const auto [k, part] = locate(knots, values[i]);
+      cell[i] = k;
+      share[i] = part;
+      counts[k] += 1 - part;
+      counts[k + 1] += part;
+    }
+    scores.resize(counts.size());
+    double below = 0;
+    for (Index k = 0; k < counts.size(); below += counts[k++]) {
+      const double rank = below + counts[k] / 2;
+      // The logit over 1.7 is close to the normal quantile.
+      scores[k] = std::log(rank / (as_real(rows) - rank)) / 1.7;
+    }
   }
-}
+
+  // Of the response less the fit without this effect, whose values are `own`.
+  EffectSums sums(const Array& response, const Array& precision, const Eigen::Array2Xd& state,
+                  const Vector& own) const {
+    const Index count = own.size();
+    EffectSums sums{Vector::Zero(count), Vector::Zero(count - 1), Vector::Zero(count)};
+    if (is_curve()) {
+      // For the two ends of each cell: the squares, the response and the products.
+      Eigen::Array<double, 6, kMostKnots> ends = decltype(ends)::Zero();
+      for (Index i = 0; i < length(cell); ++i) {
+        const Eigen::Array2d shares(1 - share[i], share[i]);
+        const Eigen::Array2d weights = precision[i] * shares;
+        auto end = ends.col(cell[i]);
+        end.head<2>() += weights * shares;
+        end.segment<2>(2) += weights * (response[i] - state(0, i));
+        end[4] += weights[0] * shares[1];
+      }
+      for (Index k = 0; k + 1 < count; ++k) {
+        sums.diagonal.segment<2>(k).array() += ends.col(k).head<2>();
+        sums.response.segment<2>(k).array() += ends.col(k).segment<2>(2);
+        sums.beside[k] = ends(4, k);
+        sums.response.segment<2>(k) += sums.beside[k] * own.segment<2>(k).reverse();
+      }
+    } else {
+      for (Index i = 0; i < length(cell); ++i) {
+        sums.diagonal[cell[i]] += precision[i];
+        sums.response[cell[i]] += precision[i] * (response[i] - state(0, i));
+      }
+    }
+    sums.response += sums.diagonal.cwiseProduct(own);
+    return sums;
+  }
+
+  // `values` has a column for each knot or level.
+  void add(const Eigen::Array2Xd& values, Eigen::Array2Xd& state) const {
+    // Local copies, since for all the compiler knows a store might change the members.
+    const int* const cells = cell.data();
+    const double* const shares = share.data();
+    const Index rows = length(cell);
+    const Eigen::Map<const Eigen::Array2Xd> at(values.data(), 2, values.cols());
+    Eigen::Map<Eigen::Array2Xd> to(state.data(), 2, rows);
+    if (!is_curve()) {
+      for (Index i = 0; i < rows; ++i) to.col(i) += at.col(cells[i]);
+      return;
+    }
+    for (Index i = 0; i < rows; ++i) {
+      const Eigen::Array2d low = at.col(cells[i]);
+      to.col(i) += low + shares[i] * (at.col(cells[i] + 1) - low);
+    }
+  }
+};
 
 AdditiveFit::AdditiveFit(const Variables& covariates, std::vector<EffectPrior> priors, Index rows)
     : effects_(covariates.size()),
@@ -123,36 +211,27 @@ AdditiveFit::AdditiveFit(const Variables& covariates, std::vector<EffectPrior> p
 void AdditiveFit::place_knots(Index covariate, const Variable& values) {
   Effect& effect = effects_[covariate];
   Term& term = effect.term;
-  effect.for_each(term.mean, [&](Index i, double old) { mean_[i] -= old; });
-  effect.cell.clear();
+  const Index rows = mean_.size();
+  if (const Placement* old = effect.placement.get()) {
+    for (Index i = 0; i < rows; ++i) {
+      const double* at = &term.mean[old->cell[i]];
+      mean_[i] -= old->is_curve() ? at[0] + old->share[i] * (at[1] - at[0]) : at[0];
+    }
+  }
+  effect.placement.reset();
   term.mean.resize(0);
   if (effect.prior.presence == 0 || (values.values == nullptr && values.levels < 2)) return;
-  const Index rows = mean_.size();
+  const auto placed = std::make_shared<Placement>();
   if (values.is_factor()) {
-    for (Index i = 0; i < rows; ++i) effect.cell.push_back(static_cast<int>(values.level(i)));
-    term.variance = term.mean = Vector::Zero(values.levels);
-    return;
+    for (Index i = 0; i < rows; ++i) placed->cell.push_back(static_cast<int>(values.level(i)));
+  } else {
+    term.knots = choose_knots(values.values, rows);
+    if (term.knots.size() < 2) return;
+    placed->along(term.knots, values.values, rows);
   }
-  std::vector<double> sorted(values.values, values.values + rows);
-  std::sort(sorted.begin(), sorted.end());
-  term.knots = choose_knots(sorted);
-  if (term.knots.size() < 2 || !std::isfinite(sorted.back() - sorted.front())) return;
-  effect.cell.resize(rows);
-  effect.share.resize(rows);
-  Vector counts = Vector::Zero(term.knots.size());
-  for (Index i = 0; i < rows; ++i) {
-    std::tie(effect.cell[i], effect.share[i]) = locate(term.knots, values.values[i]);
-    counts[effect.cell[i]] += 1 - effect.share[i];
-    counts[effect.cell[i] + 1] += effect.share[i];
-  }
-  effect.scores.resize(counts.size());
-  double below = 0;
-  for (Index k = 0; k < counts.size(); below += counts[k++]) {
-    const double rank = below + counts[k] / 2;
-    // The logit over 1.7 is close to the normal quantile.
-    effect.scores[k] = std::log(rank / (as_real(rows) - rank)) / 1.7;
-  }
-  term.variance = term.mean = Vector::Zero(counts.size());
+  placed->signature = signature(placed->cell);
+  effect.placement = placed;
+  term.variance = term.mean = Vector::Zero(values.is_factor() ? values.levels : term.knots.size());
 }
 
 void AdditiveFit::shift(double by) {
@@ -166,37 +245,32 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
   if (!(total > 0)) return;
   level_.variance = 1 / total;
   complexity_ = 0;
-  Array variance = Array::Constant(mean_.size(), level_.variance);
   // Sweeps stop short of convergence, so their order must not be that of the columns.
   std::vector<std::tuple<double, std::uint64_t, Index>> order;
   for (const Effect& effect : effects_) {
-    if (hold_effects || effect.cell.empty()) continue;
-    order.emplace_back(-effect.prior.presence, signature(effect.cell), effect.term.covariate);
+    if (hold_effects || !effect.placement) continue;
+    order.emplace_back(-effect.prior.presence, effect.placement->signature, effect.term.covariate);
   }
   std::sort(order.begin(), order.end());
+  Eigen::Array2Xd state(2, mean_.size());
+  state.row(0) = mean_;
+  state.row(1) = level_.variance;
+  Eigen::Array2Xd change;
   for (const auto& next : order) {
     Effect& effect = effects_[std::get<2>(next)];
     Term& term = effect.term;
-    const Index count = term.mean.size();
-    const bool curve = effect.share.size() > 0;
-    EffectSums sums{Vector::Zero(count), Vector::Zero(count - 1), Vector::Zero(count)};
-    effect.for_each(term.mean, [&](Index i, double old) {
-      mean_[i] -= old;
-      const int k = effect.cell[i];
-      const double share = curve ? effect.share[i] : 0;
-      const double near = precision[i] * (1 - share);
-      sums.diagonal[k] += near * (1 - share);
-      sums.response[k] += near * (response[i] - mean_[i]);
-      if (!curve) return;
-      sums.beside[k] += near * share;
-      sums.diagonal[k + 1] += precision[i] * share * share;
-      sums.response[k + 1] += precision[i] * share * (response[i] - mean_[i]);
-    });
-    complexity_ += curve ? average_curves(sums, effect.prior, effect.scores, term)
-                         : average_levels(sums, effect.prior, term);
-    effect.for_each(term.mean, [&](Index i, double value) { mean_[i] += value; });
-    effect.for_each(term.variance, [&](Index i, double value) { variance[i] += value; });
+    const Placement& placed = *effect.placement;
+    const EffectSums sums = placed.sums(response, precision, state, term.mean);
+    change.resize(2, term.mean.size());
+    change.row(0) = -term.mean;
+    complexity_ += placed.is_curve() ? average_curves(sums, effect.prior, placed.scores, term)
+                                     : average_levels(sums, effect.prior, term);
+    change.row(0) += term.mean.array().transpose();
+    change.row(1) = term.variance;
+    placed.add(change, state);
   }
+  mean_ = state.row(0);
+  const Array variance = state.row(1);
   shift((precision * (response - mean_)).sum() / total);
   // The variances of the effects were found one by one, so their sum can overstate a leverage.
   const Array leverage = (variance * precision).min(0.75);

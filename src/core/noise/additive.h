@@ -3,6 +3,8 @@
 // evidence gives a small effect with a large variance, and nothing is decided.
 #pragma once
 
+#include <memory>
+
 #include "core/data/record.h"
 #include "core/data/table.h"
 
@@ -64,15 +66,12 @@ class AdditiveFit {
   Additive model() const;
 
  private:
+  // Where the rows lie along a covariate. Copies of a fit share it.
+  struct Placement;
   struct Effect {
     Term term;
     EffectPrior prior;
-    Vector scores;  // Of the knots, as quantiles of a normal variable. Empty for a factor.
-    std::vector<int> cell;
-    Array share;  // Of the way from the cell's knot to the next.
-
-    template <typename Visit>
-    void for_each(const Vector& values, Visit visit) const;
+    std::shared_ptr<const Placement> placement;  // Null if the effect is absent.
   };
 
   std::vector<Effect> effects_;

@@ -1,15 +1,15 @@
 #include "core/noise/effect_forms.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "core/simd/loops.h"
 
 namespace svrtrim {
 namespace {
 
 using Knots = Eigen::Matrix<double, Eigen::Dynamic, 1, 0, kMostKnots>;
-using Square = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, 0, kMostKnots, kMostKnots>;
 
 // No one size suits both a mild effect and a steep one. These are multiples of the typical size,
 // with their chances.
@@ -25,8 +25,9 @@ class Average {
 
   void add(double chance, double log_ratio, const Values& mean, const Values& variance) {
     const double log_weight = std::log(chance) + log_ratio;
-    const double kept = std::exp(std::min(top_ - log_weight, 0.0));
-    const double weight = std::exp(std::min(log_weight - top_, 0.0));
+    const double smaller = std::exp(-std::abs(log_weight - top_));
+    const double kept = log_weight > top_ ? smaller : 1;
+    const double weight = log_weight > top_ ? 1 : smaller;
     top_ = std::max(top_, log_weight);
     total_ = kept * total_ + weight;
     log_ratio_ = kept * log_ratio_ + weight * log_ratio;
@@ -48,14 +49,53 @@ class Average {
   Values square_;
 };
 
+struct Walk {
+  Knots mean;
+  Knots variance;
+  double evidence = 0;
+};
+
+// The posterior of a random walk about its weighted mean, by a Kalman filter and smoother. `steps`
+// holds the prior variance from each knot to the next, and the rows' weights sum to `mass`.
+Walk smooth_walk(const EffectSums& sums, const Knots& centred_response, const Knots& steps,
+                 double mass) {
+  const Index last = steps.size();
+  Walk walk{Knots(last + 1), Knots(last + 1)};
+  Knots follows(last);
+  double precision = sums.diagonal[0];
+  double pull = centred_response[0];
+  double determinant = 1;
+  for (Index k = 0; k < last; ++k) {
+    const double widening = 1 + precision * steps[k];
+    const double coupling = precision + sums.beside[k];
+    // Given the next knot's value.
+    walk.variance[k] = steps[k] / widening;
+    walk.mean[k] = walk.variance[k] * pull;
+    follows[k] = 1 - walk.variance[k] * coupling;
+    walk.evidence += walk.mean[k] * pull;
+    determinant *= widening;
+    precision = sums.diagonal[k + 1] + sums.beside[k] + follows[k] * coupling;
+    pull = centred_response[k + 1] + follows[k] * pull;
+  }
+  walk.variance[last] = 1 / precision;
+  walk.mean[last] = pull / precision;
+  walk.evidence += walk.mean[last] * pull - std::log(determinant * precision / mass);
+  for (Index k = last - 1; k >= 0; --k) {
+    walk.mean[k] += follows[k] * walk.mean[k + 1];
+    walk.variance[k] += follows[k] * follows[k] * walk.variance[k + 1];
+  }
+  walk.variance.array() -= 1 / mass;
+  return walk;
+}
+
 }  // namespace
 
 double average_curves(const EffectSums& sums, const EffectPrior& prior, const Vector& scores,
                       Term& term) {
   const Index count = term.knots.size();
-  Square gram = sums.diagonal.asDiagonal();
-  gram.diagonal(1) = gram.diagonal(-1) = sums.beside;
-  const Knots mass = gram.rowwise().sum();
+  Knots mass = sums.diagonal;
+  mass.head(count - 1) += sums.beside;
+  mass.tail(count - 1) += sums.beside;
   // Knots at an end where the rows count for next to nothing, such as wild values, follow the
   // nearest other knot.
   Index first = 0;
@@ -74,7 +114,9 @@ double average_curves(const EffectSums& sums, const EffectPrior& prior, const Ve
     if (share == 0 || first == last) return;
     basis.array() -= shares.dot(basis);
     const double prior_precision = 1 / (doubt * doubt);
-    const double precision = basis.dot(gram.lazyProduct(basis)) + prior_precision;
+    const double precision =
+        prior_precision + basis.cwiseAbs2().dot(sums.diagonal) +
+        2 * basis.head(count - 1).cwiseProduct(basis.tail(count - 1)).dot(sums.beside);
     const double fitted = (basis.dot(response) + slope * prior_precision) / precision;
     const double evidence = fitted * fitted * precision - slope * slope * prior_precision -
                             std::log(precision / prior_precision);
@@ -90,36 +132,26 @@ double average_curves(const EffectSums& sums, const EffectPrior& prior, const Ve
   for (const Index end : {first, last}) {
     for (const double beyond : {0.03, 0.15, 0.75}) {
       if (prior.power == 0 || middle == values[end]) continue;
-      const Knots distances = (values.array() - values[end]) / (middle - values[end]) + beyond;
-      add_slope(prior.power / 6, distances.array().log(), 0.85, 0.25);
+      Knots distances = (values.array() - values[end]) / (middle - values[end]) + beyond;
+      simd::loops().log(distances.data(), count);
+      add_slope(prior.power / 6, distances, 0.85, 0.25);
     }
   }
 
   const double walk = 1 - prior.trend - prior.power - prior.inverse;
-  Square steps = Square::Zero(count, count - 1);
+  Knots steps = Knots::Zero(count - 1);
   for (Index k = first; k < last; ++k) {
     // A few rows at one end cannot have an effect to themselves, or errors there would hide in it.
     const double below = shares.head(k + 1).sum();
     if (std::min(below, 1 - below) < prior.least_share) continue;
-    steps.col(k).tail(count - 1 - k).setConstant(std::sqrt(scores[k + 1] - scores[k]));
-    steps.col(k).array() -= shares.dot(steps.col(k));
+    steps[k] = scores[k + 1] - scores[k];
   }
-  const Square products = steps.transpose().lazyProduct(Square(gram.lazyProduct(steps)));
+  const Knots centred = response - response.sum() * shares;
   for (const auto& [size, chance] : kSizes) {
     if (walk <= 0) break;
-    const double scale = size * prior.size;
-    const Eigen::LLT<Square> factor(scale * scale * products +
-                                    Square::Identity(count - 1, count - 1));
-    Square whitened = scale * steps.transpose();
-    for (Index k = 0; k < count - 1; ++k) {
-      whitened.row(k) -= factor.matrixLLT().row(k).head(k).lazyProduct(whitened.topRows(k));
-      whitened.row(k) /= factor.matrixLLT()(k, k);
-    }
-    const Knots pull = whitened.lazyProduct(response);
-    const double evidence =
-        pull.squaredNorm() / 2 - factor.matrixLLT().diagonal().array().log().sum();
-    average.add(prior.presence * walk * chance, evidence, whitened.transpose().lazyProduct(pull),
-                whitened.colwise().squaredNorm());
+    const Walk found =
+        smooth_walk(sums, centred, std::pow(size * prior.size, 2) * steps, mass.sum());
+    average.add(prior.presence * walk * chance, found.evidence / 2, found.mean, found.variance);
   }
   return average.set(term);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/data/quantiles.h"
+#include "core/simd/functions.h"
 
 namespace svrtrim {
 
@@ -37,6 +38,16 @@ double Noise::score(const Residual& residual) const {
   const double size = std::max(std::abs(residual.value) - step / 2, 0.0);
   return std::copysign(size / std::sqrt(variance(residual) + residual.fit_variance),
                        residual.value);
+}
+
+Array Noise::variances(const Array& log_scales) const {
+  Array values = exp_of(2 * log_scales);
+  values = values.max(least_scale * least_scale);
+  return values;
+}
+
+Array Noise::scores(const Array& residuals, const Array& variances) const {
+  return (residuals - residuals.min(step / 2).max(-step / 2)) / variances.sqrt();
 }
 
 void Noise::save(Record& record) const {

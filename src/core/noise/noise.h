@@ -60,6 +60,10 @@ struct Noise {
   // In standard deviations, from the nearer end of the reading's interval.
   double score(const Residual& residual) const;
 
+  // The same for many rows. `variances` are those of the noise and the fit together.
+  Array variances(const Array& log_scales) const;
+  Array scores(const Array& residuals, const Array& variances) const;
+
   void save(Record& record) const;
   static Noise load(const Record& record, const Covariates& covariates);
 };

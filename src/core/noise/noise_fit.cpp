@@ -8,7 +8,7 @@
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
 #include "core/noise/errors.h"
-#include "core/noise/shape.h"
+#include "core/simd/functions.h"
 
 namespace svrtrim {
 namespace {
@@ -47,14 +47,17 @@ AdditiveFit spread_fit(const Table& table, const Vector& fitted) {
   return {covariates.all, std::move(priors), table.rows()};
 }
 
-// The working t's equation for the log scale, at squared scores.
-Array pulls(const Array& squares) {
-  return (kWorkingDf + 1) * squares / (kWorkingDf + squares) - 1;
-}
+// The working t's equation for the log scale at squared scores, and its slope.
+struct WorkingEquation {
+  explicit WorkingEquation(const Array& squares) : slopes((kWorkingDf + squares).inverse()) {
+    pulls = (kWorkingDf + 1) * squares * slopes;
+    slopes *= 2 * kWorkingDf * pulls;
+    pulls -= 1;
+  }
 
-Array slopes(const Array& squares) {
-  return 2 * kWorkingDf * (kWorkingDf + 1) * squares / (kWorkingDf + squares).square();
-}
+  Array slopes;
+  Array pulls;
+};
 
 // Of a score in standard deviations of normal noise. The constant is within 2% from one df up.
 double student_density(double score, double df) {
@@ -83,11 +86,23 @@ void NoiseFit::assume_good(const Flags& good) {
   wrong_ = (1 - good_).transpose().replicate(kErrorForms, 1) / kErrorForms;
 }
 
+Array NoiseFit::log_scales() const {
+  // A square of a scale is then still a positive number.
+  return (spread_.mean() + offsets_).max(std::log(std::max(noise_.least_scale, 1e-150)));
+}
+
+Array NoiseFit::scales() const { return exp_of(log_scales()); }
+
+// Of the residuals, for noise with these log scales.
+Array NoiseFit::deviations(const Array& log_scales) const {
+  return (noise_.variances(log_scales) + fit_variances_).sqrt();
+}
+
 void NoiseFit::match_level(const Array& squares, const Array& weights) {
   double shift = 0;
   for (int step = 0; step < 20; ++step) {
-    const Array shifted = (squares * std::exp(-2 * shift)).min(1e100);
-    const double change = (weights * pulls(shifted)).sum() / (weights * slopes(shifted)).sum();
+    const WorkingEquation at((squares * std::exp(-2 * shift)).min(1e100));
+    const double change = (weights * at.pulls).sum() / (weights * at.slopes).sum();
     if (std::isnan(change)) break;
     shift += std::clamp(change, -1.0, 1.0);
     if (std::abs(change) < 0.02) break;
@@ -103,24 +118,23 @@ double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances,
   const double least = noise_.step * noise_.step / 12 + noise_.least_scale * noise_.least_scale;
   const Array sizes = residuals.square().min(1e200) + least;
   if (!std::exchange(started_, true)) {
-    spread_.shift(weighted_quantile(0.5 * sizes.log() - offsets_, good_, 0.75));
+    spread_.shift(weighted_quantile(0.5 * log_of(sizes) - offsets_, good_, 0.75));
   }
-  const Array before = scales();
+  const Array before = log_scales();
   // As in restricted maximum likelihood, the part of a residual that is the fit's error says
   // nothing of the row's own scale.
-  const Array variances = before.square();
+  const Array variances = exp_of(2 * before);
   own_ = informative.select(variances / (variances + fit_variances), 0);
   const Array weights = good_ * own_;
-  const auto squares = [&] {
-    return Array((sizes * own_ / (kWorkingScale * scales()).square()).min(1e100));
-  };
+  const Array own_sizes = sizes * own_ * (1 / (kWorkingScale * kWorkingScale));
+  const auto squares = [&] { return Array((own_sizes * exp_of(-2 * log_scales())).min(1e100)); };
   for (int sweep = 0; sweep < 2; ++sweep) {
     match_level(squares(), weights);
-    const Array current = squares();
+    const WorkingEquation current(squares());
     const double total = weights.sum() + 1e-300;
     // The floor, about half the normal value, keeps the steps short while the scales are far out.
-    const double slope = std::max((weights * slopes(current)).sum() / total, 0.8);
-    const Array steps = pulls(current) / slope;
+    const double slope = std::max((weights * current.slopes).sum() / total, 0.8);
+    const Array steps = current.pulls * (1 / slope);
     const double dispersion = std::max((weights * steps.square()).sum() / total, kNormalDispersion);
     const Array response = spread_.mean() + steps;
     if (sweep == 0 && !plain) spread_.place_knots(Covariates::kFitted, {fitted.data()});
@@ -129,8 +143,8 @@ double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances,
                   plain);
     level_variance_ = kNormalDispersion / total;
   }
-  const Array change = (scales() / before).log();
-  const Array shares = good_ / (good_.sum() + 1e-300);
+  const Array change = log_scales() - before;
+  const Array shares = good_ * (1 / (good_.sum() + 1e-300));
   // The fit's error is in proportion to the noise.
   fit_variances_ *= std::exp(2 * (shares * change).sum());
   return std::sqrt((shares * change.square()).sum());
@@ -149,47 +163,55 @@ void NoiseFit::weigh_rows() {
   const Eigen::Array3d prior(0.15, 0.05, 0.15);
   std::array<Eigen::Array3d, 2> counts = {prior, prior};
   const double df = plain ? 1e6 : std::max(1 / (1 / kGoodDf + 2 * level_variance_), 1.0);
-  const auto side = [&](Index i) { return residuals_[i] > 0 ? 1 : 0; };
+  const auto side = [&](Index i) { return static_cast<int>(residuals_[i] > 0); };
   for (Index i = 0; i < good_.size(); ++i) counts[side(i)] += mass_[i] * wrong_.col(i);
+  const Array left_out = deviations(offsets_ + Array::NullaryExpr(good_.size(), [&](Index i) {
+                                      return spread_.left_out(i).mean;
+                                    }));
+  const Array scores = (residuals_.abs() / left_out).min(1e100);
   for (Index i = 0; i < good_.size(); ++i) {
-    const Residual row = residual(i);
-    const double deviation = std::sqrt(noise_.variance(row) + row.fit_variance);
-    const double score = std::min(std::abs(row.value) / deviation, 1e100);
+    const double score = scores[i];
+    if (score <= kNearestError && !far_[i]) {
+      good_[i] = 1;
+      wrong_.col(i).setZero();
+      continue;
+    }
     // At the odds that the other rows show.
     const Eigen::Array3d errors = (counts[side(i)] - mass_[i] * wrong_.col(i)).max(prior) *
                                   error_densities(score) / (good_rows - mass_[i] * good_[i]);
-    const double wrong = errors.sum() + strays_[i] * deviation;
+    const double wrong = errors.sum() + strays_[i] * left_out[i];
     const double good = wrong == 0 ? 1 : student_density(score, df);
     good_[i] = good / (good + wrong);
     wrong_.col(i) = errors / (good + wrong);
   }
 }
 
-Explained NoiseFit::finish() const {
+Shape NoiseFit::shape() const {
+  const Rows rows = positive_rows(far_.select(0, own_ - 0.01));
+  if (rows.empty() || own_.sum() < 1) return {};
+  // Spreading each reading over its interval keeps rounding from looking like a shape.
+  const double width = std::sqrt(noise_.step * noise_.step + 12 * std::pow(noise_.least_scale, 2));
+  const Array sizes = pick(deviations(spread_.mean() + offsets_), rows);
+  const Vector mass = pick(mass_, rows);
+  const Vector scores = Vector::NullaryExpr(length(rows), [&](Index k) {
+    const double value = residuals_[rows[k]] + width * (hashed_uniform(rows[k], 8) - 0.5);
+    return std::clamp(value / sizes[k], -1e100, 1e100);
+  });
+  Shape shape = learn_shape(scores, mass, pick(own_, rows).sum());
+  shape.log_likelihood -= spread_.complexity() + mass.dot(log_of(sizes).matrix());
+  // The rows that say nothing of the noise count as typical ones.
+  shape.log_likelihood *= mass_.sum() / mass.sum();
+  return shape;
+}
+
+Noise NoiseFit::model(const Shape& shape) const {
   Noise noise = noise_;
   noise.log_spread = spread_.model();
   noise.log_spread.level.variance = level_variance_;
   const double df = degrees_of_freedom(noise.log_spread);
-  noise.tails = noise.normal_tails = Tails::normal().studentised(df);
-  const Rows rows = positive_rows(far_.select(0, own_ - 0.01));
-  if (rows.empty() || own_.sum() < 1) return {noise, -kInfinity};
-  // Spreading each reading over its interval keeps rounding from looking like a shape.
-  const double width = std::sqrt(noise.step * noise.step + 12 * std::pow(noise.least_scale, 2));
-  Vector scores(length(rows));
-  double log_likelihood = -spread_.complexity();
-  for (Index k = 0; k < scores.size(); ++k) {
-    const Index i = rows[k];
-    Residual row = residual(i);
-    row.log_scale.mean = spread_.mean()[i] + offsets_[i];
-    const double deviation = std::sqrt(noise.variance(row) + row.fit_variance);
-    scores[k] =
-        std::clamp((row.value + width * (hashed_uniform(i, 8) - 0.5)) / deviation, -1e100, 1e100);
-    log_likelihood -= mass_[i] * std::log(deviation);
-  }
-  const Shape shape = learn_shape(scores, pick(mass_, rows), pick(own_, rows).sum());
-  noise.tails = shape.tails.studentised(df);
-  // The rows that say nothing of the noise count as typical ones.
-  return {noise, (log_likelihood + shape.log_likelihood) * mass_.sum() / pick(mass_, rows).sum()};
+  noise.normal_tails = Tails::normal().studentised(df);
+  noise.tails = shape.tails().studentised(df);
+  return noise;
 }
 
 Noise learn_noise(const Table& table, const Vector& fitted, const Array& residuals, Noise blank) {
@@ -202,7 +224,7 @@ Noise learn_noise(const Table& table, const Vector& fitted, const Array& residua
     fit.weigh_rows();
     if (change < 0.02) break;
   }
-  return fit.finish().noise;
+  return fit.model(fit.shape());
 }
 
 }  // namespace svrtrim

@@ -3,13 +3,9 @@
 #pragma once
 
 #include "core/noise/noise.h"
+#include "core/noise/shape.h"
 
 namespace svrtrim {
-
-struct Explained {
-  Noise noise;
-  double log_likelihood = -kInfinity;
-};
 
 class NoiseFit {
  public:
@@ -29,16 +25,19 @@ class NoiseFit {
   void weigh_rows();
 
   const Array& good() const { return good_; }
-  Array scales() const { return (spread_.mean() + offsets_).exp().max(noise_.least_scale); }
+  Array log_scales() const;
+  Array scales() const;
   Residual residual(Index i) const;
-  // Learns the shape.
-  Explained finish() const;
+  // Learns the shape. Its log likelihood is that of the residuals, less what the spread costs.
+  Shape shape() const;
+  Noise model(const Shape& shape) const;
 
   // Takes the noise to be normal with a constant spread. It cannot be set again once it is cleared.
   bool plain = false;
 
  private:
   void match_level(const Array& squares, const Array& weights);
+  Array deviations(const Array& log_scales) const;
 
   Noise noise_;
   Vector mass_;

@@ -4,8 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "core/data/quantiles.h"
+#include "core/data/selection.h"
 #include "core/noise/errors.h"
+#include "core/simd/functions.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
@@ -17,12 +18,20 @@ constexpr Index kNodes = 2 * kSideNodes + 1;
 constexpr double kNodeStep = 0.125;
 // No family fits real noise exactly, so a large sample may not be sure of one member.
 constexpr double kMostEvidence = 1500;
+// A mixture whose log posterior is this far below the best has no say.
+constexpr double kNegligible = 16;
 
 double score_at(Index node) { return std::sinh(kNodeStep * as_real(node - kSideNodes)); }
 
-std::pair<Index, double> locate(double score) {
-  const double position =
-      std::fmin(std::fmax(std::asinh(score) / kNodeStep + kSideNodes, 0.0), as_real(kNodes - 1));
+// In nodes from the middle one.
+Array positions_of(const Array& scores) {
+  const Array sizes = log_of(scores.abs() + (scores.square() + 1).sqrt()) / kNodeStep;
+  return sizes.binaryExpr(scores,
+                          [](double size, double sign) { return std::copysign(size, sign); });
+}
+
+std::pair<Index, double> locate(double from_middle) {
+  const double position = std::min(std::max(0.0, from_middle + kSideNodes), as_real(kNodes - 1));
   const Index node = std::min(static_cast<Index>(position), kNodes - 2);
   return {node, position - as_real(node)};
 }
@@ -138,19 +147,27 @@ struct Family {
   }
 };
 
+const Family& family() {
+  static const Family built;
+  return built;
+}
+
 // The sorted scores in runs that are short beside the spacing of the nodes, as means and counts.
-std::vector<std::array<double, 2>> group_scores(const Vector& scores, const Vector& mass) {
-  std::vector<std::array<double, 2>> groups;
+std::vector<WeightedValue> group_scores(const Vector& scores, const Vector& mass) {
+  std::vector<WeightedValue> rows(scores.size());
+  for (Index i = 0; i < scores.size(); ++i) rows[i] = {scores[i], mass[i]};
+  sort_items(rows.data(), length(rows));
+  std::vector<WeightedValue> groups;
   double end = -kInfinity;
-  for (const Index i : ascending_order(scores)) {
-    if (scores[i] >= end) {
-      groups.push_back({scores[i], 0});
-      end = scores[i] + 0.25 * kNodeStep * std::hypot(1, scores[i]);
+  for (const auto& [score, weight] : rows) {
+    if (groups.empty() || score >= end) {
+      groups.push_back({0, 0});
+      end = score + 0.25 * kNodeStep * std::sqrt(1 + score * score);
     }
-    auto& [mean, count] = groups.back();
-    count += mass[i];
-    mean += (scores[i] - mean) * mass[i] / count;
+    groups.back().value += weight * score;
+    groups.back().weight += weight;
   }
+  for (WeightedValue& group : groups) group.value /= group.weight;
   return groups;
 }
 
@@ -174,23 +191,45 @@ struct Grid {
       centres[point] = spacing * as_real(point % kCentres - 2);
       log_scales[point] = spacing * as_real(scale_step);
       const double factor = std::exp(-log_scales[point]);
-      for (const auto& [score, count] : groups) {
-        // Near the last node only errors lie, and they say nothing of the centre or the scale.
-        const bool within = std::abs(score) < far / 2;
-        const auto [node, share] = locate(within ? (score - centres[point]) * factor : score);
+      // Near the last node only errors lie, and they say nothing of the centre or the scale.
+      const Array positions = positions_of(Array::NullaryExpr(length(groups), [&](Index k) {
+        const double score = groups[k].value;
+        return std::abs(score) < far / 2 ? (score - centres[point]) * factor : score;
+      }));
+      for (Index k = 0; k < length(groups); ++k) {
+        const auto [score, count] = groups[k];
+        const auto [node, share] = locate(positions[k]);
         counts(node, point) += count * (1 - share);
         counts(node + 1, point) += count * share;
-        if (within) jacobians[point] -= count * log_scales[point];
+        if (std::abs(score) < far / 2) jacobians[point] -= count * log_scales[point];
       }
     }
   }
 };
 
+// Mixtures by points. `departure` is added for every shape but the normal.
+Matrix log_posterior(const Grid& grid, double departure) {
+  const Rows nodes = positive_rows(grid.counts.rowwise().sum());
+  const Index count = length(nodes);
+  const Index mixtures = family().log_priors.size() / family().normal_values.cols();
+  // The priors and the Jacobians are two more terms of the same product.
+  Matrix terms(family().log_priors.size(), count + 2);
+  for (Index k = 0; k < count; ++k) terms.col(k) = family().log_densities.col(nodes[k]);
+  terms.col(count) = family().log_priors;
+  terms.col(count).tail(terms.rows() - mixtures).array() += departure;
+  terms.col(count + 1).setOnes();
+  Matrix factors(count + 2, Grid::kPoints);
+  factors.topRows(count) = pick_rows(grid.counts, nodes);
+  factors.row(count).setOnes();
+  factors.row(count + 1) = grid.jacobians;
+  return product(terms, factors);
+}
+
 // The chance of lying beyond a score on its side, for a shape with these normal values.
-double chance_beyond(const VectorView& values, double standard, double side) {
-  const auto [node, share] = locate(standard);
+double chance_beyond(const VectorView& values, double standard, double position, double side) {
+  const auto [node, share] = locate(position);
   // Past the last node the normal value goes on rising as it did.
-  const double past = std::max(std::asinh(std::abs(standard)) / kNodeStep - kSideNodes, 0.0);
+  const double past = std::max(std::abs(position) - kSideNodes, 0.0);
   const double normal = values[node] + (share + side * past) * (values[node + 1] - values[node]);
   // No tail is taken to be shorter than a normal one.
   return std::erfc(std::min(side * normal, std::abs(standard)) / std::sqrt(2.0)) / 2;
@@ -198,41 +237,51 @@ double chance_beyond(const VectorView& values, double standard, double side) {
 
 }  // namespace
 
+Tails Shape::tails() const {
+  if (chances.size() == 0) return Tails::normal();
+  const Array& scores = Tails::scores();
+  Array beyond = Array::Zero(scores.size());
+  for (const Index k : positive_rows(chances)) {
+    const Array standard = (scores - centres[k]) * std::exp(-log_scales[k]);
+    const Array positions = positions_of(standard);
+    const VectorView values = family().normal_values.col(k);
+    for (Index i = 0; i < scores.size(); ++i) {
+      beyond[i] +=
+          chances[k] * chance_beyond(values, standard[i], positions[i], scores[i] > 0 ? 1 : -1);
+    }
+  }
+  return Tails::from_chances(beyond);
+}
+
 Shape learn_shape(const Vector& scores, const Vector& mass, double rows) {
-  static const Family family;
   const double row_worth = std::min(rows, kMostEvidence) / mass.sum();
   const Grid grid(scores, row_worth * mass);
-  const Index shapes = family.normal_values.cols();
-  const Index mixtures = family.log_priors.size() / shapes;
-  Matrix posterior = product(family.log_densities, grid.counts);
-  posterior = (posterior.colwise() + family.log_priors).rowwise() + grid.jacobians.transpose();
-  posterior.bottomRows(posterior.rows() - mixtures).array() += std::log(departure_credit(rows));
-  const double top = posterior.maxCoeff();
+  const Index shapes = family().normal_values.cols();
+  const Index mixtures = family().log_priors.size() / shapes;
+  const Matrix posterior = log_posterior(grid, std::log(departure_credit(rows)));
+  // A column for each shape at each point.
+  const Eigen::Map<const Matrix> blocks(posterior.data(), mixtures, shapes * Grid::kPoints);
+  const Vector tops = blocks.colwise().maxCoeff();
+  const double top = tops.maxCoeff();
   Array weights = Array::Zero(shapes);
   Array centres = weights;
   Array log_scales = weights;
-  for (Index point = 0; point < Grid::kPoints; ++point) {
-    for (Index row = 0; row < posterior.rows(); ++row) {
-      if (posterior(row, point) < top - 16) continue;
-      const double weight = std::exp(posterior(row, point) - top);
-      weights[row / mixtures] += weight;
-      centres[row / mixtures] += weight * grid.centres[point];
-      log_scales[row / mixtures] += weight * grid.log_scales[point];
+  Array terms(mixtures);
+  for (Index block = 0; block < blocks.cols(); ++block) {
+    if (tops[block] < top - kNegligible) continue;
+    Index count = 0;
+    for (Index k = 0; k < mixtures; ++k) {
+      terms[count] = blocks(k, block) - top;
+      count += static_cast<Index>(terms[count] >= -kNegligible);
     }
+    simd::loops().exp(terms.data(), count);
+    const double weight = terms.head(count).sum();
+    weights[block % shapes] += weight;
+    centres[block % shapes] += weight * grid.centres[block / shapes];
+    log_scales[block % shapes] += weight * grid.log_scales[block / shapes];
   }
   // For the normal shape the scores are standard already.
   centres[0] = log_scales[0] = 0;
-  const Array factors = (-log_scales / weights).exp();
-  centres /= weights;
-  const Rows possible = positive_rows(weights);
-  const Tails tails([&](double score) {
-    double chance = 0;
-    for (const Index k : possible) {
-      chance += weights[k] * chance_beyond(family.normal_values.col(k),
-                                           (score - centres[k]) * factors[k], score > 0 ? 1 : -1);
-    }
-    return chance / weights.sum();
-  });
 
   double log_likelihood = (top + std::log(weights.sum())) / row_worth;
   const double far = score_at(kNodes - 1);
@@ -241,7 +290,7 @@ Shape learn_shape(const Vector& scores, const Vector& mass, double rows) {
     log_likelihood +=
         mass[i] * std::log(error_densities(std::abs(scores[i]))[2] / error_densities(far)[2]);
   }
-  return {tails, log_likelihood};
+  return {weights / weights.sum(), centres / weights, log_scales / weights, log_likelihood};
 }
 
 }  // namespace svrtrim

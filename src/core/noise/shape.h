@@ -18,8 +18,14 @@ constexpr double kWorkingScale = 0.901;
 inline double departure_credit(double rows) { return 1 / (1 + (25 / rows) * (25 / rows)); }
 
 struct Shape {
-  Tails tails;
-  double log_likelihood;  // Of the scores, averaged over the shapes and the errors.
+  // For each member: its posterior chance, and the centre and scale that go with it.
+  Array chances;
+  Array centres;
+  Array log_scales;
+  double log_likelihood = -kInfinity;  // Of the scores, averaged over the shapes and the errors.
+
+  // Normal if nothing was learnt.
+  Tails tails() const;
 };
 
 // `scores` may include wrong rows. With these masses they are worth `rows` independent ones.

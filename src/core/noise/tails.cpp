@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/simd/functions.h"
+
 namespace svrtrim {
 namespace {
 
@@ -12,6 +14,12 @@ constexpr Index kLevels = 20;
 constexpr double kLevelStep = 0.04;  // In the root of the doubt.
 
 double encode(double chance) { return std::log(-std::log(std::clamp(chance, 1e-300, 0.999))); }
+
+// Within the first node, a p-value rises in a straight line to 1.
+double p_near_zero(double p, double size) {
+  const double share = size * std::exp(-kFirstNode);
+  return share < 1 ? 1 - (1 - p) * share : p;
+}
 
 double log_size_at(Index node) { return kFirstNode + kNodeStep * as_real(node); }
 
@@ -23,7 +31,7 @@ double likeliest_shift(Index node, double df) {
 // Straight between the nodes, and on beyond the last.
 template <typename Entry>
 double interpolate(double log_size, Entry entry) {
-  const double position = std::fmax((log_size - kFirstNode) / kNodeStep, 0.0);
+  const double position = std::max(0.0, (log_size - kFirstNode) / kNodeStep);
   const auto node = static_cast<Index>(std::min(position, as_real(Tails::kNodes - 2)));
   const double low = entry(node);
   return low + (position - as_real(node)) * (entry(node + 1) - low);
@@ -35,64 +43,106 @@ Tails::Tails(const Matrix& table) : table_(Matrix::Constant(kNodes, 2 * kLevels,
   table_.leftCols(2) = table;
 }
 
-Tails::Tails(const std::function<double(double)>& beyond)
-    : Tails(Matrix(Matrix::NullaryExpr(kNodes, 2, [&](Index node, Index side) {
-        const double size = std::exp(log_size_at(node));
-        return encode(beyond(side == 0 ? -size : size));
-      }))) {}
+Tails Tails::from_chances(const Array& beyond) {
+  const Array codes = log_of(-log_of(beyond.max(1e-300).min(0.999)));
+  return Tails(Eigen::Map<const Matrix>(codes.data(), kNodes, 2));
+}
+
+const Array& Tails::scores() {
+  static const Array scores = Array::NullaryExpr(2 * kNodes, [](Index k) {
+    return (k < kNodes ? -1 : 1) * std::exp(log_size_at(k % kNodes));
+  });
+  return scores;
+}
 
 Tails Tails::normal() {
-  static const Matrix table =
-      Tails([](double score) { return std::erfc(std::abs(score) / std::sqrt(2.0)) / 2; }).table();
+  static const Matrix table = Matrix::NullaryExpr(kNodes, 2, [](Index node, Index /*side*/) {
+    return encode(std::erfc(std::exp(log_size_at(node)) / std::sqrt(2.0)) / 2);
+  });
   return Tails(table);
 }
 
-// Averages over the log of the ratio of the estimated scale to the true one, whose distribution is
+// A grid for the log of the ratio of the estimated scale to the true one, whose distribution is
 // about `width` wide. A far score comes mostly of a small ratio, with a log above `lowest`.
-template <typename LogWeight>
-double Tails::blurred(Index node, Index side, double width, double lowest,
-                      LogWeight log_weight) const {
-  const double from = lowest - 5 * width;
-  const double step = std::max(width, (4 * width - from) / 40);
-  double chance = 0;
-  double total = 0;
-  for (double shift = from; shift < 4 * width; shift += step) {
-    const double weight = std::exp(log_weight(shift));
-    const double code =
-        interpolate(log_size_at(node) + shift, [&](Index k) { return table_(k, side); });
-    chance += weight * std::exp(-std::exp(code));
-    total += weight;
+struct Tails::Blur {
+  static constexpr int kMostPoints = 42;
+  using Points = Eigen::Array<double, Eigen::Dynamic, 1, 0, kMostPoints>;
+
+  Blur(double width, double lowest) : shifts(kMostPoints) {
+    const double from = lowest - 5 * width;
+    const double step = std::max(width, (4 * width - from) / 40);
+    Index count = 0;
+    for (double shift = from; shift < 4 * width && count < kMostPoints; shift += step) {
+      shifts[count++] = shift;
+    }
+    shifts.conservativeResize(count);
   }
-  return encode(chance / total);
+
+  static Points exp(Points values) {
+    simd::loops().exp(values.data(), values.size());
+    return values;
+  }
+
+  Points shifts;
+  Points weights;
+};
+
+// The chance beyond a node, averaged over the grid.
+double Tails::blurred(Index node, Index side, const Blur& blur) const {
+  const Blur::Points codes = blur.shifts.unaryExpr([&](double shift) {
+    return interpolate(log_size_at(node) + shift, [&](Index k) { return table_(k, side); });
+  });
+  return (blur.weights * Blur::exp(-Blur::exp(codes))).sum() / blur.weights.sum();
 }
 
 Tails Tails::studentised(double df) const {
-  return Tails(Matrix(Matrix::NullaryExpr(kNodes, 2, [&](Index node, Index side) {
-    return blurred(node, side, std::sqrt(0.5 / df), likeliest_shift(node, df),
-                   [&](double shift) { return df * (shift - 0.5 * std::expm1(2 * shift)); });
-  })));
+  const bool symmetric = table_.col(0) == table_.col(1);
+  Array beyond(2 * kNodes);
+  for (Index node = 0; node < kNodes; ++node) {
+    Blur blur(std::sqrt(0.5 / df), likeliest_shift(node, df));
+    blur.weights = Blur::exp(df * (blur.shifts - 0.5 * (Blur::exp(2 * blur.shifts) - 1)));
+    beyond[node] = blurred(node, 0, blur);
+    beyond[kNodes + node] = symmetric ? beyond[node] : blurred(node, 1, blur);
+  }
+  return from_chances(beyond);
 }
 
 double Tails::entry(Index node, Index side, Index level) const {
   double& value = table_(node, 2 * level + side);
   if (value < kInfinity) return value;
   const double width = kLevelStep * as_real(level);
-  return value = blurred(node, side, width, likeliest_shift(node, 0.5 / (width * width)),
-                         [&](double shift) { return -0.5 * std::pow(shift / width, 2); });
+  Blur blur(width, likeliest_shift(node, 0.5 / (width * width)));
+  blur.weights = Blur::exp(-0.5 * (blur.shifts / width).square());
+  return value = encode(blurred(node, side, blur));
+}
+
+inline double Tails::code_at(double score, double log_size, double doubt) const {
+  const auto side = static_cast<Index>(score > 0);
+  const double position =
+      doubt > 0 ? std::min(std::sqrt(doubt) / kLevelStep, as_real(kLevels - 1)) : 0;
+  const Index level = std::min(static_cast<Index>(position), kLevels - 2);
+  const double share = position - as_real(level);
+  const auto known = [&](Index node, Index at) {
+    const double value = table_(node, 2 * at + side);
+    return value < kInfinity ? value : entry(node, side, at);
+  };
+  return interpolate(log_size, [&](Index node) {
+    return (1 - share) * known(node, level) + share * known(node, level + 1);
+  });
 }
 
 double Tails::p_value(double score, double doubt) const {
-  const Index side = score > 0 ? 1 : 0;
-  const double position =
-      std::fmin(std::sqrt(std::fmax(doubt, 0.0)) / kLevelStep, as_real(kLevels - 1));
-  const Index level = std::min(static_cast<Index>(position), kLevels - 2);
-  const double share = position - as_real(level);
-  const double log_size = std::log(std::clamp(std::abs(score), 1e-300, 1e300));
-  const double code = interpolate(log_size, [&](Index node) {
-    return (1 - share) * entry(node, side, level) + share * entry(node, side, level + 1);
-  });
-  const double p = std::min(2 * std::exp(-std::exp(code)), 1.0);
-  return log_size < kFirstNode ? 1 - (1 - p) * std::exp(log_size - kFirstNode) : p;
+  const double size = std::clamp(std::abs(score), 1e-300, 1e300);
+  const double code = code_at(score, std::log(size), doubt);
+  return p_near_zero(std::min(2 * std::exp(-std::exp(code)), 1.0), size);
+}
+
+Array Tails::p_values(const Array& scores, const Array& doubts) const {
+  Array values = log_of(scores.abs().max(1e-300).min(1e300));
+  for (Index i = 0; i < values.size(); ++i) values[i] = code_at(scores[i], values[i], doubts[i]);
+  values = (2 * exp_of(-exp_of(values))).min(1.0);
+  return values.binaryExpr(scores.abs(),
+                           [](double p, double size) { return p_near_zero(p, size); });
 }
 
 double Tails::cutoff(double side, double p, double doubt) const {

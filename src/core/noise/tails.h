@@ -1,8 +1,6 @@
 // The chance that a good row's score lies as far out as a given one.
 #pragma once
 
-#include <functional>
-
 #include "core/types.h"
 
 namespace svrtrim {
@@ -11,10 +9,11 @@ class Tails {
  public:
   static constexpr Index kNodes = 64;
 
-  // From the chance of lying beyond a score, on that score's side.
-  explicit Tails(const std::function<double(double)>& beyond);
   // From table().
   explicit Tails(const Matrix& table);
+  // From the chance of lying beyond each of the scores(), on that score's side.
+  static Tails from_chances(const Array& beyond);
+  static const Array& scores();
   static Tails normal();
 
   Matrix table() const { return table_.leftCols(2); }
@@ -25,12 +24,15 @@ class Tails {
   // Two-sided. `doubt` is the variance of a further, normal error in the log of the row's scale.
   // Not for several threads at once.
   double p_value(double score, double doubt) const;
+  Array p_values(const Array& scores, const Array& doubts) const;
   // The score on one side, 1 or -1, that has this p-value.
   double cutoff(double side, double p, double doubt) const;
 
  private:
-  template <typename LogWeight>
-  double blurred(Index node, Index side, double width, double lowest, LogWeight log_weight) const;
+  struct Blur;
+
+  double blurred(Index node, Index side, const Blur& blur) const;
+  double code_at(double score, double log_size, double doubt) const;
   double entry(Index node, Index side, Index level) const;
 
   // log(-log(chance)), which a normal tail makes nearly straight in the log of the score. There is

@@ -118,7 +118,7 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
 
   const CurveBasis basis(x, model.intercept, curve, detector.landmarks);
   const Smoother smoother(basis.design, y, curve.ridge * basis.penalty(), runtime);
-  const Inliers inliers = find_inliers({sample, smoother, mass, far, coded}, start, blank);
+  const Inliers inliers = find_inliers({sample, smoother, mass, far, coded, runtime}, start, blank);
   detector.theta = inliers.fit.theta;
   detector.typical_scale = inliers.typical_scale;
   detector.transform = inliers.typical_scale * inliers.fit.transform;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <optional>
 #include <utility>
 
 #include "core/data/quantiles.h"
+#include "core/simd/functions.h"
 
 namespace svrtrim {
 namespace {
@@ -16,63 +19,97 @@ constexpr double kSettledShare = 0.002;
 // The log of odds of 100.
 constexpr double kNearlyAsLikely = 4.6;
 
+// Fewer rows are searched sooner than a thread wakes.
+constexpr Index kFewestSharedRows = 200;
+
+// What a refit leaves for the choice of rows.
+struct Refit {
+  Array log_scales;  // That gave the weights.
+  Array leverages;
+  Array variances;  // Of the fit without each row, in units of that row's noise.
+  double change;    // In the log scales.
+};
+
 // Refits the inliers, and shows the noise model each row's residual from the fit without it.
-// Returns the size of the change, which is below 1 once it has settled.
-double refit(const InlierSearch& search, Inliers& state, bool hold_rows = false) {
-  const Array scales = state.noise.scales();
+Refit refit(const InlierSearch& search, Inliers& state) {
+  Array log_scales = state.noise.log_scales();
   const Array inside = state.rows.cast<double>();
-  state.typical_scale = std::exp((inside * scales.log()).sum() / inside.sum());
-  const Array weights = inside * (state.typical_scale / scales).square();
+  const double typical = (inside * log_scales).sum() / inside.sum();
+  state.typical_scale = std::exp(typical);
+  const Array precisions = exp_of(2 * (typical - log_scales));
+  const Vector weights = inside * precisions;
   search.smoother.refit(weights, state.fit);
-  const Array others = (1 - weights * state.fit.variance.array()).max(1e-12);
+  const Array others = (1 - weights.array() * state.fit.variance.array()).max(1e-12);
   Array residuals = state.fit.residual.array() / others;
-  Array variances = state.fit.variance.array() * std::pow(state.typical_scale, 2) / others;
+  Array variances = state.fit.variance.array() / others;
   // Such a row keeps its residual from the start, which is all that can bring its level back in.
-  state.unsupported = !search.far && Flags::Constant(scales.size(), !search.smoother.penalised()) &&
-                      variances > std::pow(kUninformative, 2) * scales.square();
-  residuals = state.unsupported.select(state.fit.residual, residuals);
-  variances = state.unsupported.select(0, variances);
-  const double change = state.noise.fit_spread(residuals, variances, !state.unsupported,
-                                               search.table.y() - state.fit.residual);
-  if (hold_rows) return change / kSettledScale;
+  state.unsupported = !search.far && Flags::Constant(inside.size(), !search.smoother.penalised()) &&
+                      variances * precisions > std::pow(kUninformative, 2);
+  if (state.unsupported.any()) {
+    residuals = state.unsupported.select(state.fit.residual, residuals);
+    variances = state.unsupported.select(0, variances);
+  }
+  const double change =
+      state.noise.fit_spread(residuals, variances * std::pow(state.typical_scale, 2),
+                             !state.unsupported, search.table.y() - state.fit.residual);
+  return {std::move(log_scales), 1 - others, variances * precisions, change};
+}
+
+// Takes the rows that seem good after a refit. Returns the size of the change in both, which is
+// below 1 once they have settled.
+double choose_rows(const InlierSearch& search, const Refit& last, Inliers& state) {
   state.noise.weigh_rows();
   // The coefficients are integrated out, which rewards a tight fit less than its maximum would.
-  state.evidence = ((1 - others) * scales.log()).sum();
+  state.evidence = (last.leverages * last.log_scales).sum();
   // A far row may join only if the others could have contradicted it. From a far cluster that is
   // mostly off the fit, one row near it by chance would draw in the rest.
   const Flags good = state.noise.good() > 0.5;
   const bool far_agree = 2 * (good && search.far).count() > search.far.count();
-  const Flags next =
-      good && (!search.far || variances < (far_agree ? kUninformative : 0) * scales.square());
+  const Flags next = good && (!search.far || last.variances < (far_agree ? kUninformative : 0));
   const double moved = as_real((next != state.rows).count()) / as_real(next.size());
   if (next.any()) state.rows = next;
-  return std::max(change / kSettledScale, moved / kSettledShare);
+  return std::max(last.change / kSettledScale, moved / kSettledShare);
 }
 
-// Errors often come in runs, and so lie together in the predictors. This is how much likelier that
-// makes them than one rate everywhere does.
-double clustering_gain(const InlierSearch& search, const Array& good) {
-  const Array wrong = search.far.select(0, 1 - good);
-  const double rate = search.mass.dot(wrong.matrix()) / search.mass.sum();
-  if (wrong.sum() < 2) return 0;
-  const Covariates covariates(search.table, nullptr);
-  const Variables& variables = covariates.all;
-  const EffectPrior prior{0.5 / as_real(length(variables) - 1), 0.3, 0, 0, 1};
-  AdditiveFit logit(variables, std::vector(variables.size(), prior), wrong.size());
-  logit.shift(std::log(rate / (1 - rate)));
-  for (int step = 0; step < 4; ++step) {
-    const Array chance = 1 / (1 + (-logit.mean()).exp());
-    const Array precision = (chance * (1 - chance)).max(rate / 2);
-    logit.sweep(logit.mean() + (wrong - chance) / precision, precision);
+// Errors often come in runs, and so lie together in the predictors.
+class Clustering {
+ public:
+  explicit Clustering(const InlierSearch& search) : search_(search) {}
+
+  // How much likelier that makes them than one rate everywhere does.
+  double gain(const Array& good) {
+    const Array wrong = search_.far.select(0, 1 - good);
+    const double rate = search_.mass.dot(wrong.matrix()) / search_.mass.sum();
+    if (wrong.sum() < 2) return 0;
+    const double usual = std::log(rate / (1 - rate));
+    AdditiveFit logit = unfitted();
+    logit.shift(usual);
+    for (int step = 0; step < 4; ++step) {
+      const Array chance = 1 / (1 + exp_of(-logit.mean()));
+      const Array precision = (chance * (1 - chance)).max(rate / 2);
+      logit.sweep(logit.mean() + (wrong - chance) / precision, precision);
+    }
+    const Array odds =
+        Array::NullaryExpr(wrong.size(), [&](Index i) { return logit.left_out(i).mean; });
+    const Vector gains = wrong * (odds - usual) - log_of(1 + exp_of(odds)) - std::log1p(-rate);
+    return std::max(search_.mass.dot(gains) - logit.complexity(), 0.0);
   }
-  double gain = -logit.complexity();
-  for (Index i = 0; i < wrong.size(); ++i) {
-    const double odds = logit.left_out(i).mean;
-    gain += search.mass[i] * (wrong[i] * (odds - std::log(rate / (1 - rate))) -
-                              std::log1p(std::exp(odds)) - std::log1p(-rate));
+
+ private:
+  // Every account shares its knots.
+  const AdditiveFit& unfitted() {
+    const std::lock_guard<std::mutex> guard(lock_);
+    if (unfitted_) return *unfitted_;
+    const Covariates covariates(search_.table, nullptr);
+    const Variables& variables = covariates.all;
+    const EffectPrior prior{0.5 / as_real(length(variables) - 1), 0.3, 0, 0, 1};
+    return unfitted_.emplace(variables, std::vector(variables.size(), prior), search_.mass.size());
   }
-  return std::max(gain, 0.0);
-}
+
+  const InlierSearch& search_;
+  std::mutex lock_;
+  std::optional<AdditiveFit> unfitted_;
+};
 
 // Takes these rows to be good, but for the grossest.
 Inliers begin(const InlierSearch& search, Inliers state, const Flags& good) {
@@ -86,36 +123,40 @@ Inliers begin(const InlierSearch& search, Inliers state, const Flags& good) {
   return state;
 }
 
-// Refits until nothing moves, and weighs the evidence for the result.
+// Refits until nothing moves.
 Inliers settle(const InlierSearch& search, Inliers state) {
-  const Index rows = state.rows.size();
-  for (int step = 0; step < kMostRefits && refit(search, state) > 1;) ++step;
-  const Explained explained = state.noise.finish();
-  state.model = explained.noise;
-  state.evidence += explained.log_likelihood;
+  for (int step = 0; step < kMostRefits; ++step) {
+    if (!(choose_rows(search, refit(search, state), state) > 1)) break;
+  }
+  return state;
+}
+
+// Completes the evidence for a settled account.
+void weigh(const InlierSearch& search, Clustering& clustering, Inliers& state) {
+  state.shape = state.noise.shape();
+  state.evidence += state.shape.log_likelihood;
   // Half the rows are good by assumption, however tight a smaller set may be.
-  if (2 * without(search.mass, !state.rows && !search.far).sum() < as_real(rows)) {
+  if (2 * without(search.mass, !state.rows && !search.far).sum() < as_real(state.rows.size())) {
     state.evidence -= 1e100;
   }
-  state.evidence += clustering_gain(search, state.noise.good());
-  return state;
+  state.evidence += clustering.gain(state.noise.good());
 }
 
 // A large sample would take an unsettled fit for skewed noise, so the fit and the spread go on
 // until they move by a third of their sampling error. The rows stay, or a wider spread could draw
 // in a crowd of errors one by one.
 void polish(const InlierSearch& search, Inliers& state) {
-  const double closely = 1 / (3 * std::sqrt(as_real(state.rows.size())) * kSettledScale);
-  if (closely > 0.5) return;
-  for (int step = 0; step < kMostRefits && refit(search, state, true) > closely;) ++step;
-  state.model = state.noise.finish().noise;
+  const double closely = 1 / (3 * std::sqrt(as_real(state.rows.size())));
+  if (closely > kSettledScale / 2) return;
+  for (int step = 0; step < kMostRefits && refit(search, state).change > closely;) ++step;
+  state.shape = state.noise.shape();
 }
 
 // In a small sample even one gross error widens the scale enough to hide in it.
-Inliers without_worst(const InlierSearch& search, Inliers state) {
-  refit(search, state);
+Inliers without_worst(const InlierSearch& search, Inliers state, const Noise& blank) {
+  choose_rows(search, refit(search, state), state);
   const auto size = [&](Index i) {
-    return state.rows[i] ? std::abs(state.model.score(state.noise.residual(i))) : 0;
+    return state.rows[i] ? std::abs(blank.score(state.noise.residual(i))) : 0;
   };
   Index worst = 0;
   Array(Array::NullaryExpr(state.rows.size(), size)).maxCoeff(&worst);
@@ -152,25 +193,43 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
   const Index rows = fit.residual.size();
   const Flags eligible = !search.far && !search.coded;
   const Vector fitted = search.table.y() - fit.residual;
-  Inliers fresh{fit,
-                {search.table, fitted, search.mass, search.far, blank},
-                eligible,
-                Flags::Zero(rows),
-                Flags::Zero(rows),
-                blank};
-  const Inliers wide = settle(search, without_worst(search, begin(search, fresh, eligible)));
-  fresh.noise.plain = true;
-  const Inliers plain = settle(search, begin(search, fresh, tight_rows(search, fit, blank)));
-  Inliers tight = plain;
-  tight.noise.plain = false;
-  tight = settle(search, std::move(tight));
+  const Inliers fresh{fit,
+                      {search.table, fitted, search.mass, search.far, blank},
+                      eligible,
+                      Flags::Zero(rows),
+                      Flags::Zero(rows)};
+  Clustering clustering(search);
+  Inliers wide = fresh;
+  Inliers plain = fresh;
+  Inliers tight = fresh;
+  const auto from_all = [&] {
+    wide = settle(search, without_worst(search, begin(search, std::move(wide), eligible), blank));
+    weigh(search, clustering, wide);
+  };
+  const auto from_half = [&] {
+    plain.noise.plain = true;
+    plain = settle(search, begin(search, std::move(plain), tight_rows(search, fit, blank)));
+    tight = plain;
+    tight.noise.plain = false;
+    tight = settle(search, std::move(tight));
+    weigh(search, clustering, tight);
+  };
+  (rows >= kFewestSharedRows ? search.runtime : search.runtime.nested()).parallel(2, [&](Index k) {
+    k == 0 ? from_all() : from_half();
+  });
 
-  Inliers best = merit(tight) > merit(wide) + 1e-3 ? tight : wide;
-  for (const Inliers* other : {&plain, &std::as_const(tight)}) {
-    if (other->evidence < best.evidence - kNearlyAsLikely) continue;
-    best.doubted = best.doubted || (best.rows && !other->rows);
+  Inliers best = merit(tight) > merit(wide) + 1e-3 ? tight : std::move(wide);
+  const auto doubt = [&](const Inliers& other) {
+    if (other.evidence < best.evidence - kNearlyAsLikely) return;
+    best.doubted = best.doubted || (best.rows && !other.rows);
+  };
+  doubt(tight);
+  if ((best.rows && !plain.rows && !best.doubted).any()) {
+    weigh(search, clustering, plain);
+    doubt(plain);
   }
   polish(search, best);
+  best.model = best.noise.model(best.shape);
   return best;
 }
 

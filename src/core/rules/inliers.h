@@ -19,7 +19,8 @@ struct Inliers {
   Flags rows;
   Flags unsupported;  // No inlier but itself bears on its fitted value.
   Flags doubted;      // Inliers here, but not in another account that is nearly as likely.
-  Noise model;
+  Shape shape = {};
+  Noise model = {};  // Only the account that stands is given one.
   double typical_scale = 1;
   double evidence = -kInfinity;
 };
@@ -27,9 +28,10 @@ struct Inliers {
 struct InlierSearch {
   const Table& table;
   const LeastSquares& smoother;
-  Vector mass;  // Each row's weight in the vote, with a mean of 1.
-  Flags far;    // In the predictors.
-  Flags coded;  // The response is a missing-value code.
+  Vector mass;             // Each row's weight in the vote, with a mean of 1.
+  Flags far;               // In the predictors.
+  Flags coded;             // The response is a missing-value code.
+  const Runtime& runtime;  // The smoother may be called on two of its threads at once.
 };
 
 // `blank` holds the step and the rounding.

@@ -25,6 +25,12 @@ Rows concentrated_columns(const Columns& x) {
   const Rows rows = sample_rows(Vector::Ones(x.rows), kSampleRows);
   return rows_where(x.cols(), [&](Index j) {
     const Vector values = pick(x.col(j), rows);
+    // A value that fills half the rows has two of them among some three in a row.
+    const Index count = values.size() - 2;
+    const auto ties = [&](Index a, Index b) {
+      return (values.segment(a, count).array() == values.segment(b, count).array()).any();
+    };
+    if (count > 3 && !ties(0, 1) && !ties(1, 2) && !ties(0, 2)) return false;
     const auto share_at = [&](double share) {
       return (values.array() == quantile(values, share)).count();
     };
@@ -62,8 +68,11 @@ RobustDistance::RobustDistance(const Table& table, const Vector& weights, const 
     distances /= inflation;
     transform /= std::sqrt(inflation);
   };
+  Vector inside = Vector::Zero(n);
   const auto fit_within = [&](double limit) {
-    const Vector inside = (distances.array() <= limit * (1 + 1e-9)).cast<double>();
+    const Vector next = (distances.array() <= limit * (1 + 1e-9)).cast<double>();
+    if (next == inside) return;
+    inside = next;
     centre = sample.transpose() * (inside / inside.sum());
     const StandardisedColumns centred(points, {centre, spread});
     transform = spread.cwiseInverse().asDiagonal() *

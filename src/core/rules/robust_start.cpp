@@ -1,11 +1,12 @@
 #include "core/rules/robust_start.h"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
+#include "core/linear/cholesky.h"
 #include "core/linear/linear_solver.h"
 #include "core/linear/passes.h"
 #include "core/simd/products.h"
@@ -15,18 +16,25 @@ namespace {
 
 constexpr Index kSampleRows = 600;
 constexpr Index kFinalists = 8;
+// Products this small take less time than any way to share them out, or to update them.
+constexpr Index kFewColumns = 100;
+constexpr Index kFewRows = 100;
 // In robust standard deviations of one column: far in a sample of any size.
 constexpr double kWild = 30;
 
 struct Candidate {
   Vector theta;
   double objective = kInfinity;
+  Vector weights = {};   // Of the last step,
+  Matrix products = {};  // and the columns' products under them.
 };
 
 class Trimmer {
  public:
-  Trimmer(Matrix z, Vector y, Vector weights)
+  Trimmer(Matrix z, Vector y, Vector weights, const Runtime& runtime)
       : z_(std::move(z)),
+        features_(z_),
+        runtime_(runtime),
         y_(std::move(y)),
         weights_(std::move(weights)),
         equal_weights_(weights_.minCoeff() == weights_.maxCoeff()),
@@ -38,16 +46,21 @@ class Trimmer {
     const Index p = z_.cols();
     Candidate start{Vector::Zero(p)};
     Matrix directions(p, p);
+    Vector row(p);
+    Vector loadings(p);
     Index rank = 0;
     for (Index draw = 0; draw < 6 * p + 20 && rank < p; ++draw) {
       const Index i = hashed_below(z_.rows(), draw, 100 + stream);
-      const Vector row = z_.row(i).transpose();
-      const Vector fresh =
-          row - directions.leftCols(rank) * (directions.leftCols(rank).transpose() * row);
+      row = z_.row(i).transpose();
+      loadings.setZero();
+      add_cross(directions.leftCols(rank), row, loadings.head(rank));
+      auto fresh = directions.col(rank);
+      multiply_into(directions.leftCols(rank), loadings.head(rank), fresh);
+      fresh = row - fresh;
       const double length = fresh.norm();
       if (!(length > 1e-6 * row.norm())) continue;
-      directions.col(rank) = fresh / length;
-      start.theta += directions.col(rank) * ((y_[i] - row.dot(start.theta)) / length);
+      fresh /= length;
+      start.theta += fresh * ((y_[i] - row.dot(start.theta)) / length);
       ++rank;
     }
     return start;
@@ -58,7 +71,7 @@ class Trimmer {
   Candidate absolute() const {
     Candidate start{Vector::Zero(z_.cols())};
     for (int step = 0; step < 10; ++step) {
-      const Vector residual = y_ - product(z_, start.theta);
+      const Vector residual = residuals(start);
       const double small = 0.3 * quantile(residual.cwiseAbs(), 0.5) + 1e-12;
       move(start, residual, weights_.array() * small / residual.array().abs().max(small));
     }
@@ -68,29 +81,73 @@ class Trimmer {
   // Refits to the best-fitting half, up to `steps` times, and scores the result.
   void concentrate(Candidate& candidate, int steps) const {
     for (int step = 0;; ++step) {
-      const Vector residual = y_ - product(z_, candidate.theta);
-      const Vector size = residual.cwiseAbs();
+      const Vector residual = residuals(candidate);
+      const auto size = residual.cwiseAbs();
       const double limit =
           equal_weights_ ? quantile(size, share_) : weighted_quantile(size, weights_, share_);
-      const Vector inside = without(weights_, !(size.array() <= limit * (1 + 1e-9) + 1e-13));
+      Vector inside(size.size());
+      // With no branch, since half the rows are inside.
+      for (Index i = 0; i < size.size(); ++i) {
+        inside[i] = weights_[i] * static_cast<int>(size[i] <= limit * (1 + 1e-9) + 1e-13);
+      }
       const double objective = inside.dot(size.cwiseMin(limit).cwiseAbs2()) / inside.sum();
       const bool settled = step > 0 && !(objective < (1 - 1e-6) * candidate.objective);
       candidate.objective = std::isnan(objective) ? kInfinity : objective;
       if (settled || step == steps) return;
-      move(candidate, residual, inside);
+      move(candidate, residual, std::move(inside));
     }
   }
 
  private:
-  void move(Candidate& candidate, const Vector& residual, const Vector& weights) const {
-    const Matrix weighted = weights.asDiagonal() * z_;
-    Matrix products = cross(weighted, z_);
+  Vector residuals(const Candidate& candidate) const {
+    Vector values(y_.size());
+    multiply_into(z_, candidate.theta, values);
+    values = y_ - values;
+    return values;
+  }
+
+  // Of the rows with a positive weight.
+  Matrix products(const Vector& weights) const {
+    if (z_.cols() > kFewColumns) return gram(features_, weights, runtime_);
+    Rows rows(weights.size() + 1);
+    Index count = 0;
+    for (Index i = 0; i < weights.size(); count += static_cast<Index>(weights[i++] > 0)) {
+      rows[count] = i;
+    }
+    rows.resize(count);
+    Matrix scaled = pick_rows(z_, rows);
+    Vector roots = pick(weights, rows);
+    roots = roots.cwiseSqrt();
+    scaled.array().colwise() *= roots.array();
+    Matrix sums = Matrix::Zero(z_.cols(), z_.cols());
+    simd::loops().add_cross(panel(scaled), panel(scaled), true, sums.data(), sums.rows());
+    sums.triangularView<Eigen::StrictlyLower>() = sums.transpose();
+    return sums;
+  }
+
+  void move(Candidate& candidate, const Vector& residual, Vector weights) const {
+    // After the first steps, few rows change sides.
+    if (candidate.weights.size() > 0 &&
+        4 * (weights.array() != candidate.weights.array()).count() < weights.size() - kFewRows) {
+      candidate.products += products((weights - candidate.weights).cwiseMax(0));
+      candidate.products -= products((candidate.weights - weights).cwiseMax(0));
+    } else {
+      candidate.products = products(weights);
+    }
     // A trace of damping leaves alone the coefficients that these rows say nothing about.
-    products.diagonal().array() += 1e-12 * (products.diagonal().array() + weights.sum());
-    candidate.theta += products.ldlt().solve(Vector(cross(weighted, residual)));
+    Matrix damped = candidate.products;
+    damped.diagonal().array() += 1e-12 * (damped.diagonal().array() + weights.sum());
+    Vector pull = Vector::Zero(z_.cols());
+    add_cross(z_, Vector(weights.cwiseProduct(residual)), pull);
+    Cholesky system;
+    if (system.factor(std::move(damped), &runtime_))
+      candidate.theta += system.solve(std::move(pull));
+    candidate.weights = std::move(weights);
   }
 
   Matrix z_;
+  StandardisedColumns features_;
+  const Runtime& runtime_;
   Vector y_;
   Vector weights_;
   bool equal_weights_;
@@ -132,7 +189,8 @@ Vector least_trimmed_squares(const Features& design, const VectorView& y, const 
                            .transform;
   const Index p = basis.cols();
   if (p == 0) return Vector::Zero(design.cols());
-  const Trimmer trimmer(product(sample, basis), pick(y, rows), pick(weights, rows));
+  const Trimmer trimmer(gather(design, rows, runtime, &basis), pick(y, rows), pick(weights, rows),
+                        runtime);
   // Waking a thread on a busy machine can take longer than a small search.
   const Runtime workers = length(rows) * p > 3000 ? runtime : runtime.nested();
   std::vector<Candidate> candidates(start_count(p) + 1);
@@ -166,7 +224,11 @@ Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance&
   if (distance.dimension() > 0 && table.rows() >= 3 * (distance.dimension() + 1)) {
     far = distance.squared(table.x, runtime).array() > chi_squared_cutoff(distance.dimension(), 4);
   }
-  for (Index i = 0; i < far.size(); ++i) far[i] = far[i] || has_wild_value(table.x, scaling, i);
+  for (Index j = 0; j < table.x.cols(); ++j) {
+    const auto sizes = (table.x.col(j).array() - scaling.centre[j]).abs();
+    const double limit = kWild * scaling.spread[j];
+    if (sizes.maxCoeff() > limit) far = far || sizes > limit;
+  }
   return far;
 }
 

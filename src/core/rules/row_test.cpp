@@ -10,6 +10,7 @@ namespace svrtrim {
 namespace {
 
 constexpr Index kRun = 1 << 16;
+constexpr Index kBlock = 512;
 
 }  // namespace
 
@@ -21,7 +22,7 @@ RowTest::RowTest(const Detector& detector, const Table& table, const Runtime& ru
 Verdict RowTest::run(const Vector& weights, const Learnt& own, double level) {
   const Index rows = table_.rows();
   Verdict verdict(rows);
-  verdict.p_values = long_vector(Vector::Ones(rows));
+  verdict.p_values = long_vector(rows);
   std::vector<int> places(rows, -1);
   for (Index k = 0; k < length(own.rows); ++k) places[own.rows[k]] = static_cast<int>(k);
   const Covariates covariates(table_, fitted.data());
@@ -30,11 +31,10 @@ Verdict RowTest::run(const Vector& weights, const Learnt& own, double level) {
   std::vector<std::vector<Candidate>> runs(rows / kRun + 1);
   runtime_.parallel(length(runs), [&](Index run) {
     runtime_.poll();
-    const Context context{covariates, bends, detector_.noise, level, least_score};
-    for (Index i = run * kRun; i < std::min((run + 1) * kRun, rows); ++i) {
-      if (weights[i] == 0) continue;
-      const LeftOut* left_out = places[i] >= 0 ? &own.left_out[places[i]] : nullptr;
-      if (const auto found = score(i, left_out, context, verdict)) runs[run].push_back(*found);
+    const Context context{covariates, bends, own, places, detector_.noise, level, least_score};
+    for (Index first = run * kRun; first < std::min((run + 1) * kRun, rows); first += kBlock) {
+      score(first, weights.segment(first, std::min(kBlock, rows - first)), context, verdict,
+            runs[run]);
     }
   });
   for (Index run = 1; run < length(runs); ++run) {
@@ -44,21 +44,65 @@ Verdict RowTest::run(const Vector& weights, const Learnt& own, double level) {
   return verdict;
 }
 
-std::optional<RowTest::Candidate> RowTest::score(Index i, const LeftOut* left_out,
-                                                 const Context& context, Verdict& verdict) const {
+inline LeftOut RowTest::left_out(Index i, const Context& context) const {
+  if (context.places[i] >= 0) return context.own.left_out[context.places[i]];
+  const double residual = detector_.response.standardise(table_.y()[i]) - fitted[i];
+  return {{residual, variances[i], context.noise.log_scale(context.covariates, i)}, {}};
+}
+
+// Scores a block of rows at once, and examines the few that are not plainly good.
+void RowTest::score(Index first, const VectorView& weights, const Context& context,
+                    Verdict& verdict, std::vector<Candidate>& candidates) const {
+  const Noise& noise = context.noise;
+  const Index rows = weights.size();
+  Array residuals(rows);
+  Array fit_variances(rows);
+  Array log_scales(rows);
+  Array doubts(rows);
+  for (Index k = 0; k < rows; ++k) {
+    const Residual row =
+        weights[k] == 0 ? Residual{0, 1, {}} : left_out(first + k, context).residual;
+    residuals[k] = row.value;
+    fit_variances[k] = row.fit_variance;
+    log_scales[k] = row.log_scale.mean;
+    doubts[k] = row.log_scale.variance;
+  }
+  const Array noise_variances = noise.variances(log_scales);
+  const Array scores = noise.scores(residuals, noise_variances + fit_variances);
+  const Array p_values = noise.tails.p_values(scores, doubts);
+  verdict.scores.segment(first, rows) = scores;
+  verdict.p_values.segment(first, rows) = p_values;
+
+  const Index before = length(candidates);
+  for (Index k = 0; k < rows; ++k) {
+    const Index i = first + k;
+    const bool plainly_good =
+        std::abs(scores[k]) < context.least_score && p_values[k] > context.level &&
+        fit_variances[k] < noise_variances[k] && context.places[i] < 0 && noise.atoms.size() == 0;
+    if (plainly_good || weights[k] == 0) continue;
+    if (const auto found = examine(i, context, verdict)) candidates.push_back(*found);
+  }
+  Candidate* const found = candidates.data() + before;
+  const Index count = length(candidates) - before;
+  const Array normal = noise.normal_tails.p_values(
+      Array::NullaryExpr(count, [&](Index k) { return verdict.scores[found[k].row]; }),
+      Array::NullaryExpr(count, [&](Index k) { return found[k].doubt; }));
+  for (Index k = 0; k < count; ++k) found[k].normal_p = normal[k];
+}
+
+std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& context,
+                                                   Verdict& verdict) const {
   const Noise& noise = context.noise;
   const double y = detector_.response.standardise(table_.y()[i]);
-  const LeftOut row =
-      left_out != nullptr
-          ? *left_out
-          : LeftOut{{y - fitted[i], variances[i], noise.log_scale(context.covariates, i)}, {}};
+  const LeftOut row = left_out(i, context);
   const Residual& residual = row.residual;
   const double doubt = residual.log_scale.variance;
   const bool atom = is_among(y, noise.atoms, noise.rounding);
+  double& score = verdict.scores[i];
+  double& p = verdict.p_values[i];
+  if (atom) p = 1;
   // A fit that passes beyond a floor or a ceiling agrees with the rows on it.
-  const double score = verdict.scores[i] =
-      atom && y * residual.value < 0 ? 0 : noise.score(residual);
-  double& p = verdict.p_values[i] = atom ? 1 : noise.tails.p_value(score, doubt);
+  if (atom && y * residual.value < 0) score = 0;
   Finding& finding = verdict.findings[i];
   if (residual.fit_variance > kUninformative * noise.variance(residual)) {
     // So far a row would decide a slope alone. A wild one stands only if its response went with it.
@@ -74,14 +118,13 @@ std::optional<RowTest::Candidate> RowTest::score(Index i, const LeftOut* left_ou
   if (row.unsupported && p > context.level) finding = Finding::kOwnCoefficient;
   if (std::abs(score) < context.least_score && p > context.level) return std::nullopt;
 
-  Candidate candidate{i, noise.normal_tails.p_value(score, doubt), Finding::kOutlier,
-                      atom ? Finding::kSharedValue : Finding::kInTail};
+  Candidate candidate{i, doubt, Finding::kOutlier, atom ? Finding::kSharedValue : Finding::kInTail};
   if (row.unsupported) {
     finding = Finding::kOwnCoefficient;
     candidate.if_flagged = candidate.if_suspect = Finding::kLastOfLevel;
   } else if (!atom && !detector_.bend.terms.empty()) {
     const Estimate bend =
-        left_out != nullptr ? row.bend : detector_.bend.at(context.bend_covariates, i);
+        context.places[i] >= 0 ? row.bend : detector_.bend.at(context.bend_covariates, i);
     const double straight = noise.score(straightened(residual, bend, detector_.typical_scale));
     p = std::max(p, noise.tails.p_value(straight, doubt));
     if (std::abs(straight) < std::min(kNearestError, std::abs(score) - 1)) {

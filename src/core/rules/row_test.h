@@ -22,21 +22,26 @@ class RowTest {
   // A row that might be flagged.
   struct Candidate {
     Index row;
-    double normal_p;
+    double doubt;
     Finding if_flagged;
     Finding if_suspect;
+    double normal_p = 1;
   };
   // What a thread needs. Its tails fill in as they are used.
   struct Context {
     const Covariates& covariates;
     const Variables& bend_covariates;
+    const Learnt& own;
+    const std::vector<int>& places;  // Of each row in `own`, or -1.
     Noise noise;
     double level;
     double least_score;  // That normal noise could flag.
   };
 
-  std::optional<Candidate> score(Index i, const LeftOut* left_out, const Context& context,
-                                 Verdict& verdict) const;
+  LeftOut left_out(Index i, const Context& context) const;
+  void score(Index first, const VectorView& weights, const Context& context, Verdict& verdict,
+             std::vector<Candidate>& candidates) const;
+  std::optional<Candidate> examine(Index i, const Context& context, Verdict& verdict) const;
   void decide(const std::vector<Candidate>& candidates, Index tests, double level,
               Verdict& verdict);
 
