@@ -49,6 +49,10 @@ cpp_all_finite <- function(x, settings) {
     .Call(`_svrtrim_cpp_all_finite`, x, settings)
 }
 
+cpp_needs_first_order <- function(rows, cols) {
+    .Call(`_svrtrim_cpp_needs_first_order`, rows, cols)
+}
+
 cpp_sample <- function(count, size) {
     .Call(`_svrtrim_cpp_sample`, count, size)
 }

@@ -8,25 +8,30 @@ core_settings <- function(settings, input) {
   control <- settings$control
   kernel <- resolve_rank(settings$kernel, count_used(input$weights, input$x$rows))
   exact_kernel <- kernel$name != "linear" && is.null(kernel$rank)
+  tolerance <- if (exact_kernel) 1e-6 else if (is_first_order(input$frame)) 1e-4 else 1e-8
+  runtime <- quiet_runtime(control)
+  runtime$memory_bytes <- runtime$memory_bytes - held_bytes(input$frame)
   c(
     list(
       kernel = kernel,
       intercept = input$intercept,
-      tolerance = control$tolerance %||% if (exact_kernel) 1e-6 else 1e-8,
+      tolerance = control$tolerance %||% tolerance,
       max_iterations = min(control$max_iterations, 1e15),
       cache_mb = min(control$cache_mb, 500 * control$memory_gb),
       # Only the tests turn screening off, to compare the two solvers.
       screen = control[["screen"]] %||% TRUE
     ),
     settings[setdiff(names(settings), c("kernel", "control"))],
-    quiet_runtime(control)
+    runtime
   )
 }
 
 #' What the core needs for a short job
 #' @param control An `svrtrim_control`.
 #' @noRd
-quiet_runtime <- function(control) list(threads = control$threads, progress = NULL)
+quiet_runtime <- function(control) {
+  list(threads = control$threads, progress = NULL, memory_bytes = 2^30 * control$memory_gb)
+}
 
 #' One thread for a few passes over little data, where waking a second takes longer than the work
 #' @param cells Number: how many values each pass reads.
@@ -59,6 +64,14 @@ as_core_error <- function(expr) {
       abort(
         "data", "The values are too large or too small to compute with. Rescale the response, ",
         "the predictors or `weights`, or use a less extreme `cost`, `gamma` or `degree`."
+      )
+    },
+    "svrtrim::OverMemoryLimit" = function(e) {
+      abort(
+        "memory", "The next step would need another ",
+        count_of(signif(as.double(conditionMessage(e)) / 2^30, 2)), " GB, more than `memory_gb` ",
+        "leaves. Use fewer rows or columns, or raise `memory_gb` in svr_control(). Many tied ",
+        "responses take more memory, unless `loss = \"gaussian\"`."
       )
     },
     "std::bad_alloc" = function(e) {

@@ -4,6 +4,7 @@
 #' @param weight_type String.
 #' @noRd
 core_table <- function(input, response, weight_type = "sampling") {
+  input$x <- working_columns(input$x)
   variables <- typed_variables(input$frame, input$x)
   roles <- input$roles
   list(

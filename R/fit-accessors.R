@@ -157,8 +157,9 @@ design_matrix <- function(fit, frame) {
     return(stats::model.matrix(used_terms(attr(frame, "terms")), frame, fit$contrasts))
   }
   count <- length(fit$x_names)
+  x <- dense_matrix(frame[["x"]], fit$settings$control)
   structure(
-    cbind(rep(1, nrow(frame)), frame[["x"]]),
+    cbind(rep(1, nrow(frame)), x),
     dimnames = list(row_names(frame), c("(Intercept)", fit$x_names)),
     assign = c(0L, if (count > most_named_terms) rep(1L, count) else seq_len(count))
   )

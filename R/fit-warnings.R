@@ -51,10 +51,15 @@ warn_spared_levels <- function(fit, spared) {
 #' @param fit,input As for `warn_about_trimming()`.
 #' @noRd
 warn_lost_columns <- function(fit, input) {
+  constant <- which(fit$predictor$spread == 0)
+  # Among many sparse columns, some are bound to have had values in those rows alone.
+  if (length(constant) == 0 || stays_sparse(input$frame)) return(invisible())
+  # The first of these rows is kept.
+  some <- predictor_rows(input$x, c(which.max(kept_rows(fit)), fit$removed))
   lost <- Filter(function(j) {
-    values <- predictor_column(input$x, j)
-    any(values[fit$removed] != values[which.max(kept_rows(fit))])
-  }, which(fit$predictor$spread == 0))
+    values <- predictor_column(some, j)
+    any(values != values[1])
+  }, constant)
   if (length(lost) == 0) return(invisible())
   warn(
     "trimming", "Only the removed rows varied in ", listing(input$x$names[lost], "`"),

@@ -93,7 +93,7 @@ outside_span <- function(design, x) {
 inestimable_rows <- function(fit, x) {
   probe <- fit[["null_probe"]]
   if (!is.null(probe)) return(which(abs(probe_values(fit, probe$coefficients, x)) > probe$limit))
-  if (!is_rank_deficient(fit) || is_wide(fit)) return(integer())
+  if (!is_rank_deficient(fit) || lacks_null_space(fit)) return(integer())
   outside_span(c(null_space(fit), list(runtime = quiet_runtime(fit$settings$control))), x)
 }
 
@@ -104,7 +104,7 @@ inestimable_rows <- function(fit, x) {
 #' @param fit An `svrtrim_svr`, with its removed rows marked.
 #' @noRd
 with_null_space <- function(fit) {
-  if (!lacks_rank(fit) || is_wide(fit)) return(fit)
+  if (!lacks_rank(fit) || lacks_null_space(fit)) return(fit)
   dense <- dense_design(fit)
   design <- with_directions(dense)
   # An exact dependence leaves only rounding error, which is far smaller than this.

@@ -147,7 +147,7 @@ dense_columns <- function(frame, contrasts) {
 #' @noRd
 predictor_column <- function(x, j) {
   first <- x$blocks[[1]]
-  as.vector(if (is.matrix(first)) first[, j + x$skip] else x$blocks[[j]])
+  as.vector(if (is_grid(first)) first[, j + x$skip] else x$blocks[[j]])
 }
 
 #' Refuse an interaction that has overflowed
@@ -166,7 +166,7 @@ check_products <- function(x, control) {
 #' @param rows Integer vector.
 #' @noRd
 predictor_rows <- function(x, rows) {
-  x$blocks <- lapply(x$blocks, function(v) if (is.matrix(v)) v[rows, , drop = FALSE] else v[rows])
+  x$blocks <- lapply(x$blocks, function(v) if (is_grid(v)) v[rows, , drop = FALSE] else v[rows])
   if (!is.null(x$factors)) x$factors <- lapply(x$factors, `[`, rows)
   x$rows <- length(rows)
   x

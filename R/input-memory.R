@@ -12,19 +12,32 @@ term_widths <- function(frame) {
   apply(ifelse(membership > 0, widths - dropped, 1), 2, prod)
 }
 
+#' Bytes that a fit holds throughout: its vectors by row, and any model matrix
+#' @param frame Model frame.
+#' @noRd
+held_bytes <- function(frame) {
+  copied <- !is_matrix_frame(frame) && !has_plain_terms(frame)
+  8 * nrow(frame) * (12 + if (copied) sum(term_widths(frame)) else 0)
+}
+
 #' Gigabytes that a fit needs, beyond the data
-#' @param rows,cols Numbers: the size of the predictors.
-#' @param copied Logical: whether a model matrix must be built.
+#'
+#' What depends on the values, as the rows that tie on the tube's edge do, the core checks itself.
+#' @param frame Model frame.
 #' @param settings List from `model_settings()`.
 #' @noRd
-memory_needed <- function(rows, cols, copied, settings) {
+memory_needed <- function(frame, settings) {
+  rows <- as.double(nrow(frame))
+  cols <- sum(term_widths(frame))
   kernel <- resolve_rank(settings$kernel, rows)
   linear_engine <- function(width) {
     if (width > rows) return(3 * rows * width + 4 * rows^2)
     band <- min(rows, 2 * max(3000 + 10 * width, 3 * sqrt(rows * width)))
     2 * band * width + 16 * width^2
   }
-  solver <- if (kernel$name == "linear") {
+  solver <- if (kernel$name == "linear" && is_first_order(frame)) {
+    1.5 * length(frame[[2]]@x) + 8 * rows + 40 * cols
+  } else if (kernel$name == "linear") {
     linear_engine(cols)
   } else if (is.null(kernel$rank)) {
     cache_mb <- min(settings$control$cache_mb, 500 * settings$control$memory_gb)
@@ -32,7 +45,8 @@ memory_needed <- function(rows, cols, copied, settings) {
   } else {
     linear_engine(kernel$rank) + 40 * kernel$rank * cols
   }
-  8 * (12 * rows + copied * rows * cols + solver) / 2^30
+  expanded <- kernel$name != "linear" && has_sparse_columns(frame)
+  (held_bytes(frame) + 8 * (solver + expanded * rows * cols)) / 2^30
 }
 
 #' Refuse a fit that would not fit in memory, before anything large is allocated
@@ -42,8 +56,7 @@ memory_needed <- function(rows, cols, copied, settings) {
 check_memory <- function(frame, settings) {
   widths <- term_widths(frame)
   rows <- as.double(nrow(frame))
-  copied <- !is_matrix_frame(frame) && !has_plain_terms(frame)
-  needed <- memory_needed(rows, sum(widths), copied, settings)
+  needed <- memory_needed(frame, settings)
   limit <- settings$control$memory_gb
   if (needed <= limit) return(invisible())
   widest <- which.max(widths)

@@ -28,7 +28,8 @@ read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
     complete <- is.na(reason)
   } else {
     if (!finite) check_finite(frame, seq_len(nrow(frame)), allow_missing = TRUE)
-    complete <- if (finite) rep(TRUE, nrow(frame)) else stats::complete.cases(frame)
+    complete <- rep(TRUE, nrow(frame))
+    if (!finite) complete <- stats::complete.cases(with_row_faults(frame))
   }
   list(
     frame = frame, x = predictor_columns(frame, fit$contrasts),
@@ -43,17 +44,18 @@ read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
 #' @noRd
 add_missing_reasons <- function(reason, frame) {
   for (j in seq_along(frame)) {
-    values <- unclass(frame[[j]])
-    cells <- which(if (is.double(values)) !is.finite(values) else is.na(values))
-    rows <- (cells - 1) %% nrow(frame) + 1
+    cells <- find_cells(frame[[j]], function(values) {
+      if (is.double(values)) !is.finite(unclass(values)) else is.na(unclass(values))
+    })
+    rows <- cells$row
     first <- is.na(reason[rows]) & !duplicated(rows)
-    cells <- cells[first]
+    values <- cells$value[first]
     name <- names(frame)[j]
     if (is_matrix_frame(frame) && j == 2) {
-      name <- attr(frame, "column_names")[(cells - 1) %/% nrow(frame) + 1]
+      name <- attr(frame, "column_names")[cells$column[first]]
     }
-    fault <- ifelse(is.nan(values[cells]), "not a number", "missing")
-    fault[is.infinite(values[cells])] <- "infinite"
+    fault <- ifelse(is.nan(values), "not a number", "missing")
+    fault[is.infinite(values)] <- "infinite"
     reason[rows[first]] <- sprintf("`%s` is %s", name, fault)
   }
   reason
@@ -120,7 +122,8 @@ new_matrix_frame <- function(fit, newdata, response) {
     }
     table <- as_predictor_table(data.matrix(table), "newdata")
   }
-  matrix_frame(in_units_of(table, fit$prototype$x, "x"), y, names, y_name)
+  sparse <- is_sparse(table) || is_sparse(fit$prototype$x)
+  matrix_frame(if (sparse) table else in_units_of(table, fit$prototype$x, "x"), y, names, y_name)
 }
 
 #' @param fit An `svrtrim_fit` made from a formula or a data frame.
@@ -168,6 +171,8 @@ match_variables <- function(frame, names, prototype, lenient) {
 as_named_frame <- function(newdata, names) {
   table <- as_new_table(newdata, names)
   by_position <- is.null(colnames(table)) && ncol(table) == length(names)
+  # A formula's terms are evaluated on ordinary columns.
+  if (is_sparse(table)) table <- as.matrix(table)
   with_names(as.data.frame(table), if (by_position) names else column_names(table))
 }
 

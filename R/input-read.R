@@ -28,6 +28,8 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   chosen <- choose_rows(source$frame, source$subset, na_action, settings$control)
   frame <- prepare_factors(chosen$frame)
   check_memory(frame, settings)
+  # A kernel compares whole standardised rows, in which nothing is zero.
+  if (settings$kernel$name != "linear") frame <- dense_frame(frame)
   frame <- own_frame(frame, data)
   if (!is.null(source$subset)) attr(frame, "data_rows") <- nrow(source$frame)
   attr(frame, "measures") <- measure_prototypes(attr(frame, "terms"), source$data)

@@ -68,6 +68,9 @@ take_rows <- function(frame, rows) {
 #' @param control An `svrtrim_control`.
 #' @noRd
 all_finite <- function(frame, control) {
+  if (has_sparse_columns(frame)) {
+    return(is_finite_sparse(frame[[2]]) && all_finite(frame[-2], control))
+  }
   real <- vapply(frame, is.double, NA)
   columns <- list(blocks = unclass(frame)[real], rows = nrow(frame), skip = 0)
   control$threads <- threads_for(sum(as.double(lengths(frame))), control)
@@ -79,7 +82,9 @@ all_finite <- function(frame, control) {
 #' @noRd
 drop_missing <- function(frame, na_action) {
   incomplete <- incomplete_columns(frame)
-  if (is.null(na_action) || length(incomplete) == 0) return(frame)
+  whole <- frame
+  frame <- with_row_faults(frame)
+  if (is.null(na_action) || length(incomplete) == 0) return(whole)
   action <- tryCatch(match.fun(na_action), error = function(e) {
     abort_argument("na.action", "a function such as na.omit", na_action)
   })
@@ -95,6 +100,10 @@ drop_missing <- function(frame, na_action) {
       listing(incomplete, "`", last = "or"), "."
     )
   }
+  if (has_sparse_columns(whole)) {
+    kept <- match(attr(complete, "row.names"), attr(whole, "row.names"))
+    complete <- with_columns(complete, whole[[2]][kept, , drop = FALSE])
+  }
   attr(complete, "terms") <- attr(frame, "terms")
   attr(complete, "column_names") <- attr(frame, "column_names")
   complete
@@ -106,7 +115,8 @@ drop_missing <- function(frame, na_action) {
 incomplete_columns <- function(frame) {
   counts <- vapply(frame, function(values) if (anyNA(values)) sum(is.na(values)) else 0, 0)
   if (is_matrix_frame(frame) && counts[["x"]] > 0) {
-    counts <- c(counts[-2], with_names(colSums(is.na(frame[["x"]])), attr(frame, "column_names")))
+    by_column <- tabulate(find_cells(frame[["x"]], is.na)$column, ncol(frame[["x"]]))
+    counts <- c(counts[-2], with_names(by_column, attr(frame, "column_names")))
   }
   sub("^[(]weights[)]$", "weights", names(sort(counts[counts > 0], decreasing = TRUE)))
 }
@@ -119,17 +129,18 @@ incomplete_columns <- function(frame) {
 check_finite <- function(frame, rows, allow_missing = FALSE) {
   unused <- if (!is_matrix_frame(frame)) unused_variables(attr(frame, "terms"))
   for (j in setdiff(seq_along(frame), unused)) {
-    values <- frame[[j]]
-    bad <- if (is.double(values)) is.infinite(values) else FALSE
-    first <- which(if (allow_missing) bad else bad | is.na(values))[1] - 1
-    if (is.na(first)) next
+    cells <- find_cells(frame[[j]], function(values) {
+      bad <- if (is.double(values)) is.infinite(values) else FALSE
+      if (allow_missing) bad else bad | is.na(values)
+    })
+    if (length(cells$row) == 0) next
     name <- sub("^[(]weights[)]$", "weights", names(frame)[j])
     if (is_matrix_frame(frame) && name == "x") {
-      name <- attr(frame, "column_names")[first %/% nrow(frame) + 1]
+      name <- attr(frame, "column_names")[cells$column[1]]
     }
-    value <- unclass(values)[first + 1]
+    value <- cells$value[1]
     abort(
-      "data", "`", name, "` is ", format(value), " in row ", rows[first %% nrow(frame) + 1],
+      "data", "`", name, "` is ", format(value), " in row ", rows[cells$row[1]],
       ", but must be finite. Correct it, or ",
       if (is.na(value)) "use `na.action = na.omit`." else "set it to NA."
     )

@@ -31,7 +31,7 @@ xy_source <- function(x, call, argument) {
   id <- read_id(role("id"), x, call[["id"]])
   if (length(id_names(id, x)) > 0) {
     others <- !colnames(x) %in% id_names(id, x)
-    x <- if (is.matrix(x)) x[, others, drop = FALSE] else as.data.frame(x)[others]
+    x <- if (is.data.frame(x)) as.data.frame(x)[others] else x[, others, drop = FALSE]
   }
   names <- column_names(x)
   response <- make.unique(c(names, "y"))[length(names) + 1]
@@ -48,14 +48,15 @@ xy_source <- function(x, call, argument) {
   )
 }
 
-#' A data frame or a double matrix
+#' A data frame, a double matrix or a `dgCMatrix`
 #' @param x Any object.
 #' @param name String: the argument's name.
 #' @noRd
 as_predictor_table <- function(x, name) {
   if (is.data.frame(x)) return(x)
+  if (is_sparse(x, "sparseMatrix")) return(as_sparse_columns(x, name))
   if (isS4(x) && !is.atomic(x)) x <- as_data_error(as.matrix(x))
-  if (is.null(x) || !is.atomic(x) || length(dim(x)) > 2) {
+  if (any(is.null(x), !is.atomic(x), length(dim(x)) > 2)) {
     abort_argument(name, "a matrix or a data frame", x)
   }
   if (is.matrix(x)) as_double_matrix(plain_column(x, name), name) else one_column_table(x)
@@ -92,7 +93,7 @@ as_double_matrix <- function(x, name) {
 }
 
 #' Distinct names, with `x1`, `x2`, ... where there are none
-#' @param x Matrix or data frame.
+#' @param x Matrix of any kind, or data frame.
 #' @noRd
 column_names <- function(x) {
   names <- colnames(x) %||% character(ncol(x))
@@ -111,7 +112,7 @@ sum_formula <- function(response, names) {
   stats::as.formula(as.call(c(quote(`~`), lapply(response, as.name), right)), env = baseenv())
 }
 
-#' @param x Double matrix.
+#' @param x Double matrix or `dgCMatrix`.
 #' @param y Vector.
 #' @param names Character vector: the columns' names.
 #' @param response String: the response's name.

@@ -97,7 +97,7 @@ own_label_checks <- function(fit, rows) {
 #' @noRd
 judge_labels <- function(fit, input, observed, decision, level = NULL) {
   rule <- at_level(fit$rule %||% rule_misclassified(), level)
-  table <- core_table(input, observed)
+  table <- core_table(as_rule_reads(input, fit), observed)
   control <- fit$settings$control
   decision <- as.matrix(decision / half_width(fit))
   run_core(function(core) {

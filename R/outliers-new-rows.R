@@ -17,7 +17,7 @@ judge_new_rows <- function(fit, newdata, level, weights) {
   some <- some_new_rows(fit, new, rows)
   offset <- new$offset[rows] %||% 0
   core <- c(fit[c("kernel")], scale = fit$settings$scale, intercept = has_intercept(fit))
-  table <- core_table(some, observed[rows] - offset, fit$settings$weight_type)
+  table <- core_table(as_rule_reads(some, fit), observed[rows] - offset, fit$settings$weight_type)
   verdict <- run_core(function(core) {
     cpp_judge_new_rows(table, fitted[rows] - offset, core, at_level(fit$rule, level), fit$detector)
   }, c(core, quiet_runtime(fit$settings$control)), fit$settings$control)

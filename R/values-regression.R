@@ -11,7 +11,8 @@ raw_variables <- function(fit, data, caller) {
   frame <- fit$model
   positions <- if (!is.null(data)) fitted_positions(fit, data)
   if (is_matrix_frame(frame)) {
-    x <- lapply(seq_along(fit$x_names), function(j) unname(frame[[2]][, j]))
+    columns <- dense_matrix(frame[[2]], fit$settings$control)
+    x <- lapply(seq_along(fit$x_names), function(j) unname(columns[, j]))
     values <- with_names(c(list(frame[[1]]), x), c(names(frame)[1], fit$x_names))
     return(list(values = values, framed = TRUE))
   }
@@ -123,6 +124,7 @@ as_original <- function(numbers, column, original) {
 trial_frame <- function(fit, raw, values, rows) {
   frame <- take_rows(fit$model, rows)
   if (is_matrix_frame(frame)) {
+    frame <- dense_frame(frame)
     frame[[2]][] <- unlist(values[-1], use.names = FALSE)
     return(frame)
   }

@@ -160,6 +160,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_needs_first_order
+bool cpp_needs_first_order(int rows, int cols);
+RcppExport SEXP _svrtrim_cpp_needs_first_order(SEXP rowsSEXP, SEXP colsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type cols(colsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_needs_first_order(rows, cols));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_sample
 Rcpp::IntegerVector cpp_sample(int count, int size);
 RcppExport SEXP _svrtrim_cpp_sample(SEXP countSEXP, SEXP sizeSEXP) {
@@ -434,6 +445,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_thread_count", (DL_FUNC) &_svrtrim_cpp_thread_count, 1},
     {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},
     {"_svrtrim_cpp_all_finite", (DL_FUNC) &_svrtrim_cpp_all_finite, 2},
+    {"_svrtrim_cpp_needs_first_order", (DL_FUNC) &_svrtrim_cpp_needs_first_order, 2},
     {"_svrtrim_cpp_sample", (DL_FUNC) &_svrtrim_cpp_sample, 2},
     {"_svrtrim_cpp_uniforms", (DL_FUNC) &_svrtrim_cpp_uniforms, 1},
     {"_svrtrim_cpp_limit_lanes", (DL_FUNC) &_svrtrim_cpp_limit_lanes, 1},

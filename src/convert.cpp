@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 
+#include "core/data/sparse_columns.h"
+
 namespace svrtrim {
 namespace {
 
@@ -38,10 +40,34 @@ void require(bool holds, const char* otherwise) {
   if (!holds) throw std::invalid_argument(otherwise);
 }
 
-// A matrix is a variable for each column.
+bool is_sparse(SEXP values) {
+  return Rf_isS4(values) != 0 && Rf_inherits(values, "dgCMatrix") != 0;
+}
+
+std::shared_ptr<SparseColumns> as_sparse(SEXP matrix, Index rows) {
+  const auto slot = [&](const char* name, int type) {
+    SEXP values = Rf_getAttrib(matrix, Rf_install(name));
+    require(TYPEOF(values) == type, "The sparse matrix is not valid.");
+    return values;
+  };
+  SEXP size = slot("Dim", INTSXP);
+  SEXP starts = slot("p", INTSXP);
+  SEXP positions = slot("i", INTSXP);
+  SEXP values = slot("x", REALSXP);
+  const Index cols = Rf_xlength(starts) - 1;
+  const Index count = Rf_xlength(values);
+  require(Rf_xlength(size) == 2 && INTEGER_RO(size)[0] == rows && cols >= 0 &&
+              INTEGER_RO(starts)[cols] == count && Rf_xlength(positions) == count,
+          "The sparse matrix is not valid.");
+  return std::make_shared<SparseColumns>(SparseColumns::View(
+      rows, cols, count, INTEGER_RO(starts), INTEGER_RO(positions), REAL_RO(values)));
+}
+
+// A matrix is a variable for each column, unless it is sparse.
 Variables as_variables(const Rcpp::List& list, Index rows) {
   Variables variables;
   for (SEXP values : list) {
+    if (is_sparse(values)) continue;
     if (Rf_isFactor(values) != 0) {
       const Variable factor{nullptr, INTEGER_RO(values), Rf_nlevels(values)};
       const auto known = [&](int code) { return code >= 1 && code <= factor.levels; };
@@ -69,6 +95,11 @@ std::optional<Variable> as_variable(SEXP values, Index rows) {
 
 Columns as_columns(const Rcpp::List& x) {
   Columns columns{field<Index>(x, "rows"), {}};
+  if (const auto blocks = field<Rcpp::List>(x, "blocks");
+      blocks.size() == 1 && is_sparse(blocks[0])) {
+    columns.sparse = as_sparse(blocks[0], columns.rows);
+    return columns;
+  }
   for (const Variable& column : as_variables(x["blocks"], columns.rows)) {
     require(!column.is_factor(), "A factor has not been coded.");
     columns.data.push_back(column.values);
@@ -93,6 +124,7 @@ Table as_table(const Rcpp::List& table) {
   result.variables = as_variables(table["variables"], rows);
   for (const Rcpp::IntegerVector sources : field<Rcpp::List>(table, "sources")) {
     Rows& positions = result.sources.emplace_back();
+    if (result.x.sparse) continue;
     for (const int source : sources) {
       require(source >= 1 && source <= length(result.variables), "A column has no such source.");
       positions.push_back(source - 1);

@@ -51,6 +51,8 @@ Rcpp::NumericMatrix cpp_gram(const Rcpp::List& design, SEXP weights, SEXP transf
   const Design z(features, Rcpp::as<bool>(design["intercept"]));
   const Vector row_weights = as_weights(weights, z.rows());
   const Runtime runtime = as_runtime(design["runtime"]);
+  // The sums of each part of the rows, and what R goes on to make of the total.
+  runtime.require_memory(12 * 8 * as_real(z.cols()) * as_real(z.cols()));
   if (Rf_isNull(transform) != 0) return to_r(gram(z, row_weights, runtime));
   const Rcpp::NumericMatrix matrix(transform);
   check_size(matrix.nrow(), z.cols());

@@ -28,12 +28,17 @@ int as_thread_count(SEXP value) {
 
 Runtime as_runtime(const Rcpp::List& settings) {
   SEXP progress = settings["progress"];
-  return {as_thread_count(settings["threads"]), [progress](double share_done) {
+  const double memory_bytes = settings.containsElementNamed("memory_bytes")
+                                  ? Rcpp::as<double>(settings["memory_bytes"])
+                                  : kInfinity;
+  return {as_thread_count(settings["threads"]),
+          [progress](double share_done) {
             check_interrupt();
             if (Rf_isFunction(progress) == 0) return;
             const Rcpp::Function show(progress);
             show(share_done);
-          }};
+          },
+          memory_bytes};
 }
 
 }  // namespace svrtrim

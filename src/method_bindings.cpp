@@ -1,6 +1,7 @@
 // What the methods of a finished fit need from the core.
 #include "convert.h"
 #include "core/data/sampling.h"
+#include "core/model/sparse_engine.h"
 #include "core/simd/loops.h"
 
 using namespace svrtrim;
@@ -19,11 +20,15 @@ Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor
 bool cpp_all_finite(const Rcpp::List& x, const Rcpp::List& settings) {
   const Columns columns = as_columns(x);
   std::atomic<bool> finite{true};
-  as_runtime(settings).parallel(columns.cols(), [&](Index j) {
+  as_runtime(settings).parallel(length(columns.data), [&](Index j) {
     if (!simd::loops().all_finite(columns.data[j], columns.rows)) finite = false;
   });
   return finite;
 }
+
+// Whether a sparse matrix of this size has too many columns for Newton steps.
+// [[Rcpp::export(rng = false)]]
+bool cpp_needs_first_order(int rows, int cols) { return needs_first_order(rows, cols); }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_sample(int count, int size) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/data/sparse_columns.h"
+
 namespace svrtrim {
 
 Columns Columns::of(const Matrix& values) {
@@ -10,7 +12,7 @@ Columns Columns::of(const Matrix& values) {
   return columns;
 }
 
-Index Columns::cols() const { return length(data); }
+Index Columns::cols() const { return sparse ? sparse->cols() : length(data); }
 
 Index Columns::levels() const {
   Index count = 0;
@@ -19,6 +21,7 @@ Index Columns::levels() const {
 }
 
 Columns Columns::select(const Rows& which) const {
+  if (sparse) throw std::invalid_argument("Sparse columns are only used whole.");
   Columns selected{rows, {}};
   for (const Index j : which) selected.data.push_back(data[j]);
   return selected;
@@ -26,13 +29,18 @@ Columns Columns::select(const Rows& which) const {
 
 Matrix Columns::gather(const Rows& which) const {
   Matrix values(length(which), cols());
-  for (Index j = 0; j < cols(); ++j) values.col(j) = pick(col(j), which);
+  for (Index j = 0; j < cols(); ++j) {
+    if (!sparse) values.col(j) = pick(col(j), which);
+    for (Index k = 0; sparse && k < values.rows(); ++k) values(k, j) = sparse->at(which[k], j);
+  }
   return values;
 }
 
-ColumnsCopy::ColumnsCopy(const Columns& x, const Rows& which) : values_(x.gather(which)) {
+ColumnsCopy::ColumnsCopy(const Columns& x, const Rows& which)
+    : values_(x.sparse ? Matrix() : x.gather(which)) {
   rows = length(which);
   data = of(values_).data;
+  if (x.sparse) sparse = std::make_shared<SparseColumns>(*x.sparse, which);
   for (const CodedFactor& factor : x.factors) {
     auto& codes = codes_.emplace_back(std::max<Index>(rows, 1));
     std::transform(which.begin(), which.end(), codes.begin(),

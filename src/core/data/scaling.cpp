@@ -6,6 +6,7 @@
 
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
+#include "core/data/sparse_columns.h"
 #include "core/simd/loops.h"
 
 namespace svrtrim {
@@ -16,6 +17,9 @@ constexpr Index kFenceSample = 2000;
 // In upper quartiles of the absolute deviations, about 7 normal standard deviations. Not a round
 // number, so that integer data do not sit on it and change sides with their units.
 constexpr double kFence = 6.1803;
+// A sparse matrix of this size is read a whole column at a time, so it is scaled as a dense one is.
+constexpr double kMostExpandedCells = 1e8;
+constexpr Index kColumnsPerTask = 64;
 constexpr double kRoundingLevel = 16 * kUnitRoundoff;
 
 // Wild values, such as missing-value codes, may fill the upper quartile. If they are more than a
@@ -25,7 +29,10 @@ double edge_of_void(const Vector& deviations, const Vector& weights, double quar
   const double limit = quartile / kFence;
   const double edge = (deviations.array() < quartile / 2).select(deviations, 0).maxCoeff();
   const double within = without(weights, deviations.array() > edge).sum();
-  const bool many = (deviations.array() > edge).count() >= 5;
+  // In a column that is mostly zero, a small value or two do not make the others wild.
+  const bool many = (deviations.array() > edge).count() >= 5 &&
+                    ((deviations.array() > 0 && deviations.array() <= edge).count() >= 5 ||
+                     2 * without(weights, deviations.array() > 0).sum() < weights.sum());
   if (!(many && edge > 0 && edge < limit && 2 * within > weights.sum())) return kInfinity;
   // Several codes may each have a void before them.
   const double middle = weighted_quantile(
@@ -63,12 +70,52 @@ std::pair<double, double> centre_and_spread(const VectorView& x, const VectorVie
   return {median + unit * mean, spread > 0 ? spread : unit};
 }
 
+// The zeros count as one row with all their weight, so the fence comes from the other values
+// however rare they are.
+std::pair<double, double> of_stored_values(const SparseColumns& x, Index j,
+                                           const VectorView& weights, double total) {
+  const Index count = x.values(j).size();
+  Vector values(count + 1);
+  values << x.values(j), 0;
+  Vector masses = Vector::Zero(count + 1);
+  for (Index e = 0; e < count; ++e) masses[e] = weights[x.positions(j)[e]];
+  const double stored = masses.sum();
+  Rows sample = sample_rows(masses, kFenceSample);
+  if (total - stored > 1e-12 * total) {
+    masses[count] = total - stored;
+    sample.push_back(count);
+  }
+  return centre_and_spread(values, masses, sample);
+}
+
+void scale_sparse(const SparseColumns& x, const VectorView& weights, const Rows& sample,
+                  Scaling& scaling, const Runtime& runtime) {
+  const bool small = as_real(x.rows()) * as_real(x.cols()) <= kMostExpandedCells;
+  const double total = weights.sum();
+  runtime.parallel((x.cols() + kColumnsPerTask - 1) / kColumnsPerTask, [&](Index task) {
+    Vector column;
+    for (Index j = task * kColumnsPerTask; j < std::min((task + 1) * kColumnsPerTask, x.cols());
+         ++j) {
+      runtime.poll();
+      const bool whole = small || 4 * x.values(j).size() > x.rows();
+      if (whole) {
+        column.resize(x.rows());
+        x.expand(j, 0, column);
+      }
+      std::tie(scaling.centre[j], scaling.spread[j]) =
+          whole ? centre_and_spread(column, weights, sample)
+                : of_stored_values(x, j, weights, total);
+    }
+  });
+}
+
 }  // namespace
 
 Scaling robust_scaling(const Columns& x, const VectorView& weights, const Runtime& runtime) {
   const Rows sample = sample_rows(weights, kFenceSample);
   Scaling scaling{Vector(x.cols()), Vector(x.cols())};
-  (x.rows > kFenceSample ? runtime : runtime.nested()).parallel(x.cols(), [&](Index j) {
+  if (x.sparse) scale_sparse(*x.sparse, weights, sample, scaling, runtime);
+  (x.rows > kFenceSample ? runtime : runtime.nested()).parallel(length(x.data), [&](Index j) {
     runtime.poll();
     std::tie(scaling.centre[j], scaling.spread[j]) = centre_and_spread(x.col(j), weights, sample);
   });

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "core/data/sampling.h"
+#include "core/data/sparse_columns.h"
 
 namespace svrtrim {
 namespace {
@@ -55,6 +56,10 @@ Rows canonical_order(const Table& table, const VectorView& weights) {
   variables.push_back(table.response);
   // Sums of hashes are exact, so the order in which they are added does not matter.
   std::vector<std::uint64_t> fingerprints(count);
+  if (table.x.sparse) {
+    const std::vector<std::uint64_t> all = table.x.sparse->fingerprints();
+    std::transform(rows.begin(), rows.end(), fingerprints.begin(), [&](Index i) { return all[i]; });
+  }
   Array totals = Array::Zero(count);
   for (const Variable& variable : variables) {
     if (variable.values == nullptr) continue;

@@ -7,6 +7,19 @@
 #include "core/simd/products.h"
 
 namespace svrtrim {
+namespace {
+
+// The numbers that the interior-point method holds for each row, besides its features.
+constexpr double kNumbersPerRow = 50;
+
+// Ties can put any number of rows in a band, so its size is known only now.
+Rows affordable(Rows rows, const LinearProblem& whole, const Runtime& runtime) {
+  runtime.require_memory(8 * as_real(length(rows)) *
+                         (2 * as_real(whole.basis.cols()) + kNumbersPerRow));
+  return rows;
+}
+
+}  // namespace
 
 Quadratic LinearProblem::regulariser_around(const Vector& theta) const {
   return {regulariser.at(theta), cross(basis, regulariser.slope - regulariser.curvature * theta),
@@ -14,7 +27,7 @@ Quadratic LinearProblem::regulariser_around(const Vector& theta) const {
 }
 
 Band::Band(const LinearProblem& whole, Rows chosen, const Vector& origin, const Runtime& runtime)
-    : rows(std::move(chosen)),
+    : rows(affordable(std::move(chosen), whole, runtime)),
       z(gather(whole.design, rows, runtime, &whole.basis)),
       problem(whole.problem.subset(rows)),
       rest(whole.regulariser_around(origin)),

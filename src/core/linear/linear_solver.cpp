@@ -63,7 +63,8 @@ LinearProblem LinearSolver::prepare(const Design& design, const Problem& problem
 }
 
 double LinearSolver::penalty_per_unit_fit(const Problem& problem) {
-  if (wide(problem)) return penalty_.sum();
+  // The many columns share the work. Any more, and the cost would magnify the residuals' rounding.
+  if (wide(problem)) return penalty_.mean();
   return prepare(Design(features_, problem), problem).basis_penalty.trace();
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/model/sparse_engine.h"
+
 namespace svrtrim {
 namespace {
 
@@ -42,13 +44,12 @@ class TwoClasses : public Classifier {
   std::unique_ptr<TwoClass> prepare(const Vector& weights) {
     Columns x = table_.x;
     // Folds and landmarks are drawn by position, and only a narrow linear fit has neither.
-    if (!spec_.model.linear() || x.cols() + 1 >= count_positive(weights)) {
+    if (!spec_.model.linear() || needs_first_order(x) || x.cols() + 1 >= count_positive(weights)) {
       order_ = canonical_order(table_, weights);
       for (Index i = 0; i < x.rows; ++i) {
         if (weights[i] == 0) order_.push_back(i);
       }
-      ordered_ = x.gather(order_);
-      x = Columns::of(ordered_);
+      x = ordered_.emplace(table_.x, order_);
     }
     const Vector side = Vector::NullaryExpr(
         x.rows, [&](Index i) { return table_.response.level(i) == 1 ? 1.0 : -1.0; });
@@ -69,7 +70,7 @@ class TwoClasses : public Classifier {
   ClassifierSpec spec_;
   const Runtime& runtime_;
   Rows order_;  // Empty if the rows are fitted as they lie.
-  Matrix ordered_;
+  std::optional<ColumnsCopy> ordered_;
   Vector first_weights_;
   std::unique_ptr<TwoClass> pair_;
 };

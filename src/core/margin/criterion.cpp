@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/model/sparse_engine.h"
+
 namespace svrtrim {
 namespace {
 
@@ -10,6 +12,7 @@ namespace {
 constexpr double kLinearProgrammeCost = 1e9;
 // The n by n form loses digits in proportion to the cost.
 constexpr double kWideCost = 1e5;
+constexpr double kFirstOrderCost = 1e3;
 constexpr double kLargestPolynomialDimension = 1000;
 
 Overlap least_hinge(Engine& engine, const Vector& side, const Vector& weights,
@@ -30,6 +33,25 @@ Overlap least_hinge(Engine& engine, const Vector& side, const Vector& weights,
   overlap.half_hinge = 0.5 * weights.dot(hinge.matrix());
   overlap.hinge_fit->intercepts[1] = overlap.hinge_fit->intercepts[0];
   if (!std::isfinite(overlap.half_hinge)) throw Overflow();
+  return overlap;
+}
+
+// A first-order solver cannot reach the linear programme, nor the margin at the very least k. A fit
+// at a finite cost is itself the margin's solution where k is half the sum of its dual values over
+// that cost, and this is a little above the least.
+Overlap penalised_hinge(Engine& engine, const Vector& side, const Vector& weights,
+                        const Limits& limits) {
+  const Index rows = count_positive(weights);
+  const double mean_weight = weights.sum() / as_real(rows);
+  Problem problem{side, weights / mean_weight, side, {}};
+  const double resistance = engine.penalty_per_unit_fit(problem);
+  const double cost = kFirstOrderCost * (resistance > 0 ? resistance : 1);
+  problem.cost *= cost;
+  Overlap overlap{0, engine.dimension().value_or(rows) + 1 < rows, std::nullopt};
+  if (!overlap.informative) return overlap;
+  overlap.hinge_fit = engine.solve(problem, {1e-3, 1000, limits.cache_mb}, nullptr);
+  overlap.half_hinge = 0.5 * overlap.hinge_fit->dual.lpNorm<1>() * mean_weight / cost;
+  overlap.hinge_fit->intercepts[1] = overlap.hinge_fit->intercepts[0];
   return overlap;
 }
 
@@ -66,6 +88,7 @@ double polynomial_dimension(Index cols, int degree, double cap) {
 Overlap measure_overlap(const Columns& x, const Vector& side, const Vector& weights,
                         const ModelSpec& model, Engine* engine, const Limits& limits,
                         const Runtime& runtime) {
+  if (needs_first_order(x)) return penalised_hinge(*engine, side, weights, limits);
   if (model.linear()) return least_hinge(*engine, side, weights, limits);
   const double cap = std::min(kLargestPolynomialDimension, as_real(count_positive(weights)));
   const double monomials = polynomial_dimension(x.cols(), model.kernel.degree, cap);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/data/sparse_columns.h"
 #include "core/simd/loops.h"
 
 namespace svrtrim {
@@ -15,6 +16,16 @@ using Block = Eigen::Matrix<double, kBlockRows, Eigen::Dynamic>;
 template <typename Visit>
 void for_each_block(const PairFunctions& functions, const Columns& x, const Runtime& runtime,
                     Visit visit) {
+  if (x.sparse && functions.kernel.type == KernelType::kLinear) {
+    runtime.require_memory(8 * as_real(x.rows) * as_real(functions.intercepts.size()));
+    Matrix values = functions.intercepts.transpose().replicate(x.rows, 1);
+    for (Index term = 0; term < length(functions.sources); ++term) {
+      runtime.poll();
+      x.sparse->add_column(functions.sources[term], functions.coefficients[term],
+                           values.col(functions.pairs[term]));
+    }
+    return visit(0, values);
+  }
   const StandardisedColumns points(x, functions.scaling);
   const Matrix by_centre = functions.centres.transpose();
   runtime.parallel((x.rows + kBlockRows - 1) / kBlockRows, [&](Index task) {

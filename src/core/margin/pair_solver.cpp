@@ -14,6 +14,7 @@ struct PairSolver::PairData {
   Rows places;  // In rows_.
   Rows rows;    // In the table.
   Matrix points;
+  std::optional<ColumnsCopy> sparse;  // In their place, if the table is sparse.
   Vector side;
   Vector weights;
 };
@@ -114,7 +115,11 @@ PairFits PairSolver::fit_all(const Vector& weights, const Solve& solve) const {
     std::merge(first.begin(), first.end(), second.begin(), second.end(),
                std::back_inserter(data.places));
     for (const Index place : data.places) data.rows.push_back(rows_[place]);
-    data.points = points(data.rows);
+    if (table_.x.sparse) {
+      data.sparse.emplace(table_.x, data.rows);
+    } else {
+      data.points = points(data.rows);
+    }
     data.side = Vector::NullaryExpr(length(data.rows), [&](Index i) {
       return table_.response.level(data.rows[i]) == pairs_[k].second ? 1.0 : -1.0;
     });
@@ -140,7 +145,8 @@ PairSolver::PairFit PairSolver::by_influence(const PairData& data,
                                              const Runtime& runtime) const {
   ClassifierSpec spec = spec_;
   spec.limits.cache_mb /= runtime_.threads();
-  TwoClass pair(Columns::of(data.points), data.side, spec, runtime);
+  TwoClass pair(data.sparse ? Columns(*data.sparse) : Columns::of(data.points), data.side, spec,
+                runtime);
   fit(pair);
   PairFit found;
   found.boundary = pair.boundary(data.weights);

@@ -15,7 +15,7 @@ constexpr Index kFolds = 5;
 constexpr double kShareStep = 0.75;
 
 struct Sample {
-  Matrix x;
+  ColumnsCopy x;
   Vector side;
   Vector weights;  // Summing to 1.
 };
@@ -35,8 +35,8 @@ Sample draw(const Columns& x, const Vector& side, const Vector& weights) {
       shares.push_back(own[i] * factor);
     }
   }
-  return {x.gather(rows), first * pick(side, rows),
-          Eigen::Map<const Vector>(shares.data(), length(shares))};
+  return {
+      {x, rows}, first * pick(side, rows), Eigen::Map<const Vector>(shares.data(), length(shares))};
 }
 
 struct Path {
@@ -53,7 +53,7 @@ Path follow_path(const Sample& sample, const ModelSpec& model, std::optional<dou
   const Rows fold_of = assign_folds(sample.weights, kFolds, &sample.side);
   const Runtime inner = runtime.nested();
   const auto engine = [&](const Vector& training) {
-    return make_engine(Columns::of(sample.x), training, model, inner);
+    return make_engine(sample.x, training, model, inner);
   };
   std::vector<std::unique_ptr<Engine>> engines(kFolds);
   std::vector<std::optional<Margin>> margins(kFolds);

@@ -5,16 +5,35 @@
 
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
+#include "core/model/sparse_engine.h"
 
 namespace svrtrim {
 namespace {
 
 constexpr Index kPilotRows = 1500;
 
+// A sample would have to hold most of the rows, so a rough fit is made to all of them.
+double sparse_noise(const Columns& x, const Vector& y, const Vector& weights, bool intercept,
+                    const Runtime& runtime) {
+  const double rows = as_real(count_positive(weights));
+  ModelSpec spec;
+  spec.intercept = intercept;
+  const auto engine = make_engine(x, weights, spec, runtime);
+  Problem pilot{y, weights * (rows / weights.sum()), {}, {}};
+  if (!intercept) pilot.intercepts = Intercepts::kNone;
+  const double forced = as_real(*engine->dimension() + pilot.groups()) / rows;
+  if (forced >= 1) return 0;
+  pilot.cost *= linear_cost(*engine, pilot);
+  const Vector sizes = (y - engine->solve(pilot, {1e-2, 100}, nullptr).fitted).cwiseAbs();
+  const double noise = weighted_quantile(sizes, weights, 0.5 + 0.5 * forced) / kNormalQuartile;
+  return noise > 1e-9 ? noise : 0;
+}
+
 }  // namespace
 
 double linear_noise(const Columns& x, const Vector& y, const Vector& weights, bool intercept,
                     const Runtime& runtime) {
+  if (needs_first_order(x)) return sparse_noise(x, y, weights, intercept, runtime);
   const Rows rows = sample_rows(weights, std::max(kPilotRows, 5 * x.cols()));
   const Matrix sample = x.gather(rows);
   Problem pilot;

@@ -2,11 +2,13 @@
 
 #include <utility>
 
+#include "core/data/sparse_columns.h"
 #include "core/kernel/landmarks.h"
 #include "core/kernel/low_rank.h"
 #include "core/kernel/smo.h"
 #include "core/linear/linear_solver.h"
 #include "core/linear/passes.h"
+#include "core/model/sparse_engine.h"
 
 namespace svrtrim {
 namespace {
@@ -160,6 +162,9 @@ class LowRankEngine : public Engine {
 }  // namespace
 
 Vector Predictor::predict(const Columns& x, const Runtime& runtime) const {
+  if (x.sparse && kernel.type == KernelType::kLinear) {
+    return x.sparse->times(coefficients, runtime).array() + intercept;
+  }
   const Vector values =
       kernel.type == KernelType::kLinear
           ? svrtrim::predict(StandardisedColumns(x, Scaling::identity(x.cols())), coefficients,
@@ -170,6 +175,7 @@ Vector Predictor::predict(const Columns& x, const Runtime& runtime) const {
 
 std::unique_ptr<Engine> make_engine(const Columns& x, const Vector& weights, const ModelSpec& spec,
                                     const Runtime& runtime, const Vector* target) {
+  if (spec.linear() && needs_first_order(x)) return make_sparse_engine(x, weights, spec, runtime);
   if (spec.linear()) return std::make_unique<LinearEngine>(x, weights, spec, runtime);
   if (spec.rank > 0) return std::make_unique<LowRankEngine>(x, weights, spec, runtime, target);
   return std::make_unique<ExactKernelEngine>(x, weights, spec, runtime);

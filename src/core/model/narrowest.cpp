@@ -51,6 +51,7 @@ class TubeSolver {
     const Index count = length(working_);
     Rows doubled = working_;
     doubled.insert(doubled.end(), working_.begin(), working_.end());
+    runtime_.require_memory(16 * as_real(count) * as_real(x_.cols()));
     Matrix points = x_.gather(doubled);
     Problem problem;
     problem.y = pick(y_, doubled);

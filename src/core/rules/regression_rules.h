@@ -4,6 +4,7 @@
 #include <memory>
 #include <variant>
 
+#include "core/rules/held_out_rule.h"
 #include "core/rules/robust_rule.h"
 #include "core/rules/thesis_rule.h"
 
@@ -17,7 +18,11 @@ inline std::unique_ptr<Rule> make_rule(const RuleSpec& spec, const ModelSpec& mo
   if (const auto* thesis = std::get_if<ThesisSpec>(&spec)) {
     return std::make_unique<ThesisRule>(*thesis, fit);
   }
-  return std::make_unique<RobustRule>(std::get<RobustSpec>(spec), model);
+  const auto& robust = std::get<RobustSpec>(spec);
+  auto direct = std::make_unique<RobustRule>(robust, model);
+  if (!model.linear()) return direct;
+  return std::make_unique<HeldOutRule>(std::move(direct),
+                                       std::make_unique<RobustRule>(robust, ModelSpec()));
 }
 
 }  // namespace svrtrim

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/rules/held_out_rule.h"
 #include "core/rules/misclassified_rule.h"
 #include "core/rules/robust_label_rule.h"
 #include "core/tasks/trimming.h"
@@ -11,7 +12,8 @@ namespace {
 
 std::unique_ptr<Rule> make_label_rule(const LabelRuleSpec& spec, const Classifier* classifier) {
   if (const auto* robust = std::get_if<RobustLabelSpec>(&spec)) {
-    return std::make_unique<RobustLabelRule>(robust->level);
+    return std::make_unique<HeldOutRule>(std::make_unique<RobustLabelRule>(robust->level),
+                                         std::make_unique<RobustLabelRule>(robust->level));
   }
   return std::make_unique<MisclassifiedRule>(classifier);
 }
