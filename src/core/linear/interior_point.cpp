@@ -83,7 +83,8 @@ DualSolution follow_path(const Problem& problem, NewtonSystem& system, const Lim
     if (!barrier.step(system, residuals, stiffness)) break;
   }
   solution.certificate = certify(problem, system, solution.dual);
-  if (solution.iterations > 0) {
+  // A rough solution does not tell the rows on an edge from the others.
+  if (solution.iterations > 0 && limits.tolerance < 1) {
     polish(problem, system, {barrier.compliance(), scale, stiffness}, 10 * aim, solution);
   }
   return solution;

@@ -13,6 +13,24 @@ namespace {
 // as if it had this much per unit of cost, which only an imbalance near rounding level survives.
 constexpr double kNominalPenalty = 1e-12;
 
+// Calls visit(first, count) for equal runs of `count` rows or columns of z, which a large z shares
+// among the threads.
+template <typename Visit>
+void in_runs(const Matrix& z, Index count, const Runtime& runtime, Visit visit) {
+  const Index runs = z.size() < 100000 ? 1 : 4;
+  runtime.parallel(runs, [&](Index run) {
+    visit(run * count / runs, (run + 1) * count / runs - run * count / runs);
+  });
+}
+
+Vector times(const Matrix& z, const Vector& coefficients, const Runtime& runtime) {
+  Vector values(z.rows());
+  in_runs(z, z.rows(), runtime, [&](Index first, Index rows) {
+    multiply_into(z.middleRows(first, rows), coefficients, values.segment(first, rows));
+  });
+  return values;
+}
+
 }  // namespace
 
 bool factor_with_jitter(Matrix matrix, Eigen::LLT<Matrix>& factor) {
@@ -38,10 +56,14 @@ PrimalSystem::PrimalSystem(const Matrix& z, Quadratic rest, double total_cost,
   if (!penalty_factor_.factor(std::move(penalty), &runtime)) throw Overflow();
 }
 
-Vector PrimalSystem::fitted(const Vector& /*dual*/) const { return product(z_, position); }
+Vector PrimalSystem::fitted(const Vector& /*dual*/) const { return times(z_, position, runtime_); }
 
 Vector PrimalSystem::imbalance(const Vector& dual) const {
-  return cross(z_, dual) + rest_.slope - rest_.curvature * position;
+  Vector sums = rest_.slope - rest_.curvature * position;
+  in_runs(z_, z_.cols(), runtime_, [&](Index first, Index cols) {
+    add_cross(z_.middleCols(first, cols), dual, sums.segment(first, cols));
+  });
+  return sums;
 }
 
 Certificate PrimalSystem::certify(const Vector& dual) const {
@@ -57,7 +79,7 @@ bool PrimalSystem::factor(const Vector& compliance) {
 
 Vector PrimalSystem::solve(const Vector& pull, const Vector& dual) {
   step_ = factor_.solve(imbalance(dual + pull));
-  return product(z_, step_);
+  return times(z_, step_, runtime_);
 }
 
 KernelSystem::KernelSystem(const Matrix& kernel, const Problem& problem)

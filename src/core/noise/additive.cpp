@@ -196,7 +196,8 @@ struct AdditiveFit::Placement {
   }
 };
 
-AdditiveFit::AdditiveFit(const Variables& covariates, std::vector<EffectPrior> priors, Index rows)
+AdditiveFit::AdditiveFit(const Variables& covariates, std::vector<EffectPrior> priors, Index rows,
+                         const AdditiveFit* other, Index shared)
     : effects_(covariates.size()),
       mean_(Array::Zero(rows)),
       left_out_mean_(mean_),
@@ -204,7 +205,17 @@ AdditiveFit::AdditiveFit(const Variables& covariates, std::vector<EffectPrior> p
   for (Index j = 0; j < length(covariates); ++j) {
     effects_[j].term.covariate = j;
     effects_[j].prior = priors[j];
-    place_knots(j, covariates[j]);
+    const Index from_end = length(covariates) - j;
+    const Effect* same = from_end <= shared ? &other->effects_.end()[-from_end] : nullptr;
+    if (same != nullptr && same->placement && priors[j].presence > 0 &&
+        covariates[j].values != nullptr) {
+      Term& term = effects_[j].term;
+      term.knots = same->term.knots;
+      term.variance = term.mean = Vector::Zero(term.knots.size());
+      effects_[j].placement = same->placement;
+    } else {
+      place_knots(j, covariates[j]);
+    }
   }
 }
 

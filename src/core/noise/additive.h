@@ -48,7 +48,9 @@ struct EffectPrior {
 // Fits by backfitting, on responses with normal errors of known precisions.
 class AdditiveFit {
  public:
-  AdditiveFit(const Variables& covariates, std::vector<EffectPrior> priors, Index rows);
+  // The last `shared` covariates may be those of another fit, whose knots then serve.
+  AdditiveFit(const Variables& covariates, std::vector<EffectPrior> priors, Index rows,
+              const AdditiveFit* other = nullptr, Index shared = 0);
 
   // For a covariate whose values have changed.
   void place_knots(Index covariate, const Variable& values);

@@ -25,6 +25,7 @@ class NoiseFit {
   void weigh_rows();
 
   const Array& good() const { return good_; }
+  const AdditiveFit& spread() const { return spread_; }
   Array log_scales() const;
   Array scales() const;
   Residual residual(Index i) const;

@@ -81,6 +81,10 @@ struct Errors {
   double prior;
 };
 
+// There is a share of none, and then the others, each in all of its places.
+constexpr Index kShares = 6;
+constexpr int kPlaces = 3 * kErrorForms;
+
 // Most tables that are searched for errors have some, and few have a crowd.
 std::vector<Errors> possible_errors() {
   std::vector<Errors> all = {{0, Vector::Zero(kNodes), 0.15}};
@@ -121,6 +125,9 @@ struct Family {
   Matrix normal_values;  // Nodes by shapes.
   Matrix log_densities;  // Mixtures by nodes; the mixtures of one shape are together.
   Vector log_priors;
+  // No error lies this near the middle node, so there a shape needs only a row for each share.
+  Index inner_nodes = static_cast<Index>(std::asinh(kNearestError) / kNodeStep);
+  Matrix inner_log_densities;
 
   Family() {
     const std::vector<Errors> errors = possible_errors();
@@ -144,6 +151,9 @@ struct Family {
         }
       }
     }
+    inner_log_densities = pick_rows(log_densities, rows_where(log_densities.rows(), [&](Index row) {
+                                      return row % count % kPlaces == 0;
+                                    }));
   }
 };
 
@@ -209,20 +219,34 @@ struct Grid {
 
 // Mixtures by points. `departure` is added for every shape but the normal.
 Matrix log_posterior(const Grid& grid, double departure) {
-  const Rows nodes = positive_rows(grid.counts.rowwise().sum());
-  const Index count = length(nodes);
-  const Index mixtures = family().log_priors.size() / family().normal_values.cols();
-  // The priors and the Jacobians are two more terms of the same product.
-  Matrix terms(family().log_priors.size(), count + 2);
-  for (Index k = 0; k < count; ++k) terms.col(k) = family().log_densities.col(nodes[k]);
-  terms.col(count) = family().log_priors;
-  terms.col(count).tail(terms.rows() - mixtures).array() += departure;
-  terms.col(count + 1).setOnes();
-  Matrix factors(count + 2, Grid::kPoints);
-  factors.topRows(count) = pick_rows(grid.counts, nodes);
-  factors.row(count).setOnes();
-  factors.row(count + 1) = grid.jacobians;
-  return product(terms, factors);
+  const Family& all = family();
+  Rows inner;
+  Rows outer;
+  for (const Index node : positive_rows(grid.counts.rowwise().sum())) {
+    (std::abs(node - kSideNodes) <= all.inner_nodes ? inner : outer).push_back(node);
+  }
+  const auto at_nodes = [](const Matrix& values, const Rows& nodes) {
+    Matrix picked(values.rows(), length(nodes));
+    for (Index k = 0; k < picked.cols(); ++k) picked.col(k) = values.col(nodes[k]);
+    return picked;
+  };
+  Matrix shared = product(at_nodes(all.inner_log_densities, inner), pick_rows(grid.counts, inner));
+  shared.rowwise() += grid.jacobians.transpose();
+  shared.bottomRows(shared.rows() - kShares).array() += departure;
+  Matrix posterior = product(at_nodes(all.log_densities, outer), pick_rows(grid.counts, outer));
+  for (Index point = 0; point < Grid::kPoints; ++point) {
+    for (Index k = 0, row = 0; k < shared.rows(); ++k) {
+      if (k % kShares == 0) {
+        posterior(row, point) += all.log_priors[row] + shared(k, point);
+        ++row;
+      } else {
+        posterior.col(point).segment<kPlaces>(row).array() +=
+            all.log_priors.segment<kPlaces>(row).array() + shared(k, point);
+        row += kPlaces;
+      }
+    }
+  }
+  return posterior;
 }
 
 // The chance of lying beyond a score on its side, for a shape with these normal values.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data/selection.h"
 #include "core/simd/functions.h"
 
 namespace svrtrim {
@@ -39,9 +40,7 @@ double interpolate(double log_size, Entry entry) {
 
 }  // namespace
 
-Tails::Tails(const Matrix& table) : table_(Matrix::Constant(kNodes, 2 * kLevels, kInfinity)) {
-  table_.leftCols(2) = table;
-}
+Tails::Tails(const Matrix& table) : table_(table) {}
 
 Tails Tails::from_chances(const Array& beyond) {
   const Array codes = log_of(-log_of(beyond.max(1e-300).min(0.999)));
@@ -117,6 +116,8 @@ double Tails::entry(Index node, Index side, Index level) const {
 }
 
 inline double Tails::code_at(double score, double log_size, double doubt) const {
+  if (table_.cols() == 2)
+    table_.conservativeResizeLike(Matrix::Constant(kNodes, 2 * kLevels, kInfinity));
   const auto side = static_cast<Index>(score > 0);
   const double position =
       doubt > 0 ? std::min(std::sqrt(doubt) / kLevelStep, as_real(kLevels - 1)) : 0;
@@ -161,9 +162,8 @@ double false_discovery_cutoff(std::vector<double> p_values, Index tests, double 
   for (Index count = -1; count != length(p_values);) {
     count = length(p_values);
     cutoff = level * as_real(std::max<Index>(count, 1)) / as_real(std::max<Index>(tests, 1));
-    p_values.erase(
-        std::remove_if(p_values.begin(), p_values.end(), [&](double p) { return p > cutoff; }),
-        p_values.end());
+    p_values.resize(
+        move_to_front(p_values.data(), 0, count, [&](double p) { return !(p > cutoff); }));
   }
   return cutoff;
 }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
-#include <optional>
 #include <utility>
 
 #include "core/data/quantiles.h"
@@ -71,45 +69,29 @@ double choose_rows(const InlierSearch& search, const Refit& last, Inliers& state
   return std::max(last.change / kSettledScale, moved / kSettledShare);
 }
 
-// Errors often come in runs, and so lie together in the predictors.
-class Clustering {
- public:
-  explicit Clustering(const InlierSearch& search) : search_(search) {}
-
-  // How much likelier that makes them than one rate everywhere does.
-  double gain(const Array& good) {
-    const Array wrong = search_.far.select(0, 1 - good);
-    const double rate = search_.mass.dot(wrong.matrix()) / search_.mass.sum();
-    if (wrong.sum() < 2) return 0;
-    const double usual = std::log(rate / (1 - rate));
-    AdditiveFit logit = unfitted();
-    logit.shift(usual);
-    for (int step = 0; step < 4; ++step) {
-      const Array chance = 1 / (1 + exp_of(-logit.mean()));
-      const Array precision = (chance * (1 - chance)).max(rate / 2);
-      logit.sweep(logit.mean() + (wrong - chance) / precision, precision);
-    }
-    const Array odds =
-        Array::NullaryExpr(wrong.size(), [&](Index i) { return logit.left_out(i).mean; });
-    const Vector gains = wrong * (odds - usual) - log_of(1 + exp_of(odds)) - std::log1p(-rate);
-    return std::max(search_.mass.dot(gains) - logit.complexity(), 0.0);
+// Errors often come in runs, and so lie together in the predictors. This is how much likelier that
+// makes them than one rate everywhere does.
+double clustering_gain(const InlierSearch& search, const NoiseFit& noise) {
+  const Array wrong = search.far.select(0, 1 - noise.good());
+  const double rate = search.mass.dot(wrong.matrix()) / search.mass.sum();
+  if (wrong.sum() < 2) return 0;
+  const Covariates covariates(search.table, nullptr);
+  const Variables& variables = covariates.all;
+  const EffectPrior prior{0.5 / as_real(length(variables) - 1), 0.3, 0, 0, 1};
+  AdditiveFit logit(variables, std::vector(variables.size(), prior), wrong.size(), &noise.spread(),
+                    length(variables));
+  const double usual = std::log(rate / (1 - rate));
+  logit.shift(usual);
+  for (int step = 0; step < 4; ++step) {
+    const Array chance = 1 / (1 + exp_of(-logit.mean()));
+    const Array precision = (chance * (1 - chance)).max(rate / 2);
+    logit.sweep(logit.mean() + (wrong - chance) / precision, precision);
   }
-
- private:
-  // Every account shares its knots.
-  const AdditiveFit& unfitted() {
-    const std::lock_guard<std::mutex> guard(lock_);
-    if (unfitted_) return *unfitted_;
-    const Covariates covariates(search_.table, nullptr);
-    const Variables& variables = covariates.all;
-    const EffectPrior prior{0.5 / as_real(length(variables) - 1), 0.3, 0, 0, 1};
-    return unfitted_.emplace(variables, std::vector(variables.size(), prior), search_.mass.size());
-  }
-
-  const InlierSearch& search_;
-  std::mutex lock_;
-  std::optional<AdditiveFit> unfitted_;
-};
+  const Array odds =
+      Array::NullaryExpr(wrong.size(), [&](Index i) { return logit.left_out(i).mean; });
+  const Vector gains = wrong * (odds - usual) - log_of(1 + exp_of(odds)) - std::log1p(-rate);
+  return std::max(search.mass.dot(gains) - logit.complexity(), 0.0);
+}
 
 // Takes these rows to be good, but for the grossest.
 Inliers begin(const InlierSearch& search, Inliers state, const Flags& good) {
@@ -132,14 +114,14 @@ Inliers settle(const InlierSearch& search, Inliers state) {
 }
 
 // Completes the evidence for a settled account.
-void weigh(const InlierSearch& search, Clustering& clustering, Inliers& state) {
+void weigh(const InlierSearch& search, Inliers& state) {
   state.shape = state.noise.shape();
   state.evidence += state.shape.log_likelihood;
   // Half the rows are good by assumption, however tight a smaller set may be.
   if (2 * without(search.mass, !state.rows && !search.far).sum() < as_real(state.rows.size())) {
     state.evidence -= 1e100;
   }
-  state.evidence += clustering.gain(state.noise.good());
+  state.evidence += clustering_gain(search, state.noise);
 }
 
 // A large sample would take an unsettled fit for skewed noise, so the fit and the spread go on
@@ -198,13 +180,12 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
                       eligible,
                       Flags::Zero(rows),
                       Flags::Zero(rows)};
-  Clustering clustering(search);
   Inliers wide = fresh;
   Inliers plain = fresh;
   Inliers tight = fresh;
   const auto from_all = [&] {
     wide = settle(search, without_worst(search, begin(search, std::move(wide), eligible), blank));
-    weigh(search, clustering, wide);
+    weigh(search, wide);
   };
   const auto from_half = [&] {
     plain.noise.plain = true;
@@ -212,7 +193,7 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
     tight = plain;
     tight.noise.plain = false;
     tight = settle(search, std::move(tight));
-    weigh(search, clustering, tight);
+    weigh(search, tight);
   };
   (rows >= kFewestSharedRows ? search.runtime : search.runtime.nested()).parallel(2, [&](Index k) {
     k == 0 ? from_all() : from_half();
@@ -225,7 +206,7 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
   };
   doubt(tight);
   if ((best.rows && !plain.rows && !best.doubted).any()) {
-    weigh(search, clustering, plain);
+    weigh(search, plain);
     doubt(plain);
   }
   polish(search, best);

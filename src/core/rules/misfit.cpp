@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/data/quantiles.h"
+#include "core/data/selection.h"
 
 namespace svrtrim {
 namespace {
@@ -43,7 +44,8 @@ Bend find_bend(const Table& table, const Inliers& inliers) {
   const Vector fitted = table.y() - inliers.fit.residual;
   const Variables covariates = bend_covariates(table, fitted.data());
   const EffectPrior prior{0.5 / as_real(length(covariates) + 1), 0, 0, 0, 1};
-  AdditiveFit fit(covariates, std::vector(covariates.size(), prior), rows);
+  AdditiveFit fit(covariates, std::vector(covariates.size(), prior), rows, &inliers.noise.spread(),
+                  table.spread ? 0 : length(table.variables));
   const double unit = inliers.typical_scale;
   const Array scales = inliers.noise.scales() / unit;
   Array residuals(rows);
@@ -84,10 +86,12 @@ Rows agreeing_replicates(const Vector& y, const Vector& fitted, const Vector& sc
   // Replicates have the same fitted value, to rounding.
   const auto key = [&](Index i) { return std::nearbyint(fitted[i] * 1e10 + 0.382); };
   // Predictors that tie here and there by chance are not a design with replicates.
-  std::unordered_map<double, Index> counts;
-  for (const Index i : sample) ++counts[key(i)];
-  const auto single = [](const auto& entry) { return entry.second == 1; };
-  if (10 * std::count_if(counts.begin(), counts.end(), single) > length(sample)) return {};
+  Vector keys = Vector::NullaryExpr(length(sample), [&](Index k) { return key(sample[k]); });
+  sort_items(keys.data(), keys.size());
+  const Rows singles = rows_where(keys.size(), [&](Index k) {
+    return (k == 0 || keys[k - 1] != keys[k]) && (k + 1 == keys.size() || keys[k] != keys[k + 1]);
+  });
+  if (10 * length(singles) > length(sample)) return {};
   std::unordered_map<double, Rows> groups;
   for (const Index i : rows_where(y.size(), [&](Index row) { return flagged[row]; })) {
     groups[key(i)].push_back(i);

@@ -70,9 +70,12 @@ class Trimmer {
   // is clean, and this start still resists outliers in the response.
   Candidate absolute() const {
     Candidate start{Vector::Zero(z_.cols())};
+    double before = kInfinity;
     for (int step = 0; step < 10; ++step) {
       const Vector residual = residuals(start);
       const double small = 0.3 * quantile(residual.cwiseAbs(), 0.5) + 1e-12;
+      // Costly steps stop once they gain little.
+      if (z_.cols() > kFewColumns && small > 0.97 * std::exchange(before, small)) break;
       move(start, residual, weights_.array() * small / residual.array().abs().max(small));
     }
     return start;

@@ -5,8 +5,13 @@
 
 namespace svrtrim::simd {
 
+// Columns, beyond which a panel does not stay in the cache.
+constexpr Size kWide = 96;
+
 // Whether copying the left factor pays.
-SVRTRIM_INLINE bool is_wide(const Panel& a, const Panel& b) { return a.cols > 96 && b.cols >= 24; }
+SVRTRIM_INLINE bool is_wide(const Panel& a, const Panel& b) {
+  return a.cols > kWide && b.cols >= 24;
+}
 
 template <Size kLeft, Size kRight>
 SVRTRIM_INLINE void cross_tile(const Panel& a, const Panel& b, Size i, Size j, double* out,
@@ -107,6 +112,7 @@ SVRTRIM_TARGET static void multiply_strip(const Panel& a, const Panel& b, Size j
 
 SVRTRIM_TARGET static void multiply(Panel a, Panel b, double* out, Size out_stride) {
   if (is_wide(a, b)) return wide_product<false>(a, b, false, out, out_stride);
+  if (a.cols > kWide && b.cols == 1) return wide_combination(a, b.data, out);
   Size j = 0;
   for (; j + 4 <= b.cols; j += 4) multiply_strip<3, 4>(a, b, j, out, out_stride);
   for (; j < b.cols; ++j) multiply_strip<6, 1>(a, b, j, out, out_stride);

@@ -108,6 +108,32 @@ SVRTRIM_TARGET static void part_strip(const double* part, Size rows, Size part_d
   }
 }
 
+// out = a b for one column b. Few columns of a are read at a time, which the processor can follow.
+SVRTRIM_TARGET static void wide_combination(const Panel& a, const double* b, double* out) {
+  constexpr Size kColumns = 8;
+  std::fill(out, out + a.rows, 0.0);
+  for (Size first = 0; first < a.cols; first += kColumns) {
+    const double* columns[kColumns];
+    Pack factors[kColumns];
+    SVRTRIM_UNROLL
+    for (Size k = 0; k < kColumns; ++k) {
+      columns[k] = a.data + std::min(first + k, a.cols - 1) * a.stride;
+      factors[k] = repeat(first + k < a.cols ? b[first + k] : 0);
+    }
+    Size row = 0;
+    for (; row + kLanes <= a.rows; row += kLanes) {
+      Pack sum = load(out + row);
+      SVRTRIM_UNROLL
+      for (Size k = 0; k < kColumns; ++k) sum += load(columns[k] + row) * factors[k];
+      store(out + row, sum);
+    }
+    const Size rest = a.rows - row;
+    Pack sum = load_some(out + row, rest);
+    for (Size k = 0; k < kColumns; ++k) sum += load_some(columns[k] + row, rest) * factors[k];
+    for (Size lane = 0; lane < rest; ++lane) out[row + lane] = sum[lane];
+  }
+}
+
 // out = a b, or out += a'b. With `upper`, only the upper triangle is sure to be filled.
 template <bool kCross>
 SVRTRIM_TARGET static void wide_product(const Panel& a, const Panel& b, bool upper, double* out,
