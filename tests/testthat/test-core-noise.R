@@ -32,6 +32,16 @@ test_that("a whole-number weight counts in a quantile as a repeated value does",
   }
 })
 
+test_that("quantiles are R's in any order of the values, with ties and without weights", {
+  withr::local_seed(3)
+  orders <- list(rnorm(1000), 1:1000, 1000:1, c(1:500, 500:1), rpois(1000, 1), numeric(1000), 7)
+  for (values in lapply(orders, as.double)) {
+    shares <- c(0, 0.1234, 0.5, 0.75, 1)
+    found <- vapply(shares, function(share) cpp_weighted_quantile(values, NULL, share), 0)
+    expect_equal(found, quantile(values, shares, type = 2, names = FALSE))
+  }
+})
+
 test_that("the spread is that of normal noise, whatever a crowd of errors does", {
   withr::local_seed(3)
   y <- rnorm(4000, sd = 3)

@@ -55,3 +55,33 @@ test_that("the vectorised exponential matches R's over its whole range", {
   expect_lt(max(abs(values / exp(-x^2) - 1)[visible]), 1e-15)
   expect_true(all(values[!visible] == 0))
 })
+
+test_that("wide products are R's at every register width, with rows of no weight among them", {
+  withr::local_seed(2)
+  withr::defer(cpp_limit_lanes(max(register_lanes)))
+  x <- matrix(rnorm(531 * 271), 531)
+  weights <- rexp(531) * rbinom(531, 1, 0.7)
+  design <- list(
+    x = list(blocks = list(x), rows = nrow(x), skip = 0), centre = numeric(271),
+    spread = rep(1, 271), intercept = FALSE, runtime = quiet_runtime(svr_control())
+  )
+  full <- matrix(rnorm(271^2), 271)
+  for (lanes in c(2, register_lanes)) {
+    cpp_limit_lanes(lanes)
+    expect_equal(cpp_gram(design, weights, NULL), crossprod(x, weights * x), tolerance = 1e-12)
+    for (transform in list(full[, 1:53], full * upper.tri(full), full[, 1, drop = FALSE])) {
+      expect_equal(cpp_row_squares(design, transform), rowSums((x %*% transform)^2))
+    }
+  }
+})
+
+test_that("whitening in panels passes over the columns that qr() does", {
+  withr::local_seed(3)
+  x <- matrix(rnorm(400 * 200), 400)
+  aliased <- c(3, 48, 49, 50, 97, 200)
+  for (j in aliased) x[, j] <- x[, 1] - x[, j - 1] / 2
+  parts <- cpp_whiten(crossprod(x), quiet_runtime(svr_control()))
+  expect_equal(which(rowSums(parts$basis^2) == 0), sort(tail(qr(x)$pivot, length(aliased))))
+  expect_equal(crossprod(x %*% parts$basis), diag(200 - length(aliased)))
+  expect_lt(max(abs(x %*% parts$null)), 1e-9)
+})

@@ -33,20 +33,6 @@ Vector times(const Matrix& z, const Vector& coefficients, const Runtime& runtime
 
 }  // namespace
 
-bool factor_with_jitter(Matrix matrix, Eigen::LLT<Matrix>& factor) {
-  if (matrix.size() == 0) {
-    factor.compute(Matrix::Identity(0, 0));
-    return true;
-  }
-  if (!matrix.allFinite()) return false;
-  double jitter = 4 * kUnitRoundoff;
-  for (int attempt = 0; attempt < 6; ++attempt, jitter *= 100) {
-    matrix.diagonal() *= 1 + jitter;
-    if (factor.compute(matrix).info() == Eigen::Success) return true;
-  }
-  return false;
-}
-
 PrimalSystem::PrimalSystem(const Matrix& z, Quadratic rest, double total_cost,
                            const Runtime& runtime)
     : z_(z), rest_(std::move(rest)), runtime_(runtime) {

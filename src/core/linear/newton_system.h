@@ -82,7 +82,4 @@ class KernelSystem : public NewtonSystem {
   Cholesky factor_;
 };
 
-// Factors a positive semi-definite matrix, raising its diagonal as little as rounding demands.
-bool factor_with_jitter(Matrix matrix, Eigen::LLT<Matrix>& factor);
-
 }  // namespace svrtrim

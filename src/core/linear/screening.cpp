@@ -139,10 +139,10 @@ class Screener {
       bend[k] = near.loss.softness > 0 ? 0.5 / near.curvature(k)
                                        : jump * near.cost[k] / (2 * width_ * found.sensitivity[k]);
     }
-    Eigen::LLT<Matrix> hessian;
+    Cholesky hessian;
     const Matrix curvature =
         gram(StandardisedColumns(band.z), bend, runtime_) + band.rest.curvature;
-    if (!factor_with_jitter(curvature, hessian)) return std::nullopt;
+    if (!hessian.factor(curvature, &runtime_)) return std::nullopt;
     Vector move = hessian.solve(Vector(band.rest.slope + cross(band.z, dual)));
     // A direction with no row in the band has almost no curvature; it waits for a wider band.
     if (!(move.norm() < 1e3 * width_)) return std::nullopt;
