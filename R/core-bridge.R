@@ -21,7 +21,7 @@ core_settings <- function(settings, input) {
       # Only the tests turn screening off, to compare the two solvers.
       screen = control[["screen"]] %||% TRUE
     ),
-    settings[setdiff(names(settings), c("kernel", "control"))],
+    settings[!names(settings) %in% c("kernel", "control")],
     runtime
   )
 }

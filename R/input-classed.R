@@ -120,6 +120,7 @@ decoded_table <- function(data, names, measures = NULL) {
 #' @param all_names Character vector: every name in the formula, for the columns of `d$x`.
 #' @noRd
 decoded_environment <- function(home, names, all_names) {
+  if (all(names == ".")) return(home)
   decoded <- list()
   for (name in setdiff(names, ".")) {
     # A missing argument of the user's function has no value, and model.frame() will say so.
@@ -136,9 +137,11 @@ decoded_environment <- function(home, names, all_names) {
 #' @param frame Model frame.
 #' @noRd
 plain_frame <- function(frame) {
+  classed <- which(vapply(frame, is.object, NA))
+  if (length(classed) == 0) return(frame)
   terms <- attr(frame, "terms")
   unused <- if (!is_matrix_frame(frame)) unused_variables(terms)
-  for (j in setdiff(which(vapply(frame, is.object, NA)), unused)) {
+  for (j in setdiff(classed, unused)) {
     frame[[j]] <- plain_column(frame[[j]], names(frame)[j])
   }
   frame
@@ -166,9 +169,10 @@ plain_offsets <- function(frame, response) {
 measure_prototypes <- function(terms, data) {
   names <- all.vars(attr(terms, "variables"))
   home <- if (is.environment(data)) data else environment(terms)
-  outside <- setdiff(names, if (is.list(data)) names(data))
+  inside <- names %in% if (is.list(data)) names(data)
+  outside <- names[!inside]
   found <- c(
-    if (is.list(data)) unclass(data)[setdiff(names, outside)],
+    if (is.list(data)) unclass(data)[names[inside]],
     lapply(with_names(outside, outside), function(name) try(get0(name, home), silent = TRUE))
   )
   measures <- lapply(Filter(is_measure, found), `[`, 0)

@@ -79,7 +79,7 @@ check_offsets <- function(frame) {
 #' @param frame Model frame.
 #' @noRd
 numeric_response <- function(frame) {
-  y <- frame[[1]]
+  y <- .subset2(frame, 1)
   name <- names(frame)[1]
   if (is_text(y)) {
     check_text_column(y, name)

@@ -9,6 +9,9 @@ term_widths <- function(frame) {
   widths <- vapply(variables, function(v) if (is.factor(v)) nlevels(v) else as.double(NCOL(v)), 0)
   # A 1 marks a factor that is coded by contrasts, with one column fewer than its levels.
   dropped <- vapply(variables, is.factor, NA) * (membership == 1)
+  if (all(widths == 1) && !any(dropped > 0)) {
+    return(with_names(rep(1, ncol(membership)), colnames(membership)))
+  }
   apply(ifelse(membership > 0, widths - dropped, 1), 2, prod)
 }
 
@@ -54,11 +57,11 @@ memory_needed <- function(frame, settings) {
 #' @param settings List from `model_settings()`.
 #' @noRd
 check_memory <- function(frame, settings) {
-  widths <- term_widths(frame)
-  rows <- as.double(nrow(frame))
   needed <- memory_needed(frame, settings)
   limit <- settings$control$memory_gb
   if (needed <= limit) return(invisible())
+  widths <- term_widths(frame)
+  rows <- as.double(nrow(frame))
   widest <- which.max(widths)
   rank <- resolve_rank(settings$kernel, rows)$rank
   cause <- if (isTRUE(rank > sum(widths))) {

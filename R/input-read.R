@@ -113,7 +113,7 @@ predictor_variables <- function(frame) {
   if (is_matrix_frame(frame)) return(list())
   membership <- attr(attr(frame, "terms"), "factors")
   if (length(membership) == 0) return(list())
-  unclass(frame)[which(rowSums(membership) > 0)]
+  .subset(frame, which(.rowSums(membership, nrow(membership), ncol(membership)) > 0))
 }
 
 #' Positions of the variables that a formula names only to subtract them, as in `y ~ . - id`
@@ -123,7 +123,7 @@ unused_variables <- function(terms) {
   membership <- attr(terms, "factors")
   in_terms <- if (length(membership) > 0) which(rowSums(membership) > 0)
   used <- c(attr(terms, "response"), attr(terms, "offset"), in_terms)
-  setdiff(seq_len(length(attr(terms, "variables")) - 1), used)
+  which(!seq_len(length(attr(terms, "variables")) - 1) %in% used)
 }
 
 #' The terms without those variables, which R would otherwise look up and code

@@ -73,7 +73,7 @@ all_finite <- function(frame, control) {
   }
   real <- vapply(frame, is.double, NA)
   columns <- list(blocks = unclass(frame)[real], rows = nrow(frame), skip = 0)
-  control$threads <- threads_for(sum(as.double(lengths(frame))), control)
+  control$threads <- threads_for(sum(as.double(lengths(unclass(frame)))), control)
   !any(vapply(unclass(frame)[!real], anyNA, NA)) && cpp_all_finite(columns, quiet_runtime(control))
 }
 

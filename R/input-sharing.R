@@ -14,12 +14,13 @@ fingerprint_rows <- 256
 #' @param data What the user passed as `data` or `x`.
 #' @noRd
 own_frame <- function(frame, data) {
+  cells <- sum(as.double(lengths(unclass(frame))))
   shared <- if (is_matrix_frame(frame)) {
     2
-  } else if (!inherits(data, "data.table") && sum(as.double(lengths(frame))) > most_copied_values) {
+  } else if (!inherits(data, "data.table") && cells > most_copied_values) {
     match(names(predictor_variables(frame)), names(frame))
   }
-  frame <- copy_columns(frame, setdiff(seq_along(frame), shared))
+  frame <- copy_columns(frame, which(!seq_along(frame) %in% shared))
   if (!is_matrix_frame(frame) && length(shared) > 0) {
     attr(frame, "fingerprint") <- fingerprint(frame, names(frame)[shared])
   }

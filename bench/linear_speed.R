@@ -51,7 +51,8 @@ on_many_columns <- function(rows, cols, target) {
 on_many_tables <- function(count) {
   tables <- split(plane_frame(30 * count, 2), rep(seq_len(count), each = 30))
   time <- seconds(
-    ours = for (d in tables) svr_trim(y ~ ., d), lm = for (d in tables) lm(y ~ ., d)
+    ours = suppressWarnings(for (d in tables) svr_trim(y ~ ., d)),
+    lm = for (d in tables) lm(y ~ ., d)
   )
   versus(at_size(paste(count, "calls of `svr_trim()`"), 30, 2), "`lm()`", time$ours, time$lm, 4)
 }
