@@ -119,9 +119,14 @@ Matrix gram(const Features& z, const VectorView& weights, const Runtime& runtime
     };
     read(weights, root.col(0));
     if (y != nullptr) read(*y, block.col(z.cols()));
-    if ((root.col(0).array() != 1).any()) {
+    // Often only the few removed rows have a weight other than 1.
+    if (8 * (root.col(0).array() != 1).count() > block.rows()) {
       root.col(0) = root.col(0).cwiseSqrt();
       for (Index j = 0; j < cols; ++j) block.col(j).array() *= root.col(0).array();
+    } else {
+      for (Index k = 0; k < block.rows(); ++k) {
+        if (root(k, 0) != 1) block.row(k) *= std::sqrt(root(k, 0));
+      }
     }
     if (sums[part].size() == 0) sums[part].setZero(cols, cols);
     simd::loops().add_cross(panel(block), panel(block), true, sums[part].data(), cols);
@@ -142,7 +147,11 @@ Vector row_squares(const Features& z, const Matrix& transform, const Runtime& ru
     multiply_into(block, transform, image);
     auto sum = squares.segment(first, block.rows());
     sum.setZero();
-    for (Index j = 0; j < image.cols(); ++j) sum += image.col(j).cwiseAbs2();
+    const auto square = [&](Index j) { return image.col(j).cwiseAbs2(); };
+    Index j = 0;
+    for (; j + 4 <= image.cols(); j += 4)
+      sum += square(j) + square(j + 1) + square(j + 2) + square(j + 3);
+    for (; j < image.cols(); ++j) sum += square(j);
   });
   return squares;
 }

@@ -37,6 +37,9 @@ Verdict RowTest::run(const Vector& weights, const Learnt& own, double level) {
             runs[run]);
     }
   });
+  std::size_t count = 0;
+  for (const std::vector<Candidate>& run : runs) count += run.size();
+  runs[0].reserve(count);
   for (Index run = 1; run < length(runs); ++run) {
     runs[0].insert(runs[0].end(), runs[run].begin(), runs[run].end());
   }
@@ -137,11 +140,11 @@ std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& conte
 void RowTest::decide(const std::vector<Candidate>& candidates, Index tests, double level,
                      Verdict& verdict) {
   tests -= std::count(verdict.findings.begin(), verdict.findings.end(), Finding::kOwnCoefficient);
-  std::vector<double> learnt;
-  std::vector<double> normal;
-  for (const Candidate& candidate : candidates) {
-    learnt.push_back(verdict.p_values[candidate.row]);
-    normal.push_back(candidate.normal_p);
+  std::vector<double> learnt(candidates.size());
+  std::vector<double> normal(candidates.size());
+  for (Index k = 0; k < length(candidates); ++k) {
+    learnt[k] = verdict.p_values[candidates[k].row];
+    normal[k] = candidates[k].normal_p;
   }
   largest_p = false_discovery_cutoff(std::move(learnt), tests, level);
   const double largest_normal_p = false_discovery_cutoff(std::move(normal), tests, level);
