@@ -19,6 +19,8 @@ constexpr double kNearlyAsLikely = 4.6;
 
 // Fewer rows are searched sooner than a thread wakes.
 constexpr Index kFewestSharedRows = 200;
+// With more, each refit keeps the threads busier than two unequal searches do.
+constexpr Index kMostSharedColumns = 200;
 
 // What a refit leaves for the choice of rows.
 struct Refit {
@@ -195,9 +197,12 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
     tight = settle(search, std::move(tight));
     weigh(search, tight);
   };
-  (rows >= kFewestSharedRows ? search.runtime : search.runtime.nested()).parallel(2, [&](Index k) {
-    k == 0 ? from_all() : from_half();
-  });
+  if (rows >= kFewestSharedRows && search.table.x.cols() <= kMostSharedColumns) {
+    search.runtime.parallel(2, [&](Index k) { k == 0 ? from_all() : from_half(); });
+  } else {
+    from_all();
+    from_half();
+  }
 
   Inliers best = merit(tight) > merit(wide) + 1e-3 ? tight : std::move(wide);
   const auto doubt = [&](const Inliers& other) {
