@@ -49,3 +49,12 @@ test_that("plain numeric predictors are not copied", {
   expect_lt(peak_mb(predict(fit, data)), quarter_of_x)
   expect_lt(peak_mb(svr(data[1:40], y)), quarter_of_x)
 })
+
+test_that("the limit holds where ties decide what a fit needs", {
+  set.seed(1)
+  x <- matrix(stats::rnorm(3e5), ncol = 3)
+  y <- (x[, 1] + stats::rnorm(1e5)) * (stats::runif(1e5) > 0.7)
+  tight <- svr_control(memory_gb = 0.02)
+  expect_error(svr(x, y, control = tight), "tied", class = "svrtrim_error_memory")
+  expect_true(svr(x, y, loss = "gaussian", control = tight)$converged)
+})
