@@ -44,10 +44,13 @@ augment.svrtrim_svr <- function(x, data = stats::model.frame(x), newdata = NULL,
     newdata <- augmented_table(newdata, x)
     return(add_columns(newdata, c(columns, new_row_columns(x, newdata, columns$.fitted))))
   }
+  # Leverage needs the same sums of products as standard errors do.
+  affordable <- !lacks_covariance(x) || !too_many_columns(x)
+  linear <- is_linear(x) && affordable
   own <- list(
-    .resid = x$residuals, .hat = if (is_linear(x)) stats::hatvalues(x),
-    .cooksd = if (is_linear(x)) stats::cooks.distance(x),
-    .std.resid = stats::rstandard(x), .outlier = is_removed(x)
+    .resid = x$residuals, .hat = if (linear) stats::hatvalues(x),
+    .cooksd = if (linear) stats::cooks.distance(x),
+    .std.resid = if (affordable) stats::rstandard(x), .outlier = is_removed(x)
   )
   add_own_columns(data, x, c(columns, own))
 }

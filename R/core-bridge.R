@@ -10,7 +10,7 @@ core_settings <- function(settings, input) {
   exact_kernel <- kernel$name != "linear" && is.null(kernel$rank)
   tolerance <- if (exact_kernel) 1e-6 else if (is_first_order(input$frame)) 1e-4 else 1e-8
   runtime <- quiet_runtime(control)
-  runtime$memory_bytes <- runtime$memory_bytes - held_bytes(input$frame)
+  runtime$memory_bytes <- runtime$memory_bytes - held_bytes(input$frame, settings)
   c(
     list(
       kernel = kernel,
@@ -70,8 +70,8 @@ as_core_error <- function(expr) {
       abort(
         "memory", "The next step would need another ",
         count_of(signif(as.double(conditionMessage(e)) / 2^30, 2)), " GB, more than `memory_gb` ",
-        "leaves. Use fewer rows or columns, or raise `memory_gb` in svr_control(). Many tied ",
-        "responses take more memory, unless `loss = \"gaussian\"`."
+        "leaves. Use fewer rows or columns, or raise `memory_gb` in svr_control(). A fit to many ",
+        "tied responses takes less with `loss = \"gaussian\"`."
       )
     },
     "std::bad_alloc" = function(e) {

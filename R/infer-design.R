@@ -104,7 +104,7 @@ with_directions <- function(design) {
 #' @noRd
 weighted_gram <- function(design, weights) {
   if (length(design$centre) + design$intercept == 0) return(matrix(0, 0, 0))
-  cpp_gram(design, weights, NULL)
+  as_core_error(cpp_gram(design, weights, NULL))
 }
 
 #' The same sums, in the coordinates of the design's basis

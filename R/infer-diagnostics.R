@@ -45,7 +45,7 @@ NULL
 sigma.svrtrim_svr <- function(object, ...) {
   check_dots_harmless(...)
   object <- open_fit(object)
-  scale <- if (is_linear(object)) linear_residuals(object)$scale
+  scale <- if (is_linear(object) && !lacks_covariance(object)) linear_residuals(object)$scale
   goodness_of_fit(object, stats::df.residual(object), scale)$sigma
 }
 

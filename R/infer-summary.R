@@ -48,7 +48,7 @@ summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), res
   correlation <- check_flag(correlation, "correlation")
   if (correlation || !missing(method)) open_linear(object, "A table of coefficients")
   request <- error_request(method, resamples, cluster, vcov)
-  if (!correlation && lacks_covariance(object)) return(wide_summary(object, request))
+  if (lacks_covariance(object)) return(wide_summary(object, request))
   found <- covariance_if_linear(object, request)
   df <- stats::df.residual(object)
   table <- coefficient_table(object, found)
@@ -79,7 +79,11 @@ summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), res
 #' @param request List from `error_request()`.
 #' @noRd
 covariance_if_linear <- function(fit, request) {
-  if (inherits(fit, "svrtrim_svr") && is_linear(fit)) return(coefficient_covariance(fit, request))
+  if (inherits(fit, "svrtrim_svr") && is_linear(fit)) {
+    if (!lacks_covariance(fit)) return(coefficient_covariance(fit, request))
+    warn("inference", describe_width(fit))
+    return(NULL)
+  }
   if (!identical(request, error_request())) {
     abort(
       "unsupported", "Only a linear regression's coefficients have standard errors, so `method`, ",

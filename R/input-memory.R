@@ -17,10 +17,19 @@ term_widths <- function(frame) {
 
 #' Bytes that a fit holds throughout: its vectors by row, and any model matrix
 #' @param frame Model frame.
+#' @param settings List from `model_settings()`.
 #' @noRd
-held_bytes <- function(frame) {
+held_bytes <- function(frame, settings) {
   copied <- !is_matrix_frame(frame) && !has_plain_terms(frame)
-  8 * nrow(frame) * (12 + if (copied) sum(term_widths(frame)) else 0)
+  cols <- sum(term_widths(frame))
+  per_row <- 12 + copied * cols
+  if (is.null(settings$loss)) {
+    # A classifier keeps two fits, each with a score for each class, and may copy a pair's rows.
+    classes <- length(unique(frame[[1]]))
+    stored <- if (has_sparse_columns(frame)) 3 * length(frame[[2]]@x) / nrow(frame)
+    per_row <- per_row + 10 + 4 * classes + (stored %||% (if (classes > 2) cols else 0))
+  }
+  8 * nrow(frame) * per_row
 }
 
 #' Gigabytes that a fit needs, beyond the data
@@ -49,7 +58,7 @@ memory_needed <- function(frame, settings) {
     linear_engine(kernel$rank) + 40 * kernel$rank * cols
   }
   expanded <- kernel$name != "linear" && has_sparse_columns(frame)
-  (held_bytes(frame) + 8 * (solver + expanded * rows * cols)) / 2^30
+  (held_bytes(frame, settings) + 8 * (solver + expanded * rows * cols)) / 2^30
 }
 
 #' Refuse a fit that would not fit in memory, before anything large is allocated

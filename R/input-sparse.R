@@ -1,5 +1,33 @@
 # A sparse matrix stays one in the model frame, and the core reads it where it lies.
 
+#' Sparse predictors
+#'
+#' [svr()], [svc()], their trimming versions and `predict()` take any sparse matrix of the Matrix
+#' package as `x` or `newdata`. A linear fit keeps it sparse, and solves the same problem as for the
+#' dense matrix. A kernel needs it in full, and is refused if that would pass `memory_gb`.
+#'
+#' @section The solver:
+#' Up to 100 columns, or five million cells with at most 1,000 rows or columns, Newton steps read
+#' the rows in dense blocks. Beyond that a first-order solver works on one more copy of the stored
+#' values. It certifies its duality gap too, by default to `1e-4`. It slows as `cost` grows, so its
+#' default cost is lower, and a classifier's default `k` lies a little above the least possible.
+#' It does not look for collinear columns.
+#'
+#' @section The robust rules:
+#' A matrix of up to a million cells is expanded for the rule, and gets the flags of a dense one. In
+#' a larger one each row is judged by a ridge regression on other rows, and has no `leverage`.
+#'
+#' @section Limits:
+#' Above 2,000 columns `summary()` has no standard errors. `model.matrix()` and [wrong_values()]
+#' expand the matrix, within `memory_gb`. A formula cannot hold a sparse matrix.
+#' @examplesIf requireNamespace("Matrix", quietly = TRUE)
+#' set.seed(1)
+#' x <- Matrix::rsparsematrix(5000, 300, density = 0.02)
+#' y <- as.vector(x %*% rnorm(300)) + rnorm(5000) + 20 * (1:5000 <= 3)
+#' outliers(svr_trim(x, y))
+#' @name svrtrim_sparse
+NULL
+
 # A table of this many values is no larger than the samples that the rules copy in any case.
 most_expanded_values <- 1e6
 

@@ -182,9 +182,10 @@ map_panel <- function(fit) {
   if (length(cutoffs) == 0) scores <- comparable_residuals(fit)
   leverage <- robust_leverage(fit, input_of(fit)$x)
   # With no continuous predictor every row has the same leverage.
-  spread_out <- any(leverage$distance > 0)
+  spread_out <- any(leverage$distance > 0, na.rm = TRUE)
+  by_row <- if (anyNA(leverage$distance)) "Row" else "Row (leverage is equal)"
   new_panel(
-    "Outlier map", if (spread_out) "Leverage (robust distance)" else "Row (leverage is equal)",
+    "Outlier map", if (spread_out) "Leverage (robust distance)" else by_row,
     scores$name,
     regression_points(fit, if (spread_out) leverage$distance else fit$rows, scores$values),
     c(

@@ -3,15 +3,16 @@
 #' Settings that change how a fit is computed, but not the problem that it solves.
 #'
 #' @param tolerance Number between 0 and 1: the relative duality gap at which a fit counts as
-#'   converged. `NULL` is `1e-8` for linear and low-rank fits and `1e-6` for exact kernel fits.
+#'   converged. `NULL` is `1e-8` for linear and low-rank fits, `1e-6` for exact kernel fits, and
+#'   `1e-4` for first-order fits to a [sparse matrix][svrtrim_sparse].
 #' @param max_iterations Whole number: the most steps that a solver may take. A fit that stops
 #'   there warns and has `converged = FALSE`.
 #' @param threads Whole number: the most threads to use. Results do not depend on it.
 #'   `OMP_NUM_THREADS` and `OMP_THREAD_LIMIT` can lower it. A process forked after svrtrim was
 #'   loaded, as in [parallel::mclapply()], uses one.
 #' @param cache_mb Number: megabytes for the rows of the kernel matrix.
-#' @param memory_gb Number: a fit that would need more gigabytes than this is refused before it
-#'   starts.
+#' @param memory_gb Number: a fit that would need more gigabytes than this beyond its data is
+#'   refused: before it starts or, where ties decide the need, before the step that has it.
 #' @param progress Logical: whether work that lasts more than two seconds shows a progress bar.
 #' @return A list of class `svrtrim_control`, for the `control` argument of any fitter.
 #' @examples

@@ -15,6 +15,9 @@
 #' * Rounded readings, repeated rows, floors, ceilings and mostly-zero amounts are ordinary data. A
 #'   value that many rows share far from all the others, such as -999, is an error.
 #' * A far point that lies on the line is kept.
+#' * With fewer than three rows for every two columns, or a large [sparse matrix][svrtrim_sparse], a
+#'   row is judged by a ridge regression on the other rows instead. That needs 20 rows, and finds
+#'   only errors that are large beside the error of such a prediction.
 #'
 #' The flags do not depend on `loss`, `cost`, `epsilon` or the radial basis kernel's `gamma`, nor on
 #' units or the order of rows, columns and levels. Above 200,000 rows the order can move the cut-off

@@ -30,11 +30,11 @@ bench_sparse <- function(rows = 1e6, cols = 1e5) {
   )
   reached <- c(objective(coef(fit)[-1], coef(fit)[[1]]), objective(peer[1:cols], peer[cols + 1]))
   input <- as.numeric(utils::object.size(x))
-  rbind(
+  list("svr() on a sparse matrix" = rbind(
     versus("Time", "LiblineaR", times$ours, times$theirs, at_most = 1),
     versus("Objective reached", "LiblineaR", reached[1], reached[2], at_most = 1, unit = ""),
     versus("Extra memory", "the input", bytes / 2^20, input / 2^20, at_most = 2, unit = "MB")
-  )
+  ))
 }
 
 bench_wide <- function(samples = 200) {
@@ -51,10 +51,10 @@ bench_wide <- function(samples = 200) {
   found <- rbind(
     rates(1, on_factors), rates(0.1, on_factors), rates(0.5, function(factors, x) rowSums(x[, 1:3]))
   )
-  data.frame(
+  list("100 rows and 500 columns" = data.frame(
     Response = c("the factors", "the factors", "three columns"), "Columns' noise" = c(1, 0.1, 0.5),
     "Found, %" = percent(found[, 1]), "Clean samples with a flag, %" = percent(found[, 2]),
     Target = "at least 90; at most 10", Met = found[, 1] >= 0.9 & found[, 2] <= 0.1,
     check.names = FALSE
-  )
+  ))
 }

@@ -47,6 +47,9 @@ and replicates that agree with each other, since the model is then the likelier 
 \item Rounded readings, repeated rows, floors, ceilings and mostly-zero amounts are ordinary data. A
 value that many rows share far from all the others, such as -999, is an error.
 \item A far point that lies on the line is kept.
+\item With fewer than three rows for every two columns, or a large \link[=svrtrim_sparse]{sparse matrix}, a
+row is judged by a ridge regression on the other rows instead. That needs 20 rows, and finds
+only errors that are large beside the error of such a prediction.
 }
 
 The flags do not depend on \code{loss}, \code{cost}, \code{epsilon} or the radial basis kernel's \code{gamma}, nor on

@@ -15,7 +15,8 @@ svr_control(
 }
 \arguments{
 \item{tolerance}{Number between 0 and 1: the relative duality gap at which a fit counts as
-converged. \code{NULL} is \code{1e-8} for linear and low-rank fits and \code{1e-6} for exact kernel fits.}
+converged. \code{NULL} is \code{1e-8} for linear and low-rank fits, \code{1e-6} for exact kernel fits, and
+\code{1e-4} for first-order fits to a \link[=svrtrim_sparse]{sparse matrix}.}
 
 \item{max_iterations}{Whole number: the most steps that a solver may take. A fit that stops
 there warns and has \code{converged = FALSE}.}
@@ -26,8 +27,8 @@ loaded, as in \code{\link[parallel:mclapply]{parallel::mclapply()}}, uses one.}
 
 \item{cache_mb}{Number: megabytes for the rows of the kernel matrix.}
 
-\item{memory_gb}{Number: a fit that would need more gigabytes than this is refused before it
-starts.}
+\item{memory_gb}{Number: a fit that would need more gigabytes than this beyond its data is
+refused: before it starts or, where ties decide the need, before the step that has it.}
 
 \item{progress}{Logical: whether work that lasts more than two seconds shows a progress bar.}
 }

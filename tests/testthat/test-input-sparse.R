@@ -43,6 +43,7 @@ test_that("a matrix that could never be dense is fitted, trimmed and predicted",
   expect_true(all(1:40 %in% outliers(fit)$row) && nrow(outliers(fit)) <= 46)
   expect_equal(predict(fit, x), fitted(fit))
   expect_match(summary(fit)$notes, "too large to compute")
+  expect_true(is.finite(sigma(fit)))
   expect_error(vcov(fit), class = "svrtrim_error_memory")
   expect_error(model.matrix(fit), class = "svrtrim_error_memory")
   expect_error(svr(x, y, kernel = "rbf", control = control), class = "svrtrim_error_memory")
@@ -51,7 +52,7 @@ test_that("a matrix that could never be dense is fitted, trimmed and predicted",
 test_that("wrong labels are found among sparse columns", {
   data <- sparse_data(3000, 30)
   x <- cbind(data$x, Matrix::sparseMatrix(integer(), integer(), x = 0, dims = c(3000, 2000)))
-  flipped <- order(-abs(data$signal))[1:20]
+  flipped <- which(abs(data$signal) > 3)[1:20]
   classes <- factor(xor(data$signal > 0, seq_len(3000) %in% flipped))
   for (rule in c("misclassified", "robust")) {
     fit <- svc_trim(x, classes, rule = rule)

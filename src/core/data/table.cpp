@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <tuple>
 
+#include "core/data/row_order.h"
 #include "core/data/sampling.h"
 #include "core/data/sparse_columns.h"
 
@@ -49,6 +50,10 @@ TableCopy::TableCopy(const Table& table, const Rows& rows) : Table(table), colum
 }
 
 Rows canonical_order(const Table& table, const VectorView& weights) {
+  return canonical_order(table, weights, Runtime(1, [](double) {}));
+}
+
+Rows canonical_order(const Table& table, const VectorView& weights, const Runtime& runtime) {
   const Rows rows = positive_rows(weights);
   const Index count = length(rows);
   if (count == 0) return {};
@@ -63,6 +68,7 @@ Rows canonical_order(const Table& table, const VectorView& weights) {
   Array totals = Array::Zero(count);
   for (const Variable& variable : variables) {
     if (variable.values == nullptr) continue;
+    runtime.poll();
     Array values = pick(Eigen::Map<const Vector>(variable.values, table.rows()), rows) / 2;
     const double range = values.maxCoeff() - values.minCoeff();
     if (range == 0) continue;
@@ -87,6 +93,7 @@ Rows canonical_order(const Table& table, const VectorView& weights) {
     const std::vector<std::uint64_t> before = fingerprints;
     for (const Variable& variable : variables) {
       if (!variable.is_factor()) continue;
+      runtime.poll();
       std::vector<std::uint64_t> levels(variable.levels);
       for (Index k = 0; k < count; ++k) levels[variable.level(rows[k])] += hash(before[k], 6);
       std::uint64_t column = 0;
@@ -100,7 +107,11 @@ Rows canonical_order(const Table& table, const VectorView& weights) {
     const double response = table.response.values != nullptr ? table.y()[rows[k]] : 0;
     keys[k] = {response, fingerprints[k], totals[k], weights[rows[k]], rows[k]};
   }
-  std::sort(keys.begin(), keys.end());
+  Index comparisons = 0;
+  std::sort(keys.begin(), keys.end(), [&](const auto& a, const auto& b) {
+    if (++comparisons % (1 << 20) == 0) runtime.poll();
+    return a < b;
+  });
   Rows order(count);
   for (Index k = 0; k < count; ++k) order[k] = std::get<4>(keys[k]);
   return order;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/data/quantiles.h"
+#include "core/data/row_order.h"
 
 namespace svrtrim {
 namespace {
@@ -81,7 +82,7 @@ LabelChecks::LabelChecks(Index rows)
 LabelChecks LabelModel::learn(const Table& table, const Vector& weights, const LabelEffort& effort,
                               const Runtime& runtime) {
   LabelChecks checks(table.rows());
-  const Rows order = canonical_order(table, weights);
+  const Rows order = canonical_order(table, weights, runtime);
   const std::vector<Rows> members = rows_by_class(table.response, order);
   set_classes(rows_where(length(members), [&](Index k) { return length(members[k]) > 1; }),
               table.response.levels);

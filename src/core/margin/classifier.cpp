@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/data/row_order.h"
 #include "core/model/sparse_engine.h"
 
 namespace svrtrim {
@@ -45,7 +46,7 @@ class TwoClasses : public Classifier {
     Columns x = table_.x;
     // Folds and landmarks are drawn by position, and only a narrow linear fit has neither.
     if (!spec_.model.linear() || needs_first_order(x) || x.cols() + 1 >= count_positive(weights)) {
-      order_ = canonical_order(table_, weights);
+      order_ = canonical_order(table_, weights, runtime_);
       for (Index i = 0; i < x.rows; ++i) {
         if (weights[i] == 0) order_.push_back(i);
       }
@@ -79,7 +80,10 @@ class ManyClasses : public Classifier {
  public:
   ManyClasses(const Table& table, const Vector& weights, const ClassifierSpec& spec,
               const Runtime& runtime)
-      : table_(table), rows_(canonical_order(table, weights)), spec_(spec), runtime_(runtime) {}
+      : table_(table),
+        rows_(canonical_order(table, weights, runtime)),
+        spec_(spec),
+        runtime_(runtime) {}
 
   void fit(const Vector& weights) override {
     if (!solver_) prepare(weights);
@@ -113,7 +117,7 @@ class ManyClasses : public Classifier {
     Scaling scaling = Scaling::identity(table_.x.cols());
     ModelSpec& model = spec_.model;
     if (!model.linear()) {
-      const Rows rows = canonical_order(table_, weights);
+      const Rows rows = canonical_order(table_, weights, runtime_);
       const KernelInputs inputs = kernel_inputs(Columns::of(table_.x.gather(rows)),
                                                 pick(weights, rows), model.scale, runtime_);
       scaling = inputs.scaling;

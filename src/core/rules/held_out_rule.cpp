@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/data/quantiles.h"
+#include "core/data/row_order.h"
 #include "core/data/sampling.h"
 #include "core/data/scaling.h"
 #include "core/rules/inliers.h"
@@ -88,7 +89,7 @@ Verdict HeldOutRule::learn(const Table& table, const Vector& weights, const Runt
     return direct_->learn(table, weights, runtime);
   }
   if (count_positive(weights) < kFewestRows) return Verdict(table.rows(), Finding::kTooFewRows);
-  const Rows order = canonical_order(table, weights);
+  const Rows order = canonical_order(table, weights, runtime);
   const CrossFit cross_fit(table.x, order, runtime);
   Vector says = Vector::Zero(table.rows());
   for (const Index i : order) says[i] = precision(table, i);
