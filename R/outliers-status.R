@@ -6,6 +6,7 @@ finding_table <- local({
     outlier = c("removed", NA),
     known_good = c("kept", "named in `keep`"),
     last_of_level = c("suspect", "all of its level was flagged"),
+    one_of_two = c("suspect", "it disagrees with the only other row of its level"),
     in_tail = c("suspect", "the noise may reach this far"),
     on_bend = c("suspect", "its neighbours are off the model too"),
     replicates_agree = c("suspect", "its replicates agree with it"),

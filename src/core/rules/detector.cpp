@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/linear/passes.h"
+#include "core/rules/panel_detector.h"
 #include "core/rules/robust_start.h"
 
 namespace svrtrim {
@@ -34,6 +35,7 @@ DetectorColumns::DetectorColumns(const Table& table, bool linear) : Columns(tabl
 }
 
 Vector Detector::predict(const Table& table, Vector& fitted, const Runtime& runtime) const {
+  if (!table.x.factors.empty()) return predict_panel(*this, table.x, fitted, runtime);
   const DetectorColumns x(table, curve.kernel.type == KernelType::kLinear);
   const CurveBasis basis(x, intercept, curve, landmarks);
   fitted = long_vector(table.rows());
@@ -53,6 +55,7 @@ void Detector::save(Record& record) const {
   record.set("landmarks", landmarks);
   record.set("theta", theta);
   record.set("transform", transform);
+  if (levels.size() > 0) record.set("levels", levels);
   record.set("scale", response.spread * typical_scale);
   record.set("bend_share", bend_share);
   noise.save(record);
@@ -72,9 +75,12 @@ Detector Detector::load(const Record& record, const Table& table, const ModelSpe
                   record.positions("straight", cols)};
   loaded.curve.kernel.gamma = record.number("gamma");
   loaded.landmarks = record.matrix("landmarks", Record::kAnySize, cols);
-  const Index features =
-      (model.intercept ? 1 : 0) + length(loaded.curve.straight) + loaded.landmarks.rows();
-  loaded.theta = record.vector("theta", features);
+  const Index levels = table.x.levels();
+  const Index features = (model.intercept && levels == 0 ? 1 : 0) + length(loaded.curve.straight) +
+                         loaded.landmarks.rows();
+  if (levels > 0) loaded.levels = record.matrix("levels", levels, 1 + cols);
+  if (levels > 0 && features != cols) throw Damaged("straight");
+  loaded.theta = record.vector("theta", features + levels);
   loaded.transform = record.matrix("transform", features);
   loaded.typical_scale = record.number("scale") / loaded.response.spread;
   loaded.bend_share = record.number("bend_share");

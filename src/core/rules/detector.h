@@ -30,6 +30,7 @@ struct LeftOut {
   Estimate bend;
   bool unsupported = false;
   bool doubted = false;
+  bool inlier = false;
 };
 
 struct Detector {
@@ -39,6 +40,9 @@ struct Detector {
   Matrix landmarks;
   Vector theta;
   Matrix transform;  // The features times this have the fit's variance as their squared length.
+  // A line for each level of the coded factors: its effect's variance, and its effect on each
+  // standardised column. The effects on the response end `theta`.
+  Matrix levels;
   Noise noise;
   Additive bend;
   double bend_share = 0;
@@ -56,6 +60,7 @@ struct Learnt {
   std::optional<Detector> detector;  // Nothing if there are too few rows.
   Rows rows;
   std::vector<LeftOut> left_out;  // For each of the rows.
+  Vector codes = {};              // The standardised responses that stand for a missing value.
 };
 
 // From these rows, which are in their canonical order.

@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "core/model/curve_search.h"
+#include "core/model/panel_smoother.h"
 #include "core/rules/detector.h"
+#include "core/rules/panel_detector.h"
 #include "core/rules/robust_start.h"
 
 namespace svrtrim {
@@ -26,7 +28,9 @@ Rows originals(const Table& table, const Rows& rows, bool coarse) {
   for (Index k = 0; k < length(rows); ++k) {
     const auto same = [&](const double* column) { return column[rows[k]] == column[rows[k - 1]]; };
     const bool tied = k > 0 && same(table.response.values);
-    const bool copy = tied && std::all_of(table.x.data.begin(), table.x.data.end(), same);
+    const auto same_level = [&](const Variable& v) { return v.codes[rows[k]] == v.codes[rows[k - 1]]; };
+    const bool copy = tied && std::all_of(table.x.data.begin(), table.x.data.end(), same) &&
+                      std::all_of(table.x.factors.begin(), table.x.factors.end(), same_level);
     first[k] = copy ? first[k - 1] : k;
     values += tied ? 0 : 1;
     different += copy ? 0 : 1;
@@ -87,6 +91,7 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
                     : capped_weights(pick(weights, chosen), model.linear() ? x.cols() + 1 : 1);
   detector.distance = RobustDistance(sample, Vector::Ones(count), runtime);
 
+  const bool panel = !x.factors.empty();
   Flags far = Flags::Zero(count);
   Vector start;
   Curve& curve = detector.curve;
@@ -95,16 +100,20 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   if (model.linear()) {
     Index cols = 0;
     curve.scaling = plane_scaling(table, sample, model.intercept, cols, runtime);
-    cols += model.intercept ? 1 : 0;
-    if (count < cols + std::max(kSpareRows, cols / 2)) return {};
+    cols += model.intercept && !panel ? 1 : 0;
+    const Index spare = count - cols - (panel ? level_rank(x, mass) : 0);
+    if (spare < std::max(kSpareRows, cols / 2)) return {};
     curve.straight = rows_where(x.cols(), [](Index) { return true; });
     detector.landmarks.resize(0, x.cols());
     far = far_rows(sample, curve.scaling, detector.distance, runtime);
-    if ((far || coded).count() > count - cols - kSpareRows) far.setZero();
-    start = robust_plane(sample, curve.scaling, model.intercept, without(votes, far), runtime);
+    if (panel) far = far_within_levels(x, far);
+    if ((far || coded).count() > spare - kSpareRows) far.setZero();
+    start = panel ? robust_panel(sample, curve.scaling, far.select(1e-6 * votes, votes), runtime)
+                  : robust_plane(sample, curve.scaling, model.intercept, without(votes, far), runtime);
     // The predictors were rounded too, and pass that on in proportion to their slopes.
     const Array offsets = (curve.scaling.centre.array() / curve.scaling.spread.array()).abs() + 1;
-    blank.rounding += 64 * kUnitRoundoff * (offsets * start.tail(x.cols()).array().abs()).sum();
+    const Array slopes = start.tail(x.cols() + x.levels()).head(x.cols());
+    blank.rounding += 64 * kUnitRoundoff * (offsets * slopes.abs()).sum();
   } else {
     const Vector uncoded = without(mass, coded);
     if (count_positive(uncoded) < kFewestCurveRows) return {};
@@ -117,8 +126,13 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   }
 
   const CurveBasis basis(x, model.intercept, curve, detector.landmarks);
-  const Smoother smoother(basis.design, y, curve.ridge * basis.penalty(), runtime);
-  const Inliers inliers = find_inliers({sample, smoother, mass, far, coded, runtime}, start, blank);
+  std::unique_ptr<LeastSquares> smoother;
+  if (panel) {
+    smoother = std::make_unique<PanelSmoother>(x, curve.scaling, y, runtime);
+  } else {
+    smoother = std::make_unique<Smoother>(basis.design, y, curve.ridge * basis.penalty(), runtime);
+  }
+  const Inliers inliers = find_inliers({sample, *smoother, mass, far, coded, runtime}, start, blank);
   detector.theta = inliers.fit.theta;
   detector.typical_scale = inliers.typical_scale;
   detector.transform = inliers.typical_scale * inliers.fit.transform;
@@ -131,13 +145,13 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
 
   Flags doubted = inliers.doubted;
   for (const Index k : bend.strays) doubted[k] = true;
-  Learnt learnt{std::move(detector), {}, {}};
+  Learnt learnt{std::move(detector), {}, {}, readings.codes};
   for (Index k = 0; k < length(rows); ++k) {
     if (!ordinary(k)) continue;
     const Index at = std::lower_bound(used.begin(), used.end(), first[k]) - used.begin();
     learnt.rows.push_back(rows[k]);
     learnt.left_out.push_back(
-        {inliers.noise.residual(at), bend.left_out[at], inliers.unsupported[at], doubted[at]});
+        {inliers.noise.residual(at), bend.left_out[at], inliers.unsupported[at], doubted[at], inliers.rows[at]});
   }
   return learnt;
 }

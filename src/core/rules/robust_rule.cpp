@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/data/sampling.h"
+#include "core/rules/panel_detector.h"
 #include "core/rules/peaks.h"
 #include "core/rules/row_test.h"
 
@@ -13,8 +14,6 @@ namespace {
 
 // A wide table needs more.
 constexpr Index kRowsPerColumn = 20;
-// A larger table is sampled by position before it is sorted.
-constexpr Index kMostSortedRows = 200000;
 // The fit's variance, in units of the noise's, at a row that has fewer than five like it.
 constexpr double kThinlyCovered = 0.2;
 
@@ -57,9 +56,11 @@ Rows canonical_sample(const Table& table, const Vector& weights, Index size) {
 
 Verdict RobustRule::learn(const Table& table, const Vector& weights, const Runtime& runtime) {
   const Index size = std::max(kLearningRows, kRowsPerColumn * table.x.cols());
-  Rows rows = canonical_sample(table, weights, size);
-  for (bool complete = length(rows) == count_positive(weights);; complete = true) {
-    const Learnt learnt = learn_detector(table, rows, weights, model_, spec_.normal_tails, runtime);
+  const bool panel = !table.x.factors.empty();
+  Rows rows = panel ? panel_sample(table, weights, size) : canonical_sample(table, weights, size);
+  const auto learn_from = panel ? learn_panel_detector : learn_detector;
+  for (bool complete = panel || length(rows) == count_positive(weights);; complete = true) {
+    const Learnt learnt = learn_from(table, rows, weights, model_, spec_.normal_tails, runtime);
     detector_ = learnt.detector;
     if (!detector_ && complete) return Verdict(table.rows(), Finding::kTooFewRows);
     std::optional<RowTest> test;

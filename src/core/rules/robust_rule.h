@@ -9,6 +9,8 @@ namespace svrtrim {
 
 // The noise is learnt from this many rows. Its error is then a few per cent, and is allowed for.
 constexpr Index kLearningRows = 10000;
+// A larger table is sampled by position before it is sorted.
+constexpr Index kMostSortedRows = 200000;
 
 struct RobustSpec {
   double level = 0.05;

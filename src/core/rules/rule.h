@@ -15,6 +15,7 @@ enum class Finding : std::uint8_t {
   kOutlier,
   kKnownGood,        // An outlier, but the user vouches for it.
   kLastOfLevel,      // An outlier, but nothing else is left of its level or class.
+  kOneOfTwo,         // It and the only other row of its level disagree.
   kInTail,           // An outlier only if the noise were normal.
   kOnBend,           // Off the model as its neighbours are.
   kReplicatesAgree,  // Off the model as its replicates are.

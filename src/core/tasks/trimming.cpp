@@ -1,7 +1,11 @@
 #include "core/tasks/trimming.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
+
+#include "core/panel/levels.h"
+#include "core/rules/robust_start.h"
 
 namespace svrtrim {
 namespace {
@@ -15,10 +19,45 @@ std::vector<char> surviving_levels(const Variable& factor, const Vector& weights
   return survives;
 }
 
+// A level's effect passes through a lone row. Of two rows that disagree, either may be the wrong
+// one, unless only one has a value that is wild in the whole table.
+void review_small_levels(const Table& table, const Vector& weights, Verdict& verdict,
+                         const Runtime& runtime) {
+  const std::vector<Finding> found = verdict.findings;
+  Columns values = table.x;
+  values.data.push_back(table.response.values);
+  std::optional<Scaling> scaling;
+  const auto accused = [&](Index i) {
+    return found[i] == Finding::kOutlier || found[i] == Finding::kLastOfLevel;
+  };
+  const Vector counts = level_sums(table.x, long_vector(presence(weights)));
+  Rows lone;
+  for (Index f = 0; f < length(table.x.factors); ++f) {
+    const Variable& factor = table.x.factors[f];
+    const auto sizes = counts.segment(first_level(table.x, f), factor.levels);
+    if (sizes.minCoeff() > 2) continue;
+    Rows firsts(factor.levels, -1);
+    for (Index i = 0; i < table.rows(); ++i) {
+      if (weights[i] == 0 || sizes[factor.level(i)] > 2) continue;
+      if (sizes[factor.level(i)] == 1) lone.push_back(i);
+      const Index other = std::exchange(firsts[factor.level(i)], i);
+      if (other < 0 || !(accused(i) || accused(other))) continue;
+      if (!scaling) scaling = robust_scaling(values, weights, runtime);
+      const bool wild = has_wild_value(values, *scaling, i);
+      verdict.findings[i] = verdict.findings[other] = Finding::kOneOfTwo;
+      if (wild == has_wild_value(values, *scaling, other)) continue;
+      verdict.findings[wild ? i : other] = Finding::kOutlier;
+      verdict.findings[wild ? other : i] = Finding::kOwnCoefficient;
+    }
+  }
+  for (const Index i : lone) verdict.findings[i] = Finding::kOwnCoefficient;
+}
+
 }  // namespace
 
 Verdict flag_rows(Rule& rule, const Table& table, const Vector& weights, const Runtime& runtime) {
   Verdict verdict = rule.learn(table, weights, runtime);
+  if (!table.x.factors.empty()) review_small_levels(table, weights, verdict, runtime);
   std::vector<Finding>& findings = verdict.findings;
   Rows outliers;
   for (Index i = 0; i < weights.size(); ++i) {
