@@ -65,6 +65,10 @@ cpp_limit_lanes <- function(most) {
     .Call(`_svrtrim_cpp_limit_lanes`, most)
 }
 
+cpp_absorb <- function(x, values, weights, leverage, settings) {
+    .Call(`_svrtrim_cpp_absorb`, x, values, weights, leverage, settings)
+}
+
 cpp_weighted_quantile <- function(values, weights, share) {
     .Call(`_svrtrim_cpp_weighted_quantile`, values, weights, share)
 }

@@ -202,6 +202,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_absorb
+Rcpp::List cpp_absorb(const Rcpp::List& x, const Rcpp::NumericMatrix& values, SEXP weights, bool leverage, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_absorb(SEXP xSEXP, SEXP valuesSEXP, SEXP weightsSEXP, SEXP leverageSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< bool >::type leverage(leverageSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_absorb(x, values, weights, leverage, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_weighted_quantile
 double cpp_weighted_quantile(const Rcpp::NumericVector& values, SEXP weights, double share);
 RcppExport SEXP _svrtrim_cpp_weighted_quantile(SEXP valuesSEXP, SEXP weightsSEXP, SEXP shareSEXP) {
@@ -449,6 +463,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_sample", (DL_FUNC) &_svrtrim_cpp_sample, 2},
     {"_svrtrim_cpp_uniforms", (DL_FUNC) &_svrtrim_cpp_uniforms, 1},
     {"_svrtrim_cpp_limit_lanes", (DL_FUNC) &_svrtrim_cpp_limit_lanes, 1},
+    {"_svrtrim_cpp_absorb", (DL_FUNC) &_svrtrim_cpp_absorb, 5},
     {"_svrtrim_cpp_weighted_quantile", (DL_FUNC) &_svrtrim_cpp_weighted_quantile, 3},
     {"_svrtrim_cpp_canonical_order", (DL_FUNC) &_svrtrim_cpp_canonical_order, 1},
     {"_svrtrim_cpp_robust_plane", (DL_FUNC) &_svrtrim_cpp_robust_plane, 2},

@@ -5,12 +5,25 @@
 
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
+#include "core/panel/levels.h"
 #include "core/model/sparse_engine.h"
 
 namespace svrtrim {
 namespace {
 
 constexpr Index kPilotRows = 1500;
+constexpr Index kPilotRowsPerColumn = 5;
+// A factor with more levels than this is sampled too.
+constexpr Index kMostPilotLevels = 2000;
+
+Rows pilot_rows(const Columns& x, const Vector& weights) {
+  const auto size = [](Index cols) { return std::max(kPilotRows, kPilotRowsPerColumn * cols); };
+  const auto cols = x.cols() + static_cast<Index>(free_levels(x).sum());
+  if (x.levels() <= kMostPilotLevels) return sample_rows(weights, size(cols));
+  const Variable& largest = x.factors[largest_factor(x)];
+  return sample_levels(largest, positive_rows(weights),
+                       size(std::max(cols - largest.levels, kMostPilotLevels / 2)));
+}
 
 // A sample would have to hold most of the rows, so a rough fit is made to all of them.
 double sparse_noise(const Columns& x, const Vector& y, const Vector& weights, bool intercept,
@@ -34,8 +47,8 @@ double sparse_noise(const Columns& x, const Vector& y, const Vector& weights, bo
 double linear_noise(const Columns& x, const Vector& y, const Vector& weights, bool intercept,
                     const Runtime& runtime) {
   if (needs_first_order(x)) return sparse_noise(x, y, weights, intercept, runtime);
-  const Rows rows = sample_rows(weights, std::max(kPilotRows, 5 * x.cols()));
-  const Matrix sample = x.gather(rows);
+  const Rows rows = pilot_rows(x, weights);
+  const ColumnsCopy sample(x, rows);
   Problem pilot;
   pilot.y = pick(y, rows);
   pilot.cost = pick(weights, rows);
@@ -44,7 +57,7 @@ double linear_noise(const Columns& x, const Vector& y, const Vector& weights, bo
   const Vector shares = pilot.cost;
   ModelSpec spec;
   spec.intercept = intercept;
-  const auto engine = make_engine(Columns::of(sample), shares, spec, runtime);
+  const auto engine = make_engine(sample, shares, spec, runtime);
   pilot.cost *= linear_cost(*engine, pilot);
   const Solution fit = engine->solve(pilot, {1e-4, 100}, nullptr);
   // The fit passes through one row for each coefficient, and those say nothing about the noise.

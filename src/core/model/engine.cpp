@@ -8,6 +8,8 @@
 #include "core/kernel/smo.h"
 #include "core/linear/linear_solver.h"
 #include "core/linear/passes.h"
+#include "core/model/panel_engine.h"
+#include "core/panel/panel_system.h"
 #include "core/model/sparse_engine.h"
 
 namespace svrtrim {
@@ -162,6 +164,7 @@ class LowRankEngine : public Engine {
 }  // namespace
 
 Vector Predictor::predict(const Columns& x, const Runtime& runtime) const {
+  if (!x.factors.empty()) return panel_product(x, coefficients).array() + intercept;
   if (x.sparse && kernel.type == KernelType::kLinear) {
     return x.sparse->times(coefficients, runtime).array() + intercept;
   }
@@ -175,6 +178,7 @@ Vector Predictor::predict(const Columns& x, const Runtime& runtime) const {
 
 std::unique_ptr<Engine> make_engine(const Columns& x, const Vector& weights, const ModelSpec& spec,
                                     const Runtime& runtime, const Vector* target) {
+  if (!x.factors.empty()) return make_panel_engine(x, weights, spec, runtime);
   if (spec.linear() && needs_first_order(x)) return make_sparse_engine(x, weights, spec, runtime);
   if (spec.linear()) return std::make_unique<LinearEngine>(x, weights, spec, runtime);
   if (spec.rank > 0) return std::make_unique<LowRankEngine>(x, weights, spec, runtime, target);

@@ -15,7 +15,17 @@ namespace {
 // The square of a dummy's spread.
 constexpr double kScaledDummyPenalty = 0.25;
 // The factors explain a column if they leave less than this share of its squared length.
-constexpr double kExplained = 1e-13;
+constexpr double kExplained = 1e-12;
+
+// 1 for each of a largest set of orthonormal columns that the factors leave independent.
+Vector unexplained(const Matrix& within_gram) {
+  Elimination steps(within_gram);
+  Vector chosen = Vector::Zero(within_gram.cols());
+  for (Index pivot = 0; steps.left.maxCoeff(&pivot) > kExplained; chosen[pivot] = 1) {
+    steps.take(pivot, 0);
+  }
+  return chosen;
+}
 
 // It works on a copy of the weighted rows, in the order of the largest factor, and with the dense
 // columns made orthonormal.
@@ -108,7 +118,7 @@ class PanelEngine : public Engine {
     const Columns free = without_references(columns_);
     PanelSystem system(free, runtime_);
     factor_least_squares(system, shares);
-    const Vector left = (system.within_gram().diagonal().array() > kExplained).cast<double>();
+    const Vector left = unexplained(system.within_gram());
     const Matrix basis =
         whiten(left.asDiagonal() * system.within_gram() * left.asDiagonal(), runtime_).transform;
     rank_ += basis.cols();

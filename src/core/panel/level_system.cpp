@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/data/quantiles.h"
-#include "core/linear/newton_system.h"
 
 namespace svrtrim {
 namespace {
@@ -134,7 +133,7 @@ bool LevelSystem::factor_directly() {
   for_each_crossing([&](Index a, Index b, double weight) { half(a, b) += weight; });
   Matrix schur = half + half.transpose();
   schur.diagonal() = schur_diagonal_;
-  return factor_with_jitter(std::move(schur), schur_);
+  return schur_.factor(std::move(schur));
 }
 
 // With the signs of one of them reversed, two factors make a graph's Laplacian.

@@ -3,8 +3,7 @@
 // few levels, and otherwise solved by preconditioned conjugate gradients.
 #pragma once
 
-#include <Eigen/Cholesky>
-
+#include "core/linear/cholesky.h"
 #include "core/panel/laplacian.h"
 #include "core/panel/levels.h"
 
@@ -66,7 +65,7 @@ class LevelSystem {
   Vector inverse_;          // Of the largest factor's diagonal.
   Vector other_diagonal_;   // Before the elimination.
   Vector schur_diagonal_;   // After it.
-  Eigen::LLT<Matrix> schur_;
+  Cholesky schur_;
   LaplacianFactor graph_;
 };
 

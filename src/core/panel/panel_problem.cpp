@@ -17,7 +17,7 @@ class PanelNewtonSystem : public NewtonSystem {
     position = start;
     Matrix penalty = posed.penalty;
     penalty.diagonal().array() += kNominalPenalty * posed.total_cost;
-    if (!factor_with_jitter(penalty, penalty_factor_)) throw Overflow();
+    if (!penalty_factor_.factor(penalty)) throw Overflow();
   }
 
   Vector fitted(const Vector& /*dual*/) const override { return panel_product(x_, position); }
@@ -60,7 +60,7 @@ class PanelNewtonSystem : public NewtonSystem {
   PanelSystem system_;
   Vector ridge_;
   Vector free_;
-  Eigen::LLT<Matrix> penalty_factor_;
+  Cholesky penalty_factor_;
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include "core/panel/panel_system.h"
 
-#include "core/linear/newton_system.h"
 #include "core/linear/passes.h"
+#include "core/linear/whitening.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
@@ -61,7 +61,8 @@ bool PanelSystem::factor(const Vector& weights, const Matrix& penalty, const Vec
   });
   within_gram_ = gram(Within(columns_, x_, column_effects_), weights, runtime_);
   const Matrix held = levels_.ridge().asDiagonal() * column_effects_;
-  return factor_with_jitter(within_gram_ + cross(column_effects_, held) + penalty, factor_);
+  schur_ = within_gram_ + cross(column_effects_, held) + penalty;
+  return factor_.factor(schur_, &runtime_);
 }
 
 Vector PanelSystem::solve(const Vector& b) const {
@@ -76,11 +77,7 @@ Vector PanelSystem::solve(const Vector& b) const {
 }
 
 Matrix PanelSystem::transform() const {
-  Matrix transform = Matrix::Identity(x_.cols(), x_.cols());
-  for (Index j = 0; j < x_.cols(); ++j) {
-    transform.col(j) = factor_.matrixU().solve(Vector(transform.col(j)));
-  }
-  return transform;
+  return x_.cols() > 0 ? whiten(schur_, runtime_).transform : Matrix();
 }
 
 Vector PanelSystem::variances() const {

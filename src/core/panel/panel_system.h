@@ -58,7 +58,8 @@ class PanelSystem {
   LevelSystem levels_;
   Matrix column_effects_;
   Matrix within_gram_;
-  Eigen::LLT<Matrix> factor_;
+  Matrix schur_;
+  Cholesky factor_;
 };
 
 }  // namespace svrtrim

@@ -226,8 +226,7 @@ class WholePanel {
       for (Index k = part * length(rows_) / kParts; k < (part + 1) * length(rows_) / kParts; ++k) {
         const Index i = rows_[k];
         const double score = detector_.noise.score(left_out(i).residual);
-        const bool inlier = score >= lowest && score <= highest && !holds(i, sample_.codes) &&
-                            !detector_.is_wild(table_, i);
+        const bool inlier = score >= lowest && score <= highest && !holds(i, sample_.codes);
         next_[i] = inlier ? precision(i) : 0;
       }
     });
@@ -302,6 +301,13 @@ Rows panel_sample(const Table& table, const Vector& weights, Index size) {
   Vector chosen = long_vector(Vector::Zero(table.rows()));
   for (const Index i : rows) chosen[i] = weights[i];
   return canonical_order(table, chosen);
+}
+
+Flags far_within_levels(const Columns& x, const Flags& far) {
+  const Vector majorities = level_sums(x, far.cast<double>() - 0.5);
+  Vector excused = Vector::Zero(x.rows);
+  add_effects(x, majorities.cwiseMax(0), excused);
+  return far && excused.array() == 0;
 }
 
 Vector robust_panel(const Table& table, const Scaling& scaling, const Vector& weights,
