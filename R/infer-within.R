@@ -18,7 +18,7 @@ absorb <- function(design, values, leverage = FALSE) {
     blocks = list(), rows = nrow(values), skip = 0, factors = design$factors,
     references = logical(length(design$factors))
   )
-  as_core_error(cpp_absorb(x, values, design$weights, FALSE, leverage, design$runtime))
+  as_core_error(cpp_absorb(x, values, design$weights, leverage, design$runtime))
 }
 
 #' A design's columns less their fit by its factors
