@@ -87,6 +87,17 @@ Confint.svrtrim_svr <- function(object, estimate = TRUE, level = 0.95, vcov. = N
   if (check_flag(estimate, "estimate")) cbind(Estimate = object$coefficients, limits) else limits
 }
 
+# car's default gives a row to each of the terms, which the absorbed effects are among.
+
+#' @exportS3Method car::vif
+vif.svrtrim_svr <- function(mod, ...) {
+  if (!has_absorbed(mod)) return(NextMethod())
+  # car warns that there is no intercept, but the effects hold one.
+  table <- suppressWarnings(NextMethod())
+  table <- table[table[, "Df"] > 0, , drop = FALSE]
+  if (all(table[, "Df"] == 1)) table[, 1] else table
+}
+
 # car draws from the first nobs() rows of the data, which leaves out a trimmed fit's last ones.
 
 #' @exportS3Method car::Boot

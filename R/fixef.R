@@ -31,6 +31,8 @@
 #' correction, `G / (G - 1) * (n - 1) / (n - K)`, where `K` leaves out the effects that are nested
 #' in the clusters and no count includes the rows alone in a level. With `loss = "gaussian"` and no
 #' row removed they equal those of `fixest::feols()`. The bootstrap needs `cluster`.
+#' `sandwich::vcovCL()` and `NeweyWest()` do not count the effects, so their errors are too small
+#' if many of those are not nested in the clusters.
 #'
 #' A prediction's standard error includes that of its effects. So `se.fit`, intervals and
 #' `type = "terms"` in [predict()][predict.svrtrim_svr] build the dummies, within `memory_gb`, as

@@ -40,11 +40,18 @@ sample_caveats <- function(fit, parts) {
 
 #' A loss with corners needs residuals that spread smoothly across them
 #' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()`.
+#' @param parts List from `linear_inference()`.
 #' @noRd
-corner_caveats <- function(fit, design) {
+corner_caveats <- function(fit, parts) {
   if (!has_corners(fit)) return(NULL)
-  if (length(fit$support) <= fit$nobs - fit$df.residual + 1 && fit$epsilon > 0) {
+  design <- parts$design
+  # A small level may need no support vector, so within levels the rows that pull hard are counted.
+  pulling <- if (is_within(design)) {
+    sum(abs(parts$slopes) > 0.5) - ncol(design$basis)
+  } else {
+    length(fit$support) - (fit$nobs - fit$df.residual)
+  }
+  if (pulling <= 1 && fit$epsilon > 0) {
     return(caveat(
       "There are no standard errors: almost every row lies inside the tube. ",
       "Use a smaller `epsilon`.",
@@ -109,7 +116,7 @@ inference_caveats <- function(fit, parts, method = "sandwich") {
     Filter(function(one) one$withholds %in% c("all", sub("classical", "sandwich", method)), found)
   }
   found <- c(sample_caveats(fit, parts), cluster_caveats(fit, parts, method))
-  if (length(withholding(found)) == 0) found <- c(found, corner_caveats(fit, parts$design))
+  if (length(withholding(found)) == 0) found <- c(found, corner_caveats(fit, parts))
   map <- unit_map(parts$design)
   errors <- sqrt(rowSums((map %*% parts$root)^2))
   if (length(withholding(found)) == 0 && !all(aliased | is.finite(log(errors)))) {

@@ -117,12 +117,12 @@ effect_groups <- function(...) {
   Reduce(function(first, second) {
     if (length(first) != length(second)) abort("data", "The absorbed variables differ in length.")
     width <- as.double(nlevels(second))
-    pairs <- (unclass(first) - 1) * width + (unclass(second) - 1)
-    distinct <- sort(unique(pairs))
-    labels <- cbind(levels(first)[distinct %/% width + 1], levels(second)[distinct %% width + 1])
+    pairs <- (as.integer(first) - 1) * width + (as.integer(second) - 1)
+    distinct <- sort(unique(pairs), method = "radix")
     # Escaping keeps "a_b" with "c" apart from "a" with "b_c".
-    labels[, 2] <- gsub("([_\\])", "\\\\\\1", labels[, 2], useBytes = TRUE)
-    as_classes(match(pairs, distinct), paste(labels[, 1], labels[, 2], sep = "_"))
+    ends <- gsub("([_\\])", "\\\\\\1", enc2utf8(levels(second)))
+    labels <- paste(levels(first)[distinct %/% width + 1], ends[distinct %% width + 1], sep = "_")
+    as_classes(match(pairs, distinct), labels)
   }, lapply(list(...), single_groups))
 }
 
@@ -134,10 +134,31 @@ single_groups <- function(values) {
     abort("data", "Each absorbed effect must be one column of labels or numbers.")
   }
   if (is.factor(values)) return(as_classes(values, levels(values)))
+  if (is_small_whole(values)) return(counted_groups(values))
   if (!anyNA(values)) return(as_groups(values))
   known <- which(!is.na(values))
   groups <- as_groups(values[known])
   as_classes(replace(rep(NA_integer_, length(values)), known, groups), levels(groups))
+}
+
+#' Whether plain numbers are whole, and close enough together to be tabulated
+#' @param values Vector.
+#' @noRd
+is_small_whole <- function(values) {
+  if (!is.numeric(values) || is.object(values) || anyNA(values) || length(values) == 0) return(FALSE)
+  ends <- as.double(c(min(values), max(values)))
+  max(abs(ends)) < 1e9 && diff(ends) < 4 * length(values) &&
+    (is.integer(values) || all(values == trunc(values)))
+}
+
+#' `as_groups()` for such numbers, ten times as quick
+#' @param values Numeric vector.
+#' @noRd
+counted_groups <- function(values) {
+  before <- as.integer(min(values)) - 1L
+  places <- as.integer(values) - before
+  used <- tabulate(places) > 0
+  as_classes(cumsum(used)[places], as.character(which(used) + before))
 }
 
 #' Add the absorbed effects to a model frame and to its terms
@@ -156,7 +177,12 @@ add_absorbed <- function(frame, effects, data) {
     # A variable may also be a number before the bar, as in `y ~ x * year | year`.
     variable <- effect
     while (deparse1(variable) %in% names(frame)) variable <- call("(", variable)
-    frame[[deparse1(variable)]] <- do.call(effect_groups, values)
+    groups <- lapply(values, single_groups)
+    for (k in which(vapply(values, is_text, NA))) {
+      warn_similar_levels(levels(groups[[k]]), deparse1(parts[[k]]))
+    }
+    frame[[deparse1(variable)]] <- if (length(groups) == 1) groups[[1]] else
+      do.call(effect_groups, groups)
     recipe <- as.call(c(call(":::", quote(svrtrim), quote(effect_groups)), parts))
     terms <- with_absorbed_term(terms, variable, recipe, deparse1(effect))
   }

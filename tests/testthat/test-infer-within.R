@@ -48,7 +48,9 @@ test_that("least squares within levels has the diagnostics of lm()", {
   expect_equal(
     sandwich::vcovCL(fit, ~firm), sandwich::vcovCL(least, d$firm, "HC0")[2:3, 2:3], tolerance = 1e-5
   )
-  expect_error(sandwich::vcovCL(fit, d$firm, "HC3"), class = "svrtrim_error_unsupported")
+  expect_error(
+    suppressWarnings(sandwich::vcovCL(fit, d$firm, "HC3")), class = "svrtrim_error_unsupported"
+  )
 })
 
 test_that("two periods' median slope has the standard error that theory gives it", {
@@ -57,6 +59,7 @@ test_that("two periods' median slope has the standard error that theory gives it
   # It is the median regression of the differences, whose noise and columns have variance 2.
   expect_within(standard_errors(fit, cluster = ~firm) / sqrt(pi / 2 / 3000), c(1, 1), 0.2)
   expect_within(standard_errors(fit) / sqrt(pi / 2 / 3000), c(1, 1), 0.2)
+  expect_false(anyNA(vcov(svr(y ~ x + z | firm + year, d[1:400, ]))))
 })
 
 test_that("a column that the effects determine is named, and has no standard error", {

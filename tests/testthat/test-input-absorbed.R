@@ -44,7 +44,7 @@ test_that("any kind of id is a group, and a missing one drops its row", {
     expect_identical(nrow(cleaned(fit, d)), 72L)
   }
   d$firm[3] <- NA
-  fit <- svr(y ~ x | firm^year, rbind(d, d), na.action = na.exclude)
+  fit <- svr(y ~ 1 | firm^year, rbind(d, d), na.action = na.exclude)
   expect_equal(which(is.na(fitted(fit))), c(3, 75), ignore_attr = TRUE)
 })
 
@@ -131,7 +131,7 @@ test_that("the classifier, the narrowest tube and tuning take the bar", {
     dense <- svc(class ~ x + z + g, d)
     expect_equal(predict(fit, d, type = "decision"), predict(dense, d, type = "decision"))
     expect_equal(as.matrix(coef(fit)), as.matrix(coef(dense))[2:3, , drop = FALSE])
-    expect_equal(as.matrix(fixef(fit)$firm)[1, ], as.matrix(coef(dense))[1, ])
+    expect_equal(as.matrix(fixef(fit)$firm)[[1]], as.matrix(coef(dense))[[1]])
   }
   expect_s3_class(svc_trim(class ~ x + z | firm, d, rule = "robust"), "svrtrim_svc_trim")
   tube <- max_epsilon(svr(y ~ x | firm, d), "narrowest")
