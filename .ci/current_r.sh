@@ -1,11 +1,12 @@
 # A current R from conda-forge, with every package that the tests use.
 
 # Prints conda-forge's names. It lacks gtsummary, which comes from CRAN; gt and cards are what
-# would make that slow to build.
+# would make that slow to build. It also lacks RPostgreSQL, which is tested on Debian's R.
 current_r_packages() {
   Rscript -e 'source("tools/setup.R")' \
     -e 'needs <- names(c(needed_to_build(), declared_packages("Suggests")))' \
     -e 'needs <- setdiff(needs, c(rownames(installed.packages(priority = "base")), "gtsummary"))' \
+    -e 'needs <- setdiff(needs, "RPostgreSQL")' \
     -e 'writeLines(c("r-base=4.5", paste0("r-", tolower(c(needs, "cards", "gt")))))'
 }
 
@@ -28,6 +29,7 @@ use_current_r() {
   export PATH="$prefix/bin:$PATH"
   cat "$R_MAKEVARS_USER" <(echo 'CXX17 := ccache $(CXX17)') > "$work/Makevars"
   export R_MAKEVARS_USER="$work/Makevars"
-  Rscript -e 'source("tools/setup.R"); install_required(test_needs())' \
+  # conda-forge's sparklyr brings what CRAN's needs, but itself misquotes names under dbplyr 2.6.
+  Rscript -e 'source("tools/setup.R"); install_required(c(test_needs(), sparklyr = "1.9.6"))' \
     -e 'writeLines(R.version.string); stopifnot(is_current_r())'
 }

@@ -2,6 +2,7 @@
 # stops at its first failing command.
 
 source .ci/current_r.sh
+source .ci/engines.sh
 
 run_step() {
   local started=$SECONDS verdict=FAILED
@@ -35,12 +36,14 @@ include_flags() {
 }
 
 step_setup() {
-  local tools=(ccache clang clang-format clang-tidy git pandoc qpdf)
+  local tools=(ccache clang clang-format clang-tidy git pandoc postgresql qpdf)
+  command -v java > /dev/null || tools+=(default-jre-headless)
   if ! dpkg -s "${tools[@]}" &> /dev/null; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${tools[@]}"
   fi
-  Rscript -e 'source("tools/setup.R"); install_check_needs(); install_required(test_needs())'
+  Rscript -e 'source("tools/setup.R"); install_check_needs()' \
+    -e 'install_required(c(test_needs(), RPostgreSQL = "0.7"))'
 }
 
 step_layers() {
@@ -66,15 +69,21 @@ step_sanitize() {
   tools/sanitize.sh ${TEST_FILES:+"$TEST_FILES"}
 }
 
-step_test() {
+test_copy() {
   enter_copy
   use_own_library
   SVRTRIM_SKIPS_FILE="$work/skips.csv" Rscript tools/test.R ${TEST_FILES:+"$TEST_FILES"}
 }
 
+step_test() {
+  start_postgres
+  test_copy
+}
+
 step_current() {
   use_current_r
-  step_test
+  install_spark
+  test_copy
 }
 
 step_skips() {

@@ -15,7 +15,8 @@
 #' @param fit A fit from [svr_trim()], [svc_trim()] or [svr_tune()], a parsnip fit or workflow that
 #'   holds one, or a result of [audit_table()].
 #' @param data The data frame or matrix that was fitted, in the same order. It may have gained
-#'   columns. By default, the one that the fit's call names, or that was audited.
+#'   columns. By default, the one that the fit's call names, or that was audited. The rows of a
+#'   [table in a database][svrtrim_database] are judged as new rows.
 #' @param action String: `"drop"` leaves out the removed rows; `"blank"` sets their
 #'   [wrong_values()] to `NA`; `"repair"` puts in the suggestions.
 #' @param ... Must be empty.
@@ -46,6 +47,7 @@ cleaned.svrtrim_fit <- function(fit, data, action = "drop", ...) {
   fit <- open_fit(fit)
   action <- check_choice(action, "action", cleaning_actions)
   if (missing(data)) data <- called_data(fit, parent.frame())
+  if (is_lazy_table(data)) return(lazy_cleaned(fit, data, FALSE, action))
   positions <- fitted_positions(fit, data)
   if (is.null(fit$verdict)) {
     fitter <- if (inherits(fit, "svrtrim_svc")) "svc" else "svr"

@@ -9,6 +9,7 @@ format_version <- 2L
 #' @noRd
 open_fit <- function(fit, class = "svrtrim_fit", makers = "svr_trim() or svc_trim()") {
   if (!inherits(fit, class)) abort_argument("fit", paste("a fit from", makers), fit)
+  if (inherits(fit, "svrtrim_database")) abort_without_rows()
   version <- fit[["format_version"]]
   if (!is_number(version)) abort_damaged("format_version")
   if (version > format_version) {

@@ -44,13 +44,14 @@ named_request <- function(name, cluster) {
 #'   `linear_inference()` and the `caveats` from `inference_caveats()`.
 #' @noRd
 coefficient_covariance <- function(fit, request = error_request()) {
+  if (!is.null(fit[["database"]])) return(stored_covariance(fit, request))
   cluster <- cluster_of(fit, request$cluster)
   method <- request$method
   own <- is.null(request$vcov)
   parts <- linear_inference(fit, cluster = if (own) cluster, classical = method == "classical")
   caveats <- inference_caveats(fit, parts, if (own) method else "supplied")
   design <- parts$design
-  resampled <- method == "bootstrap" && !caveats$withheld && length(fit$coefficients) > 0
+  resampled <- all(method == "bootstrap", !caveats$withheld, length(fit$coefficients) > 0)
   draws <- if (resampled) bootstrap_coefficients(fit, parts, request$resamples)
   covariance <- if (resampled) {
     stats::cov(draws)

@@ -113,19 +113,29 @@ linear_inference <- function(fit, design = NULL, cluster = NULL, classical = FAL
     return(linear_inference(fit, linear_design(fit), classical = classical))
   }
   curvature <- allow_for_trimming(curvature, fit, design)
-  penalty <- penalty_curvatures(fit, design)
   meat <- basis_gram(design, row_variances(fit, parts, classical))
   if (!is.null(cluster)) {
     parts <- c(parts, list(cluster = cluster), cluster_meat(design, parts$slopes, cluster, meat))
     meat <- parts$meat
   }
+  c(parts, sandwich_parts(fit, design, curvature, meat))
+}
+
+#' The `bread`, `root` and `bias` of `linear_inference()`
+#' @param fit A linear `svrtrim_svr`.
+#' @param design List from `with_directions()`.
+#' @param curvature,meat Symmetric matrices, in the design's basis.
+#' @noRd
+sandwich_parts <- function(fit, design, curvature, meat) {
+  basis <- design$basis
+  penalty <- penalty_curvatures(fit, design)
   half_bread <- basis %*% matrix_power(curvature + crossprod(basis, penalty * basis), -1)
   slopes <- utils::tail(fit$coefficients, length(design$spread)) * design$spread
   gradient <- penalty * c(if (design$intercept) 0, slopes)
-  c(parts, list(
+  list(
     bread = tcrossprod(half_bread, basis), root = half_bread %*% matrix_power(meat, 0.5),
     bias = -drop(basis %*% matrix_power(curvature, -1) %*% crossprod(basis, gradient))
-  ))
+  )
 }
 
 #' A power of a symmetric matrix, with its eigenvalues kept above rounding error

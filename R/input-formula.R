@@ -136,6 +136,9 @@ drop_response_term <- function(frame, data) {
 #' @param data Any object.
 #' @noRd
 as_variables <- function(data) {
+  if (is_lazy_table(data)) {
+    abort("unsupported", "Only svr() and svr_trim() fit a database table. Use dplyr::collect().")
+  }
   if (is.null(data) || is.list(data) || is.environment(data)) return(data)
   if (!is.matrix(data) && !is.object(data)) abort_argument("data", "a data frame", data)
   as_data_error(as.data.frame(data))

@@ -22,7 +22,8 @@
 #' @param all Logical: `FALSE` gives the removed rows, worst first, and `TRUE` gives every row
 #'   used, in the data's order.
 #' @param newdata A data frame or matrix of new rows, with the response; `NULL` for the fit's own.
-#'   For a fit from `x` and `y`, the response's column is `y`.
+#'   For a fit from `x` and `y`, the response's column is `y`. A
+#'   [table in a database][svrtrim_database] gives a lazy table.
 #' @param suspects Logical: whether the removed rows are followed by the suspects, worst first, and
 #'   then by the unjudged rows.
 #' @param level Number between 0 and 1: the false discovery rate for `newdata`, or `NULL` for the
@@ -67,6 +68,9 @@ outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, suspects = FA
                                  weights = NULL, ...) {
   check_dots_empty(...)
   fit <- open_fit(fit)
+  if (is_lazy_table(newdata)) {
+    return(lazy_outliers(fit, newdata, FALSE, all, suspects, level, weights))
+  }
   if (!is.null(newdata)) {
     return(listed_new_rows(judge_new_rows(fit, newdata, level, weights), all, suspects))
   }

@@ -21,7 +21,9 @@ settle_loss <- function(settings, input) {
   # Large effects of factors spread the values out, and hide the steps within each of their cells.
   factors <- lapply(grouping_factors(input$frame), function(levels) as.integer(levels[rows]))
   partitions <- c(list(rep(1L, length(rows))), if (length(factors) > 0) list(group_codes(factors)))
-  if (!any(vapply(partitions, is_coarse, NA, values, length(used)))) return(settings)
+  # The input of a database table is a sample of its `count` rows.
+  count <- input[["count"]] %||% length(used)
+  if (!any(vapply(partitions, is_coarse, NA, values, count))) return(settings)
   distinct <- sort(unique(values))
   gaps <- diff(distinct)
   step <- stats::median(pmin(c(Inf, gaps), c(gaps, Inf))[match(values, distinct)])

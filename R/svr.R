@@ -32,7 +32,8 @@
 #' @param formula A formula, as for [lm()].
 #' @param data A data frame, list or environment that holds the variables. Above a million
 #'   values a fit shares its predictors with a data frame, and objects if it finds that they were
-#'   sorted or rewritten in place. It always copies a `data.table`.
+#'   sorted or rewritten in place. It always copies a `data.table`. `svr()` and `svr_trim()`
+#'   also take a [table in a database][svrtrim_database].
 #' @param x A numeric or logical matrix, a data frame or a vector of predictors.
 #' @param y Numeric vector: the response, one value for each row of `x`.
 #' @param weights Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
@@ -80,6 +81,9 @@ svr.formula <- function(formula, data, weights, subset, na.action, kernel = "lin
   check_dots_empty(...)
   if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
+  if (!missing(data) && is_lazy_table(data)) {
+    return(fit_database("svr", match.call(), environment(), parent.frame(), settings))
+  }
   fit_regression(read_input("svr", match.call(), environment(), parent.frame(), settings), settings)
 }
 

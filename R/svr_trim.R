@@ -43,6 +43,9 @@ svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel =
   if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
+  if (!missing(data) && is_lazy_table(data)) {
+    return(fit_database("svr_trim", match.call(), environment(), parent.frame(), settings, rule))
+  }
   input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
   fit_regression(input, settings, rule)
 }

@@ -19,6 +19,7 @@
 #' | `svrtrim_error_data` | A column cannot be read or used. |
 #' | `svrtrim_error_influence` | A classifier's `influence` gives no boundary. |
 #' | `svrtrim_error_memory` | The job would not fit in memory. |
+#' | `svrtrim_error_database` | A database failed, or its table changed during the fit. |
 #' | `svrtrim_error_unsupported` | This kind of fit cannot do what was asked. |
 #' | `svrtrim_warning_convergence` | A fit stopped short of its tolerance. |
 #' | `svrtrim_warning_data` | A column looks mistaken, as with levels that differ only by case. |

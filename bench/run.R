@@ -8,7 +8,9 @@ install_svrtrim()
 readme <- "bench/README.md"
 sections <- sub("<!-- (\\w+) -->", "\\1", grep("^<!-- \\w+ -->$", readLines(readme), value = TRUE))
 wanted <- commandArgs(trailingOnly = TRUE)
-if (length(wanted) == 0) wanted <- sections
+if (length(wanted) == 0) {
+  wanted <- setdiff(sections, if (!nzchar(Sys.getenv("SVRTRIM_SPARK_HOME"))) "database")
+}
 stopifnot("Unknown section" = wanted %in% sections)
 
 # A fresh process for each section, so that none inherits another's heap.

@@ -11,7 +11,8 @@ cleaned(fit, data, action = "drop", ...)
 holds one, or a result of \code{\link[=audit_table]{audit_table()}}.}
 
 \item{data}{The data frame or matrix that was fitted, in the same order. It may have gained
-columns. By default, the one that the fit's call names, or that was audited.}
+columns. By default, the one that the fit's call names, or that was audited. The rows of a
+\link[=svrtrim_database]{table in a database} are judged as new rows.}
 
 \item{action}{String: \code{"drop"} leaves out the removed rows; \code{"blank"} sets their
 \code{\link[=wrong_values]{wrong_values()}} to \code{NA}; \code{"repair"} puts in the suggestions.}

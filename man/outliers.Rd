@@ -27,7 +27,8 @@ outliers(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...)
 used, in the data's order.}
 
 \item{newdata}{A data frame or matrix of new rows, with the response; \code{NULL} for the fit's own.
-For a fit from \code{x} and \code{y}, the response's column is \code{y}.}
+For a fit from \code{x} and \code{y}, the response's column is \code{y}. A
+\link[=svrtrim_database]{table in a database} gives a lazy table.}
 
 \item{suspects}{Logical: whether the removed rows are followed by the suspects, worst first, and
 then by the unjudged rows.}

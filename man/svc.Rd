@@ -88,7 +88,8 @@ svc_trim(x, ...)
 
 \item{data}{A data frame, list or environment that holds the variables. Above a million
 values a fit shares its predictors with a data frame, and objects if it finds that they were
-sorted or rewritten in place. It always copies a \code{data.table}.}
+sorted or rewritten in place. It always copies a \code{data.table}. \code{svr()} and \code{svr_trim()}
+also take a \link[=svrtrim_database]{table in a database}.}
 
 \item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
 fits like a repeated row. \code{weight_type} says what else they mean.}

@@ -25,6 +25,7 @@ specific class names the kind.\tabular{ll}{
    \code{svrtrim_error_data} \tab A column cannot be read or used. \cr
    \code{svrtrim_error_influence} \tab A classifier's \code{influence} gives no boundary. \cr
    \code{svrtrim_error_memory} \tab The job would not fit in memory. \cr
+   \code{svrtrim_error_database} \tab A database failed, or its table changed during the fit. \cr
    \code{svrtrim_error_unsupported} \tab This kind of fit cannot do what was asked. \cr
    \code{svrtrim_warning_convergence} \tab A fit stopped short of its tolerance. \cr
    \code{svrtrim_warning_data} \tab A column looks mistaken, as with levels that differ only by case. \cr

@@ -16,8 +16,12 @@ left_to_current_r <- function() {
   if (!is_current_r()) names(declared_packages("Config/svrtrim/current-r-only"))
 }
 
+# Only continuous integration installs these drivers, since each needs a server or a long build.
+database_engines <- function() names(declared_packages("Config/svrtrim/engines"))
+
 test_needs <- function() {
   suggested <- declared_packages("Suggests")
+  suggested <- suggested[!names(suggested) %in% database_engines()]
   # modelsummary's tinytable cannot load beside an older xfun, and knitr must keep up with xfun.
   c(suggested[!names(suggested) %in% left_to_current_r()], xfun = "0.51", knitr = "1.50")
 }

@@ -1,0 +1,167 @@
+# What is computed for each row is written once, as an R call. It is evaluated on the rows that have
+# been fetched, and turned into SQL for the rest. Only the package's own names appear in it.
+
+# What such a call may use, besides R's arithmetic.
+row_functions <- list(
+  case = function(test, yes, no) {
+    count <- max(length(test), length(yes), length(no))
+    chosen <- which(rep_len(as.logical(test), count))
+    replace(rep_len(no, count), chosen, rep_len(yes, count)[chosen])
+  },
+  linear = function(constant, slopes, ...) {
+    for (j in seq_along(slopes)) constant <- constant + slopes[j] * ...elt(j)
+    constant
+  },
+  one_if = as.double,
+  lookup = function(code, values) values[code],
+  piecewise = function(x, knots, values) stats::approx(knots, values, x, rule = 2)$y,
+  every = function(...) Reduce(`&`, list(...), TRUE),
+  some = function(...) Reduce(`|`, list(...), FALSE)
+)
+
+#' @param name String: the function.
+#' @param arguments List.
+#' @noRd
+call_with <- function(name, arguments) as.call(c(as.name(name), unname(arguments)))
+
+#' A constant plus a weighted sum
+#' @param terms List of calls or names.
+#' @param slopes Numeric vector.
+#' @param constant Number.
+#' @noRd
+linear_call <- function(terms, slopes = rep(1, length(terms)), constant = 0) {
+  used <- slopes != 0
+  call_with("linear", c(list(unname(constant), unname(slopes[used])), terms[used]))
+}
+
+#' @param call A call, name or constant.
+#' @param definitions Named list of the calls that its names stand for.
+#' @param rows Data frame with the names that need no definition.
+#' @noRd
+evaluate_call <- function(call, definitions, rows) {
+  evaluate_calls(list(call), definitions, rows)[[1]]
+}
+
+#' The same for a list of calls, which then share their work
+#' @param calls List.
+#' @param definitions,rows As for `evaluate_call()`.
+#' @noRd
+evaluate_calls <- function(calls, definitions, rows) {
+  home <- list2env(c(row_functions, rows), parent = baseenv())
+  for (name in setdiff(names(definitions), names(rows))) {
+    do.call(delayedAssign, list(name, definitions[[name]], home, home))
+  }
+  lapply(calls, function(call) rep_len(eval(call, home), nrow(rows)))
+}
+
+sql_operators <- c(
+  "+" = "+", "-" = "-", "*" = "*", "/" = "/", "<" = "<", "<=" = "<=", ">" = ">", ">=" = ">=",
+  "==" = "=", "!=" = "<>", "&" = "AND", "|" = "OR", every = "AND", some = "OR"
+)
+
+sql_templates <- c(
+  "(" = "%s", "!" = "(NOT %s)", "^" = "POWER(%s, %s)", abs = "ABS(%s)", exp = "EXP(%s)",
+  sqrt = "SQRT(%s)", floor = "FLOOR(%s)", is.na = "(%s IS NULL)",
+  case = "CASE WHEN %s THEN %s ELSE %s END", sum = "SUM(%s)",
+  min = "MIN(%s)", max = "MAX(%s)", count = "COUNT(*)"
+)
+
+#' @param call A call, name or constant. `verbatim("...")` holds SQL.
+#' @param engine Environment from `open_engine()`.
+#' @noRd
+as_sql <- function(call, engine) {
+  if (is.name(call)) return(sql_names(as.character(call), engine))
+  if (!is.call(call)) return(sql_literals(call, engine))
+  name <- as.character(call[[1]])
+  arguments <- as.list(call)[-1]
+  if (name == "verbatim") return(arguments[[1]])
+  if (name %in% names(sql_writers)) return(sql_writers[[name]](arguments, engine))
+  parts <- vapply(arguments, as_sql, "", engine)
+  if (name %in% names(sql_templates)) {
+    return(do.call(sprintf, as.list(unname(c(sql_templates[name], parts)))))
+  }
+  sql_operation(name, parts)
+}
+
+#' @param name String: a name in `sql_operators`.
+#' @param parts Character vector: the operands' SQL.
+#' @noRd
+sql_operation <- function(name, parts) {
+  if (length(parts) == 0) return(as.character(name == "every"))
+  if (length(parts) == 1 && name == "-") return(paste0("(- ", parts, ")"))
+  paste0("(", paste(parts, collapse = paste0(" ", sql_operators[[name]], " ")), ")")
+}
+
+#' @param values Atomic vector.
+#' @param engine Environment from `open_engine()`.
+#' @noRd
+sql_literals <- function(values, engine) {
+  if (is.character(values)) return(sql_strings(values, engine))
+  if (is.double(values)) return(sql_doubles(values, engine))
+  replace(as.character(values), is.na(values), "NULL")
+}
+
+# Each takes a call's arguments and the engine.
+sql_writers <- list(
+  as.double = function(arguments, engine) {
+    sprintf("CAST(%s AS %s)", as_sql(arguments[[1]], engine), engine$double)
+  },
+  # Engines compute this for a run of rows at once, where CASE would branch.
+  one_if = function(arguments, engine) {
+    sprintf("CAST(CAST(%s AS INTEGER) AS %s)", as_sql(arguments[[1]], engine), engine$double)
+  },
+  log = function(arguments, engine) paste0(engine$log, "(", as_sql(arguments[[1]], engine), ")"),
+  linear = function(arguments, engine) {
+    slopes <- arguments[[2]]
+    terms <- vapply(arguments[-(1:2)], as_sql, "", engine)
+    terms[slopes != 1] <- paste(sql_doubles(slopes, engine), "*", terms)[slopes != 1]
+    constant <- if (arguments[[1]] != 0 || length(terms) == 0) sql_doubles(arguments[[1]], engine)
+    paste0("(", paste(c(constant, terms), collapse = " + "), ")")
+  },
+  lookup = function(arguments, engine) {
+    values <- arguments[[2]]
+    usual <- values[which.max(tabulate(match(values, values)))]
+    others <- which(!values %in% usual)
+    sql_choice(arguments[[1]], others, values[others], usual, engine)
+  },
+  match = function(arguments, engine) {
+    sql_choice(arguments[[1]], arguments[[2]], seq_along(arguments[[2]]), NA, engine)
+  },
+  "%in%" = function(arguments, engine) {
+    if (length(arguments[[2]]) == 0) return("FALSE")
+    sprintf("(%s IN (%s))", as_sql(arguments[[1]], engine),
+            paste(sql_literals(arguments[[2]], engine), collapse = ", "))
+  },
+  piecewise = function(arguments, engine) {
+    x <- as_sql(arguments[[1]], engine)
+    knots <- arguments[[2]]
+    values <- arguments[[3]]
+    at <- sql_doubles(knots, engine)
+    heights <- sql_doubles(values, engine)
+    slopes <- sql_doubles(diff(values) / diff(knots), engine)
+    last <- length(knots)
+    pieces <- c(
+      heights[1], sprintf("%s + %s * (%s - %s)", heights[-last], slopes, x, at[-last]),
+      heights[last]
+    )
+    search <- function(low, high) {
+      if (low == high) return(pieces[low])
+      middle <- (low + high) %/% 2
+      sprintf(sql_templates[["case"]], paste(x, "<", at[middle]), search(low, middle),
+              search(middle + 1, high))
+    }
+    search(1, last + 1)
+  }
+)
+
+#' @param key A call or name.
+#' @param keys,values Vectors of one length.
+#' @param otherwise One more value.
+#' @param engine Environment from `open_engine()`.
+#' @noRd
+sql_choice <- function(key, keys, values, otherwise, engine) {
+  otherwise <- sql_literals(otherwise, engine)
+  if (length(keys) == 0) return(otherwise)
+  choices <- paste("WHEN", sql_literals(keys, engine), "THEN", sql_literals(values, engine))
+  paste("CASE", as_sql(key, engine), paste(choices, collapse = " "), "ELSE", otherwise, "END")
+}

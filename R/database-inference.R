@@ -1,0 +1,80 @@
+# What a fit to a database table keeps for its summary, since it keeps none of the rows.
+
+#' The sandwich covariance, with the table's sums estimated from the sample
+#'
+#' The sample holds every row of high leverage, so each sum is within a few per cent.
+#' @param fit An `svrtrim_svr` with the table's model and the sample's rows.
+#' @param stands_for Numeric vector: the number of the table's rows that each stands for.
+#' @param df Number: the table's residual degrees of freedom.
+#' @return As much of the list from `coefficient_covariance()` as needs no rows.
+#' @noRd
+sampled_covariance <- function(fit, stands_for, df) {
+  design <- weighted_columns(fit)
+  own_weights <- design$weights
+  design$weights <- own_weights * stands_for
+  design <- with_directions(design)
+  design$weights <- own_weights
+  design$unit_variance <- row_squares(design, design$basis)
+  design$hat <- own_weights * design$unit_variance
+  parts <- linear_residuals(fit, design)
+  basis <- design$basis
+  parts[c("root", "bias")] <- list(basis, numeric(nrow(basis)))
+  if (ncol(basis) > 0) {
+    curvature <- basis_gram(design, stands_for * design$loss_weights * row_curvatures(fit, parts))
+    inflated <- fit
+    inflated$weights <- stands_for * (fit$weights %||% 1) * design$loss_factors
+    inflated$settings$weight_type <- "sampling"
+    curvature <- allow_for_trimming(curvature, inflated, design)
+    meat <- basis_gram(design, stands_for * row_variances(fit, parts, FALSE))
+    parts[c("bread", "root", "bias")] <- sandwich_parts(fit, design, curvature, meat)
+  }
+  caveats <- inference_caveats(fit, parts)
+  covariance <- tcrossprod(unit_map(design) %*% parts$root)
+  if (caveats$withheld) covariance[] <- NA
+  dimnames(covariance) <- rep(list(names(fit$coefficients)), 2)
+  list(
+    covariance = covariance, unknown = is.na(diag(covariance)), root = parts$root, df = df,
+    method = "sandwich", caveats = caveats,
+    parts = list(design = design[c("centre", "spread", "intercept", "basis", "null")])
+  )
+}
+
+#' That covariance, if it is the one asked for
+#' @param fit An `svrtrim_svr` with a `database`.
+#' @param request List from `error_request()`.
+#' @noRd
+stored_covariance <- function(fit, request) {
+  if (request$method != "sandwich" || !is.null(request$cluster) && !isFALSE(request$cluster)) {
+    abort("unsupported", "A fit to a database table has only its sandwich standard errors, so ",
+          "`method`, `cluster` and `vcov` do not apply.")
+  }
+  fit$database$covariance
+}
+
+#' The residual scale, R-squared and the residuals' quartiles
+#' @param fit An `svrtrim_svr` with the table's `nobs` and `df.residual`.
+#' @param tally List: the sums of `tally_calls()`.
+#' @param job As for `solve_in_database()`.
+#' @param removed Logical vector: the sample's removed rows.
+#' @param sampled The `svrtrim_svr` with the sample's rows.
+#' @noRd
+tallied_goodness <- function(fit, tally, job, removed, sampled) {
+  gross <- tally$kept - tally$usual
+  spare <- if (fit$df.residual > gross) fit$df.residual - gross else NaN
+  mass <- tally$usual_mass
+  # The sums are about the sample's median.
+  middle <- stats::median(regression_target(job$input)[!removed])
+  away <- if (has_intercept(fit)) tally$level / mass else -middle
+  total <- (tally$total - 2 * away * tally$level) / mass + away^2
+  unexplained <- tally$unexplained / mass
+  share <- if (total > residual_resolution(sampled)^2) unexplained / total else NaN
+  if (length(fit$x_names) == 0) share <- 1
+  residuals <- kept_residuals(sampled)[job$rows$even[kept_rows(sampled)]]
+  list(
+    sigma = sqrt(unexplained * (if (has_precisions(sampled)) mass else tally$usual) / spare),
+    r.squared = max(1 - share, 0),
+    adj.r.squared = 1 - min(share, 1) * (tally$usual - has_intercept(fit)) / spare,
+    gross = gross,
+    residuals = c(tally$lowest, stats::quantile(residuals, 1:3 / 4, names = FALSE), tally$highest)
+  )
+}

@@ -1,0 +1,210 @@
+#' Tables in a database
+#'
+#' [svr()] and [svr_trim()] take a dbplyr table as `data`, in DuckDB, PostgreSQL, SQLite or Spark.
+#' The result is the optimum for all rows, with its duality gap. The database is only read: it adds
+#' up sums, and hands over a sample and the few rows near the edges of the tube.
+#' `vignette("databases")` shows it in use.
+#'
+#' @section What can be fitted:
+#' The linear kernel with any loss and either rule; factors, interactions and offsets, up to 200
+#' columns; and any function of single rows that dbplyr translates. `weights`, `subset` and `keep`
+#' are expressions of the columns, and `id` names columns. NULL and NaN are missing values, and all
+#' numbers are doubles. Kernels, `cluster`, absorbed effects, dates as predictors and functions of a
+#' whole column, such as `poly()`, are refused.
+#'
+#' A table of up to 100,000 rows is fetched whole; `options(svrtrim.fetch_rows = )` changes that.
+#' Of a larger one, a sample that holds every rare level and far row gives the rule's fit and noise
+#' model, the default `cost` and `epsilon`, and the sums behind the standard errors. Every row is
+#' scored, and the false-discovery cut-off comes from all rows. A lost connection, or a table that
+#' changes between passes, is an error of class `svrtrim_error_database`.
+#'
+#' @section The fit:
+#' It holds no connection, and of the rows only about 1,000 for plots. It has the fields `passes`
+#' and `fetched_bytes`. `print()`, `summary()`, `vcov()`, `confint()`, `tidy()`, `glance()` and
+#' `plot()` work, and so do `predict()` and `outliers()` with a data frame as `newdata`. Whatever
+#' needs each of the fit's rows in R is refused.
+#'
+#' @section Lazy results:
+#' `outliers()`, `predict()` and `cleaned()` give queries, which judge the table as it is when they
+#' run. Their rows have no order. The first two start with the `id` columns, or without an `id` with
+#' all of the table's. `outliers()` has no `row`, `name`, `leverage` or `type`.
+#'
+#' Any linear fit, made in memory or not, takes a database table as `newdata`, and a fit made in
+#' memory takes one as the `data` of `cleaned()`. Its rows are then judged as new rows, which takes
+#' one pass for the cut-off. A row with a missing value or an unseen level has a NULL prediction, is
+#' listed as unjudged by `suspects = TRUE`, and is not dropped.
+#'
+#' @param fit,object A fit to a database table.
+#' @param all,suspects,level As for [outliers()].
+#' @param newdata A database table or a data frame of new rows; `NULL` for the fit's own.
+#' @param weights The weights of new rows in a database: a one-sided formula or a number.
+#' @param data The database table that was fitted. By default it is the one last fitted in this
+#'   session, or else the one that the fit's call names.
+#' @param action String: only `"drop"`.
+#' @param ... Passed to the method for a fit in memory.
+#' @return A lazy table, or for a data frame as `newdata` what a fit in memory gives.
+#' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
+#' con <- DBI::dbConnect(RSQLite::SQLite())
+#' DBI::dbWriteTable(con, "days", airquality)
+#' days <- dplyr::tbl(con, "days")
+#'
+#' fit <- svr_trim(Ozone ~ Wind + Temp, days, id = ~Month + Day)
+#' summary(fit)
+#' outliers(fit)
+#' dplyr::count(cleaned(fit))
+#' DBI::dbDisconnect(con)
+#' @name svrtrim_database
+NULL
+
+#' A fit to a database table, for the shared code that reads only its model
+#' @param fit An `svrtrim_database`.
+#' @noRd
+model_only <- function(fit) open_fit(`class<-`(fit, setdiff(class(fit), "svrtrim_database")))
+
+#' @param what String.
+#' @noRd
+abort_without_rows <- function(what = "This") {
+  abort(
+    "unsupported", what, " cannot be had for rows in a database. outliers(), predict() and ",
+    "cleaned() give lazy tables; see ?svrtrim_database."
+  )
+}
+
+#' The in-memory fit of the rows that a fit keeps for plots, and of any others
+#' @param fit An `svrtrim_database`.
+#' @param worst Data frame of more such rows, with their ids as the attribute "ids", or `NULL`.
+#' @noRd
+plotted_fit <- function(fit, worst = NULL) {
+  fit <- model_only(fit)
+  layout <- fit$database$layout
+  record <- fit$database$record
+  rows <- fit$database$sample
+  if (!is.null(worst)) {
+    text <- function(rows) {
+      do.call(paste, unname(rows[names(numbered("v", seq_along(layout$names)))]))
+    }
+    rows <- rbind(worst[names(rows)], rows[!text(rows) %in% text(worst), , drop = FALSE])
+  }
+  input <- layout_input(layout, rows, fit$call)
+  fit$database <- NULL
+  own <- c("rows", "weights", "offset", "roles")
+  fit[c("model", own)] <- input[c("frame", own)]
+  if (length(layout$id) > 0 && !is.null(worst)) {
+    fit$roles$id <- role_rows(attr(worst, "ids"), seq_len(nrow(rows)))
+  }
+  view <- define_columns(list(), layout)
+  with_sample_verdict(with_own_residuals(fit, input), view, layout, record, rows)
+}
+
+#' The rows with the largest scores, or for a fit with no rule the largest residuals
+#' @param fit An `svrtrim_database`.
+#' @param table A `tbl_lazy`, or `NULL`.
+#' @noRd
+worst_rows <- function(fit, table) {
+  if (is.null(table)) return(NULL)
+  view <- c(judged_view(model_only(fit), table, TRUE, "removal"), filter = quote(usable))
+  ids <- numbered("c", match(view$layout$id, names(view$head)))
+  ruled <- length(fit$database$record$detector) > 0
+  view <- define(view, badness = if (ruled) quote(abs(score)) else quote(abs(v1 - fitted)))
+  select <- c(sapply(c(names(fit$database$sample), "badness"), as.name), ids)
+  rows <- fetch_rows(
+    view, "finding the worst rows", select, where = if (ruled) quote(removed), limit = 100,
+    descending = "badness"
+  )
+  if (nrow(rows) > 0) structure(rows, ids = with_names(rows[names(ids)], view$layout$id))
+}
+
+#' @export
+plot.svrtrim_database <- function(x, ..., data = NULL) {
+  plot(plotted_fit(x, worst_rows(x, table_of(x, data, parent.frame(), FALSE))), ...)
+  invisible(x)
+}
+
+#' @exportS3Method ggplot2::autoplot
+autoplot.svrtrim_database <- function(object, ..., data = NULL) {
+  worst <- worst_rows(object, table_of(object, data, parent.frame(), FALSE))
+  autoplot.svrtrim_svr(plotted_fit(object, worst), ...)
+}
+
+#' @rdname svrtrim_database
+#' @export
+outliers.svrtrim_database <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE,
+                                      level = NULL, weights = NULL, ..., data = NULL) {
+  check_dots_empty(...)
+  model <- model_only(fit)
+  if (!is.null(newdata)) {
+    if (is.null(fit$rule)) {
+      model[c("rule", "detector")] <- with_detector(plotted_fit(fit))[c("rule", "detector")]
+    }
+    return(outliers(model, all, newdata, suspects, level, weights))
+  }
+  if (!is.null(weights) || !is.null(level) && !identical(level, fit$rule$level)) {
+    abort("argument", "`level` and `weights` apply to `newdata`, which is missing.")
+  }
+  if (is.null(fit$rule) && !isTRUE(all)) {
+    message("svr() keeps every row. Use svr_trim() to look for outliers.")
+  }
+  lazy_outliers(model, table_of(fit, data, parent.frame()), TRUE, all, suspects)
+}
+
+#' @rdname svrtrim_database
+#' @export
+predict.svrtrim_database <- function(object, newdata = NULL, ..., data = NULL) {
+  asked <- match.call(predict.svrtrim_svr, as.call(c(quote(predict), NA, NA, list(...))))
+  plain <- !isTRUE(asked$se.fit) && identical(asked$interval %||% "none", "none") &&
+    identical(asked$type %||% "response", "response")
+  if (!is.null(newdata) && plain) return(stats::predict(model_only(object), newdata, ...))
+  if (plain) check_dots_empty(...)
+  lazy_predictions(model_only(object), table_of(object, data, parent.frame()), TRUE, plain)
+}
+
+#' @rdname svrtrim_database
+#' @export
+cleaned.svrtrim_database <- function(fit, data = NULL, action = "drop", ...) {
+  check_dots_empty(...)
+  action <- check_choice(action, "action", cleaning_actions)
+  if (is.null(fit$rule)) {
+    warn("ignored", "svr() keeps every row. Use svr_trim() to look for outliers.")
+  }
+  lazy_cleaned(model_only(fit), table_of(fit, data, parent.frame()), TRUE, action)
+}
+
+#' @export
+vcov.svrtrim_database <- function(object, ...) stats::vcov(model_only(object), ...)
+
+#' @export
+confint.svrtrim_database <- function(object, ...) stats::confint(model_only(object), ...)
+
+#' @exportS3Method generics::tidy
+tidy.svrtrim_database <- function(x, ...) tidy.svrtrim_fit(model_only(x), ...)
+
+#' @exportS3Method generics::glance
+glance.svrtrim_database <- function(x, ...) {
+  check_tidy_dots(...)
+  found <- summary(x)
+  test <- as.vector(found$fstatistic %||% rep(NA_real_, 3))
+  as_tidy_table(data.frame(
+    found[c("r.squared", "adj.r.squared", "sigma")], statistic = test[1],
+    p.value = stats::pf(test[1], test[2], test[3], lower.tail = FALSE), df = test[2],
+    cost = x$cost, epsilon = x$epsilon, df.residual = x$df.residual,
+    support.vectors = x$database$support, outliers = x$database$removed, nobs = x$nobs
+  ))
+}
+
+#' @export
+sigma.svrtrim_database <- function(object, ...) object$database$goodness$sigma
+
+#' @export
+fitted.svrtrim_database <- function(object, ...) abort_without_rows("A vector of fitted values")
+
+#' @export
+residuals.svrtrim_database <- function(object, ...) abort_without_rows("A vector of residuals")
+
+#' @export
+weights.svrtrim_database <- function(object, ...) abort_without_rows("A vector of weights")
+
+#' @export
+model.frame.svrtrim_database <- function(formula, ...) abort_without_rows("A model frame")
+
+#' @export
+model.matrix.svrtrim_database <- function(object, ...) abort_without_rows("A model matrix")

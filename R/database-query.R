@@ -1,0 +1,126 @@
+# Queries on a view: a table, the `reads` that are computed from its columns, and the `definitions`
+# that are computed from those and from each other. A query holds only the ones that it needs.
+
+# PostgreSQL and SQLite allow a query fewer than twice as many columns.
+most_sums <- 1000
+
+#' A view with more definitions, or other ones
+#' @param view List from `open_view()`.
+#' @param ... Named calls, and named lists of them.
+#' @noRd
+define <- function(view, ...) {
+  more <- c(list(), ...)
+  view$definitions[names(more)] <- more
+  view
+}
+
+#' Every name that these calls rest on, each after those that it rests on itself
+#' @param calls List.
+#' @param definitions Named list of calls.
+#' @return A named integer vector: the number of definitions between each name and the table.
+#' @noRd
+call_depths <- function(calls, definitions) {
+  depths <- integer()
+  visit <- function(name) {
+    if (is.na(depths[name])) {
+      below <- vapply(all.vars(definitions[[name]]), visit, 0L)
+      depths[name] <<- if (name %in% names(definitions)) max(below, 0L) + 1L else 0L
+    }
+    depths[[name]]
+  }
+  lapply(unique(unlist(lapply(calls, all.vars))), visit)
+  depths
+}
+
+#' @param view List from `open_view()`.
+#' @param select Named list of calls.
+#' @param where,having Calls, or `NULL`. Rows that fail the view's own `filter` are left out too.
+#' @param by Character vector: the names to group by, which are selected too.
+#' @param limit Number or `NULL`.
+#' @param descending String or `NULL`: the name to sort by.
+#' @noRd
+query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limit = NULL,
+                      descending = NULL) {
+  engine <- view$engine
+  listed <- function(calls) {
+    toString(paste(vapply(calls, as_sql, "", engine), "AS", sql_names(names(calls), engine)))
+  }
+  select <- c(with_names(lapply(by, as.name), by), select)
+  filters <- Filter(Negate(is.null), list(view$filter, where))
+  needed <- call_depths(c(filters, select, having), view$definitions)
+  done <- names(which(needed == 0))
+  steps <- paste0("SELECT ", listed(c(view$reads[done], if (length(done) == 0) list(one = 1L))),
+                  " FROM (", view$from, "\n) AS svrtrim_table")
+  clause <- ""
+  from_last <- function() paste0(" FROM svrtrim_", length(steps), clause)
+  for (stage in c(filters, list(NULL))) {
+    depths <- if (is.null(stage)) needed else call_depths(list(stage), view$definitions)
+    depths <- depths[!names(depths) %in% done]
+    for (names in split(names(depths), depths)) {
+      steps <- c(steps, paste0("SELECT *, ", listed(view$definitions[names]), from_last()))
+      clause <- ""
+    }
+    done <- c(done, names(depths))
+    if (is.null(stage)) break
+    clause <- paste(clause, if (nzchar(clause)) "AND" else "WHERE", as_sql(stage, engine))
+  }
+  paste0(
+    "WITH ",
+    paste0("svrtrim_", seq_along(steps), " AS (", steps, engine$fence, ")", collapse = ",\n"),
+    "\nSELECT ", listed(select), from_last(),
+    if (length(by) > 0) paste(" GROUP BY", toString(sql_names(by, engine))),
+    if (!is.null(having)) paste(" HAVING", as_sql(having, engine)),
+    if (!is.null(descending)) paste(" ORDER BY", sql_names(descending, engine), "DESC"),
+    if (!is.null(limit)) sprintf(" LIMIT %.0f", limit)
+  )
+}
+
+#' One pass over the table
+#' @param view List from `open_view()`.
+#' @param pass String: what it is for.
+#' @param select Named list of calls.
+#' @param by Character vector or `NULL`.
+#' @param ... Passed to `query_sql()`.
+#' @return A data frame, with every column even if it has no row.
+#' @noRd
+fetch_rows <- function(view, pass, select, by = NULL, ...) {
+  rows <- run_query(view$engine, query_sql(view, select, by = by, ...), pass)
+  names <- c(by, names(select))
+  if (nrow(rows) > 0) return(with_names(rows, names))
+  list2DF(with_names(rep(list(numeric()), length(names)), names))
+}
+
+# The count of a group's rows, which would otherwise come as a 64-bit integer.
+row_count <- quote(as.double(count()))
+
+#' The same for aggregates, which also checks that the rows are those of every earlier pass
+#' @param view,pass,select,by As for `fetch_rows()`.
+#' @param proves Logical: whether the result rests on this pass. If not, rows are only counted.
+#' @noRd
+fetch_sums <- function(view, pass, select, by = NULL, proves = TRUE) {
+  guards <- c(list(rows = row_count), if (proves) view$checksums)
+  parts <- split(seq_along(select), (seq_along(select) - 1) %/% most_sums)
+  found <- lapply(if (length(parts) > 0) parts else list(integer()), function(part) {
+    sums <- fetch_rows(view, pass, c(guards, select[part]), by)
+    check_same_rows(view$engine, vapply(sums[names(guards)], sum, 0))
+    sums
+  })
+  do.call(cbind, unname(found))
+}
+
+#' @param engine Environment from `open_engine()`, which remembers the checksums.
+#' @param checksums Named numeric vector.
+#' @noRd
+check_same_rows <- function(engine, checksums) {
+  known <- c(engine$checksums, checksums)[names(checksums)]
+  # The engine adds in any order.
+  if (!isTRUE(all(abs(checksums - known) <= 2e-12 * abs(known)))) abort_changed_table()
+  engine$checksums[names(known)] <- known
+}
+
+abort_changed_table <- function() {
+  abort(
+    "database", "The table changed between two passes, so the fit cannot be certified. Use a ",
+    "snapshot of it, such as a copy from dplyr::compute() or a repeatable-read transaction."
+  )
+}

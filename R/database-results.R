@@ -1,0 +1,199 @@
+# Results for each row, as lazy tables that stay in the database.
+
+# A fit holds no connection. This session remembers each fit's table, until its connection closes.
+fitted_tables <- new.env(parent = emptyenv())
+
+#' @param fit An `svrtrim_database`.
+#' @noRd
+table_key <- function(fit) {
+  paste(sprintf("%a", c(fit$objective, fit$nobs, fit$norm, fit$fetched_bytes)), collapse = " ")
+}
+
+#' @param table Any object.
+#' @noRd
+is_connected <- function(table) {
+  # Not every driver can say.
+  inherits(table, "tbl_sql") &&
+    !isFALSE(try(DBI::dbIsValid(dbplyr::remote_con(table)), silent = TRUE))
+}
+
+#' @param fit An `svrtrim_database`.
+#' @param table A `tbl_lazy`.
+#' @noRd
+remember_table <- function(fit, table) {
+  connected <- vapply(as.list(fitted_tables), is_connected, NA)
+  rm(list = names(which(!connected)), envir = fitted_tables)
+  fitted_tables[[table_key(fit)]] <- table
+}
+
+#' The table that a fit was made from: the one given, the one remembered, or the one its call names
+#' @param fit An `svrtrim_database`.
+#' @param data Any object, or `NULL`.
+#' @param caller Environment.
+#' @param needed Logical: whether to fail if there is none.
+#' @noRd
+table_of <- function(fit, data, caller, needed = TRUE) {
+  if (!is.null(data)) {
+    if (!is_lazy_table(data)) abort_argument("data", "the database table that was fitted", data)
+    return(data)
+  }
+  table <- fitted_tables[[table_key(fit)]]
+  if (!is_connected(table)) table <- try(eval(fit$call[["data"]], caller), silent = TRUE)
+  if (is_connected(table)) return(table)
+  if (needed) abort("database", "The table that was fitted is not connected. Pass it as `data`.")
+}
+
+#' A fit whose function, and if need be whose rule, can be written in SQL
+#' @param fit Any object.
+#' @param judged Logical: whether the rule is needed.
+#' @noRd
+open_for_database <- function(fit, judged) {
+  fit <- open_linear(fit, "A database table", "Use dplyr::collect().")
+  marks <- names(attributes(fit$terms))
+  if (is_matrix_frame(fit$prototype) || "absorbed" %in% marks || judged && "coded" %in% marks) {
+    abort(
+      "unsupported", "A database table needs a fit from a formula, with no absorbed effects, and ",
+      "if it was made in memory no factor of very many levels. Use dplyr::collect()."
+    )
+  }
+  fit
+}
+
+#' A view of a table's rows for a fit: its own, or new ones
+#' @param fit A linear `svrtrim_svr`.
+#' @param table A `tbl_lazy`.
+#' @param own Logical: whether the fit's `subset`, `weights` and `keep` apply.
+#' @param judged Logical: whether the response is read.
+#' @param weights A one-sided formula, a number or `NULL`: the weights of new rows.
+#' @return The view, with its `layout`, and each of the table's columns read as `c<j>`.
+#' @noRd
+results_view <- function(fit, table, own, judged = TRUE, weights = NULL) {
+  fit <- open_for_database(fit, judged)
+  view <- open_view(table, fit$settings$control$progress)
+  columns <- names(view$head)
+  layout <- if (own) fit$database$layout else fit_layout(fit, columns, judged)
+  read <- if (own) c(layout$variables, layout[c("weights", "subset", "keep")])
+  absent <- setdiff(unlist(lapply(read, all.vars)), columns)
+  if (length(absent) > 0) {
+    abort("data", "The table has no column ", listing(absent, "`", last = "or"), ".")
+  }
+  if (!own && judged) layout$weights <- new_table_weights(fit, weights, columns)
+  positions <- seq_along(layout$names)
+  view <- read_variables(view, layout, if (judged) positions else positions[-1])
+  if (!judged) layout$categories[1] <- list(NULL)
+  view <- code_variables(view, layout, lenient = TRUE)
+  view$reads[names(numbered("c", seq_along(columns)))] <- lapply(columns, as.name)
+  view$layout <- layout
+  # A weight that cannot be used must not reach a root or a logarithm.
+  if (!is.null(layout$weights)) view <- define(view, weight = quote(case(state == 1L, given, 1)))
+  define(view, fitted = bquote(case(usable, .(fitted_call(view, fit$coefficients)) + shift, NA)))
+}
+
+#' The expression for the weights of new rows, if the rule reads them
+#' @param fit,weights As for `results_view()`.
+#' @param columns Character vector: the table's names.
+#' @noRd
+new_table_weights <- function(fit, weights, columns) {
+  if (!follows_weights(fit, fit$detector)) return(NULL)
+  if (inherits(weights, "formula") && length(weights) == 2) {
+    return(with_constants(weights[[2]], columns, list(environment(weights))))
+  }
+  if (!is.null(weights)) return(check_number(weights, "weights"))
+  given <- fit$call$weights
+  if (length(all.vars(given)) > 0 && all(all.vars(given) %in% columns)) return(given)
+  abort(
+    "argument",
+    "The noise depends on the weights. Give those of the new rows, as in `weights = ~w`."
+  )
+}
+
+#' The same, with every row judged
+#' @param fit,table,own,weights As for `results_view()`.
+#' @param level Number or `NULL`.
+#' @param reach String, as for `apply_rule()`.
+#' @noRd
+judged_view <- function(fit, table, own, reach, level = NULL, weights = NULL) {
+  if (!own) fit <- with_detector(open_for_database(fit, TRUE))
+  view <- results_view(fit, table, own, TRUE, weights)
+  record <- fit$database$record
+  if (!own) {
+    if (length(fit$detector) == 0) {
+      abort("unsupported", "The fit has too few rows (", fit$nobs, ") to judge new ones by.")
+    }
+    record <- new_record(
+      list(rule = at_level(fit$rule, level), settings = fit$settings), fit$detector
+    )
+    if (fit$rule$name == "thesis") {
+      record$rounds <- list(c(fit$detector, fit["coefficients"]))
+    } else {
+      record$largest_p <- discovery_cutoffs(c(view, filter = quote(usable)), view$layout, record)
+    }
+  }
+  apply_rule(view, view$layout, record, reach)
+}
+
+#' @param view List from `results_view()`.
+#' @param table The `tbl_lazy` that it shows.
+#' @param results Named list of calls.
+#' @param where A call, or `NULL`.
+#' @param keys Character vector: the table's columns that come first.
+#' @noRd
+lazy_results <- function(view, table, results, where = NULL, keys = view$layout$id) {
+  if (length(keys) == 0) keys <- names(view$head)
+  shown <- numbered("c", match(keys, names(view$head)))
+  names(shown) <- ifelse(tolower(keys) %in% names(results), paste0("id_", keys), keys)
+  sql <- dbplyr::sql(query_sql(view, c(shown, results), where))
+  as_database_error(dplyr::tbl(view$engine$con, sql))
+}
+
+#' The lazy table of `outliers()`
+#' @param fit,table,own,level,weights As for `judged_view()`.
+#' @param all,suspects As for [outliers()].
+#' @noRd
+lazy_outliers <- function(fit, table, own, all, suspects, level = NULL, weights = NULL) {
+  only_removed <- !check_flag(all, "all") & !check_flag(suspects, "suspects")
+  view <- judged_view(fit, table, own, if (only_removed) "removal" else "all", level, weights)
+  if (own || only_removed) view$filter <- quote(usable)
+  statuses <- c("kept", finding_table$status)
+  unjudged <- which(finding_table$status == "unjudged")
+  view <- define(view, judged_here = bquote(usable & !(finding %in% .(unjudged))))
+  unusable <- quote(case(
+    state == 1L, "a level is unseen",
+    case(
+      state == 3L, "a value is missing",
+      case(state == 4L, "a value is infinite", "its weight is unusable")
+    )
+  ))
+  results <- list(
+    observed = quote(v1), fitted = quote(fitted), residual = quote(v1 - fitted),
+    score = quote(case(judged_here, score, NA)), p_value = quote(case(judged_here, p_value, NA)),
+    outlier = if (own) quote(removed) else quote(case(judged_here, removed, NA)),
+    status = bquote(case(usable, lookup(finding + 1L, .(statuses)), "unjudged")),
+    reason = bquote(case(usable, lookup(finding + 1L, .(c(NA, finding_table$reason))), .(unusable)))
+  )
+  listed <- bquote(!usable | finding %in% .(which(finding_table$status != "kept")))
+  lazy_results(view, table, results, if (only_removed) quote(removed) else if (!all) listed)
+}
+
+#' The lazy table of `cleaned()`
+#' @param fit,table,own As for `judged_view()`.
+#' @param action String.
+#' @noRd
+lazy_cleaned <- function(fit, table, own, action) {
+  if (action != "drop") {
+    abort("unsupported", "A database table takes only `action = \"drop\"`, not \"", action, "\".")
+  }
+  view <- judged_view(fit, table, own, "removal")
+  lazy_results(view, table, list(), quote(!(usable & removed)), keys = NULL)
+}
+
+#' The lazy table of `predict()`
+#' @param fit,table,own As for `results_view()`.
+#' @param plain Logical: whether nothing but the fitted values was asked for.
+#' @noRd
+lazy_predictions <- function(fit, table, own, plain) {
+  if (!plain) abort_without_rows("`se.fit`, `interval` and `type = \"terms\"`")
+  view <- results_view(fit, table, own, judged = own)
+  if (own) view$filter <- quote(usable)
+  lazy_results(view, table, list(fitted = quote(fitted)))
+}

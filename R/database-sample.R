@@ -1,0 +1,113 @@
+# The sample, from which the rule learns and the solver starts. A row is drawn by a hash of its
+# values, so the sample depends neither on the order of the rows nor on any random generator.
+
+# The sample holds about this many rows of each level, or all that it has.
+rows_per_level <- 100
+
+#' A table with no more rows than this is its own sample
+#' @noRd
+most_whole_rows <- function() {
+  check_number(getOption("svrtrim.fetch_rows", 1e5), "svrtrim.fetch_rows", "count")
+}
+
+#' A stand-in for a row's leverage that is cheap in SQL, with a mean of about 1
+#' @param survey List from `survey_table()`.
+#' @param scaling List: a centre and a spread for each of the view's `numbers`.
+#' @noRd
+leverage_call <- function(survey, scaling) {
+  numbers <- survey$view$numbers
+  used <- numbers %in% survey$layout$predictors & is.finite(scaling$spread)
+  squares <- lapply(which(used), function(k) {
+    deviation <- call("-", as.name(paste0("v", numbers[k])), scaling$centre[[k]])
+    call("*", deviation, deviation)
+  })
+  rarities <- lapply(survey$groupings, function(cells) {
+    call("lookup", cell_call(survey$layout, cells$factors),
+         unname(sum(cells$counts) / pmax(cells$counts, 1)))
+  })
+  total <- 1 + sum(used) + sum(vapply(survey$groupings, function(cells) sum(cells$counts > 0), 0))
+  slopes <- c(1 / scaling$spread[used]^2, rep(1, length(rarities)))
+  linear_call(c(squares, rarities), slopes / total, 1 / total)
+}
+
+#' @param survey List from `survey_table()`.
+#' @return A data frame with the variables, `weight` and `vouched`; the number of rows that each
+#'   `stands_for`, and of `distinct` ones; and whether it is `even`: drawn with no regard to its
+#'   leverage or weight, which a crowd of errors could have raised.
+#' @noRd
+draw_sample <- function(survey) {
+  view <- survey$view
+  count <- survey$counts[["used"]]
+  by <- c(names(numbered("v", seq_along(survey$layout$names))), "weight", "vouched")
+  if (count <= most_whole_rows()) {
+    rows <- fetch_rows(view, "fetching the rows", sapply(by, as.name), limit = count + 1)
+    if (nrow(rows) != count || anyNA(rows)) abort_changed_table()
+    return(cbind(rows, stands_for = 1, distinct = 1, even = TRUE))
+  }
+  size <- min(max(15 * sqrt(count), 30000), 2e5, most_whole_rows())
+  view <- with_chances(survey, size / count)
+  by <- c(by, "draw", "chance", "even_chance")
+  # Identical rows are drawn together, which a few ties do not spoil.
+  rows <- fetch_rows(view, "drawing a sample", list(count = row_count), by,
+                     where = quote(draw < chance), limit = 10 * size + 1e5)
+  tied <- sum(rows$count^2) > 3 * sum(rows$count) ||
+    abs(sum(rows$count / rows$chance) / count - 1) > 5 / sqrt(size)
+  copies <- function(chance) {
+    if (tied) ceiling(rows$count * chance - rows$draw) else rows$count * (rows$draw < chance)
+  }
+  if (tied) {
+    rows <- fetch_rows(with_chances(survey, size / count, TRUE),
+                       "sampling groups of identical rows",
+                       list(count = row_count), by, having = bquote(draw < .(row_count) * chance),
+                       limit = 10 * size + 1e5)
+  }
+  if (nrow(rows) == 0 || anyNA(rows)) abort_changed_table()
+  rows <- rows[do.call(order, unname(rows[c("draw", by)])), , drop = FALSE]
+  each <- copies(rows$chance)
+  rows$distinct <- 1 / (each * if (tied) pmin(rows$count * rows$chance, 1) else rows$chance)
+  rows$stands_for <- 1 / rows$chance
+  even <- sequence(each) <= rep(copies(rows$even_chance), each)
+  wanted <- setdiff(names(rows), c("draw", "chance", "even_chance", "count"))
+  list2DF(c(lapply(rows[wanted], rep, each), list(even = even)))
+}
+
+#' Define each row's `draw` between 0 and 1, and its chances of being in the sample
+#' @param survey List from `survey_table()`.
+#' @param rate Number: an ordinary row's chance.
+#' @param thorough Logical: whether to hash logarithms too, which no wild value can flatten.
+#' @noRd
+with_chances <- function(survey, rate, thorough = FALSE) {
+  view <- survey$view
+  # Sums differ in their last digits from run to run, and the hash must not.
+  unit <- 2^round(log2(survey$scaling$spread) + 0.01)
+  unit[is.infinite(unit)] <- 2^round(log2(abs(survey$scaling$centre) + 1) + 0.01)[is.infinite(unit)]
+  reals <- numbered("v", view$numbers)
+  terms <- c(
+    shifted(reals, unit * round(survey$scaling$centre / unit + 0.01)), numbered("v", view$factors),
+    if (!is.null(survey$layout$weights)) quote(log(weight)),
+    if (thorough) lapply(reals, function(v) bquote(log(abs(.(v)) + 1e-300)))
+  )
+  slopes <- 1e6 * unrelated_numbers(length(terms)) / c(unit, rep(10, length(terms) - length(unit)))
+  rarest <- Reduce(function(chance, cells) {
+    least <- pmax(rows_per_level / pmax(unname(cells$counts), 1), rate)
+    if (all(least == rate)) return(chance)
+    own <- call("lookup", cell_call(survey$layout, cells$factors), pmin(least, 1))
+    c(chance, own)
+  }, survey$groupings, list())
+  floors <- with_names(c(list(rate), rarest), sprintf("floor%d", 0:length(rarest)))
+  for (k in seq_along(rarest)) {
+    floors[[k + 1]] <- larger_call(floors[[k + 1]], as.name(names(floors)[k]))
+  }
+  define(
+    view, floors, even_chance = as.name(names(floors)[length(floors)]),
+    mixed = linear_call(terms, slopes, 0.382), turn = quote(mixed - floor(mixed)),
+    spun = quote(turn * (7919.37 + 9973.61 * turn)), draw = quote(spun - floor(spun)),
+    wanted = bquote(.(rate / 2 / survey$mean_weight) * weight *
+                      (1 + .(leverage_call(survey, survey$scaling)))),
+    chance = quote(case(wanted > 1, 1, case(wanted > even_chance, wanted, even_chance)))
+  )
+}
+
+#' @param a,b Calls, names or numbers.
+#' @noRd
+larger_call <- function(a, b) bquote(case(.(a) > .(b), .(a), .(b)))

@@ -1,0 +1,174 @@
+# The first pass: the rows in each state, the levels, and the size of each numeric variable.
+
+# Beyond this many combinations of all the factors, each term's are counted by a pass of its own.
+most_survey_cells <- 50000
+
+#' Multipliers between 1 and 2 of which no small combination is a whole number
+#' @param count Integer.
+#' @noRd
+unrelated_numbers <- function(count) 1 + (1000 * sin(seq_len(count))) %% 1
+
+#' @param view List from `read_variables()`.
+#' @param layout List from `read_layout()`.
+#' @param na_action Function, its name, or `NULL`.
+#' @return A list: the `view` of the rows that are used; the `layout` with its categories; the
+#'   `counts` of each state; the `mean_weight`; the numeric variables' `scaling`; and for each term
+#'   with factors, among its `groupings`, those `factors` and the `counts` of their cells.
+#' @noRd
+survey_table <- function(view, layout, na_action) {
+  reals <- numbered("r", view$numbers)
+  rough <- head_scaling(view, layout)
+  deviations <- shifted(reals, far_centres(rough))
+  slopes <- 1000 * unrelated_numbers(length(reals) + 1)
+  mark <- affine_call(reals, c(0, slopes[-1]), rough)
+  if (!is.null(layout$weights)) mark <- bquote(.(mark) + .(slopes[1]) * weight)
+  view <- define(view, mark = mark)
+  view$checksums <- list(values = quote(sum(mark - floor(mark))))
+  keys <- lapply(numbered("r", view$factors), function(r) bquote(case(state == 1L, .(r), NA)))
+  view <- define(view, with_names(keys, names(numbered("key", view$factors))))
+  sums <- c(
+    list(rows = row_count, weight = quote(sum(weight))), view$checksums,
+    with_names(lapply(deviations, function(d) call("sum", d)), paste0("sum_", names(reals))),
+    with_names(lapply(deviations, function(d) bquote(sum(.(d) * .(d)))),
+               paste0("square_", names(reals)))
+  )
+  count_cells <- function(factors, select = list(rows = row_count)) {
+    by <- c("state", names(numbered("key", factors)))
+    fetch_rows(view, "counting rows and levels", select, by, limit = most_survey_cells)
+  }
+  cells <- count_cells(view$factors, sums)
+  jointly <- nrow(cells) < most_survey_cells
+  if (!jointly) cells <- count_cells(integer(), sums)
+  counts <- with_names(vapply(seq_along(row_states), function(k) {
+    sum(cells$rows[cells$state == k])
+  }, 0), row_states)
+  check_states(counts, view, layout, na_action)
+  cells <- cells[cells$state == 1, , drop = FALSE]
+  check_same_rows(view$engine, c(rows = counts[["used"]], values = sum(cells$values)))
+  sets <- unique(c(as.list(view$factors), lapply(term_members(layout), intersect, view$factors)))
+  sets <- sets[lengths(sets) > 0]
+  tables <- lapply(sets, function(factors) {
+    found <- if (jointly) cells else count_cells(factors)
+    found[found$state == 1, , drop = FALSE]
+  })
+  layout <- with_categories(layout, view, tables)
+  if (counts[["used"]] < sum(counts)) view$filter <- quote(state == 1L)
+  moment <- function(kind) colSums(cells[paste0(kind, names(reals))]) / counts[["used"]]
+  spread <- sqrt(pmax(moment("square_") - moment("sum_")^2, 0))
+  if (!all(is.finite(spread))) {
+    abort("data", "The values are too large to compute with. Rescale the variables.")
+  }
+  centre <- far_centres(rough) + moment("sum_")
+  list(
+    view = with_level_checksum(code_variables(view, layout)), layout = layout, counts = counts,
+    mean_weight = sum(cells$weight) / counts[["used"]],
+    scaling = list(
+      centre = centre, spread = ifelse(spread > 1e-6 * abs(moment("sum_")), spread, Inf)
+    ),
+    groupings = Map(count_by_cell, sets, tables, MoreArgs = list(layout = layout))
+  )
+}
+
+#' The numeric variables' centres and spreads in the first rows, which only keep sums well scaled
+#' @param view,layout As for `survey_table()`.
+#' @noRd
+head_scaling <- function(view, layout) {
+  found <- vapply(layout$variables[view$numbers], function(expr) {
+    values <- as.double(suppressWarnings(eval(expr, view$head, asNamespace("dplyr"))))
+    values <- values[is.finite(values)]
+    if (length(values) == 0) values <- 0
+    centre <- stats::median(values)
+    sizes <- abs(values - centre)
+    c(centre, if (any(sizes > 0)) stats::median(sizes[sizes > 0]) else max(abs(centre), 1))
+  }, numeric(2))
+  list(centre = found[1, ], spread = found[2, ])
+}
+
+#' Let the later passes see a row that moves to another level, or to a new one
+#' @param view List from `code_variables()`.
+#' @noRd
+with_level_checksum <- function(view) {
+  if (length(view$factors) == 0) return(view)
+  codes <- linear_call(numbered("v", view$factors), unrelated_numbers(length(view$factors)))
+  view$checksums$levels <- bquote(sum((1 + mark - floor(mark)) * .(codes)))
+  view$checksums$rows_coded <- bquote(sum(case(is.na(.(codes)), 1, 0)))
+  view$engine$checksums["rows_coded"] <- 0
+  view
+}
+
+#' Refuse what an in-memory fit refuses
+#' @param counts Named numeric vector: the rows in each state.
+#' @param view,layout,na_action As for `survey_table()`.
+#' @noRd
+check_states <- function(counts, view, layout, na_action) {
+  if (counts[["missing"]] > 0) {
+    drops <- try(nrow(match.fun(na_action)(data.frame(x = c(NA, 1)))) == 1, silent = TRUE)
+    if (!isTRUE(drops)) {
+      abort("data", "`na.action` refused the missing values in ",
+            count_of(counts[["missing"]], "row"), ". Use `na.action = na.omit`.")
+    }
+  }
+  if (counts[["infinite"]] > 0) {
+    reals <- c(numbered("r", view$numbers), weight = quote(weight))
+    row <- fetch_rows(
+      view, "finding an infinite value", reals, where = quote(state == 4L), limit = 1
+    )
+    name <- c(layout$names[view$numbers], "weights")[which.max(!is.finite(unlist(row)))]
+    abort("data", "`", name, "` is infinite in a row, but must be finite. Correct it, or set it ",
+          "to NULL.")
+  }
+  if (counts[["negative"]] > 0) {
+    abort("argument", "`weights` must not be negative, but is so in ",
+          count_of(counts[["negative"]], "row"), ".")
+  }
+  if (counts[["used"]] == 0) {
+    abort(
+      "data", "No rows are left: each is outside `subset`, or has a missing value or no weight."
+    )
+  }
+}
+
+#' A layout with each factor's `categories`, and the `keys` that the database knows them by
+#' @param layout,view As for `survey_table()`.
+#' @param tables List of data frames of cells, starting with one for each factor.
+#' @noRd
+with_categories <- function(layout, view, tables) {
+  layout$categories <- layout$keys <- vector("list", length(layout$names))
+  for (k in seq_along(view$factors)) {
+    j <- view$factors[k]
+    expr <- layout$variables[[j]]
+    keys <- unique(tables[[k]][[paste0("key", j)]])
+    if (length(keys) > most_database_columns + 1) check_database_columns(length(keys) - 1)
+    keys <- switch(view$kinds[j], flag = keys == 1, text = as.character(keys), as.double(keys))
+    if (is.logical(keys) && !makes_categories(expr)) {
+      layout$categories[[j]] <- layout$keys[[j]] <- c(FALSE, TRUE)
+      next
+    }
+    # An ENUM has an order of its own, and so has cut().
+    order <- levels(suppressWarnings(eval(category_key(expr), view$head, asNamespace("dplyr"))))
+    values <- apply_makers(expr, if (all(keys %in% order)) factor(keys, order) else keys)
+    if (anyNA(values) || anyDuplicated(values) > 0) {
+      abort_untranslated(expr, "it leaves out or merges some of the values")
+    }
+    values <- as_predictor_factor(values, layout$names[j])
+    warn_similar_levels(levels(values), layout$names[j])
+    layout$categories[[j]] <- values[order(values)]
+    layout$keys[[j]] <- keys[order(values)]
+  }
+  layout
+}
+
+#' @param factors Integer vector of positions.
+#' @param cells Data frame with their keys and the count of `rows`.
+#' @param layout List from `with_categories()`.
+#' @noRd
+count_by_cell <- function(factors, cells, layout) {
+  codes <- lapply(factors, function(j) {
+    keys <- layout$keys[[j]]
+    match(cells[[paste0("key", j)]], if (is.logical(keys)) as.double(keys) else keys)
+  })
+  codes <- list2DF(with_names(codes, names(numbered("v", factors))))
+  cell <- evaluate_call(cell_call(layout, factors), list(), codes)
+  count <- prod(lengths(layout$categories[factors]))
+  list(factors = factors, counts = vapply(split(cells$rows, factor(cell, seq_len(count))), sum, 0))
+}
