@@ -10,7 +10,7 @@ core_settings <- function(settings, input) {
   exact_kernel <- kernel$name != "linear" && is.null(kernel$rank)
   tolerance <- if (exact_kernel) 1e-6 else if (is_first_order(input$frame)) 1e-4 else 1e-8
   runtime <- quiet_runtime(control)
-  runtime$memory_bytes <- runtime$memory_bytes - held_bytes(input$frame, settings)
+  runtime$memory_bytes <- runtime$memory_bytes - held_bytes(dense_part(input$frame), settings)
   c(
     list(
       kernel = kernel,

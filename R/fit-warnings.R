@@ -11,11 +11,12 @@ warn_about_trimming <- function(fit, input) {
   if (length(findings$too_few_rows) > 0) {
     warn(
       "trimming", "There are too few rows (", fit$nobs, ") for ",
-      count_of(length(input$x$names), "predictor column"),
+      count_of(max(input$x$places, length(input$x$names)), "predictor column"),
       " to tell an outlier from the rest, so none was removed."
     )
   }
   if (length(findings$last_of_level) > 0) warn_spared_levels(fit, findings$last_of_level)
+  for (sentence in describe_far_levels(fit)) warn("trimming", sentence)
   if (length(fit$removed) == 0) return(invisible())
   if (input$intercept) warn_lost_columns(fit, input)
   if (length(describe_excess(fit)) > 0) warn("trimming", describe_excess(fit))

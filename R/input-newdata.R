@@ -146,6 +146,8 @@ new_model_frame <- function(fit, newdata, response, lenient) {
 #' @noRd
 match_variables <- function(frame, names, prototype, lenient) {
   reason <- if (lenient) rep(NA_character_, nrow(frame))
+  # New firms or years are usual in a panel, so they do not stop a prediction.
+  absorbed <- names(absorbed_factors(prototype))
   for (name in names) {
     new <- frame[[name]]
     old <- prototype[[name]]
@@ -153,13 +155,16 @@ match_variables <- function(frame, names, prototype, lenient) {
     unseen <- if (is.factor(old)) which(is.na(frame[[name]]) & !is.na(new))
     if (length(unseen) == 0) next
     labels <- as.character(new[unseen])
-    if (!lenient) {
-      abort(
-        "data", "`", name, "` has the level ", listing(unique(labels), "\""), " in `newdata`, ",
-        "which the fit has not seen. Its levels are ", listing(levels(old), "\""), "."
-      )
+    if (lenient) {
+      reason[unseen] <- paste0("`", name, "` has the unseen level \"", labels, "\"")
+      next
     }
-    reason[unseen] <- paste0("`", name, "` has the unseen level \"", labels, "\"")
+    fault <- paste0(
+      "`", name, "` has the level ", listing(unique(labels), "\""), " in `newdata`, which the fit ",
+      "has not seen."
+    )
+    if (!name %in% absorbed) abort("data", fault, " Its levels are ", listing(levels(old), "\""), ".")
+    warn("data", fault, " Such rows get `NA`.")
   }
   list(frame = frame, reason = reason)
 }

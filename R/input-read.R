@@ -26,8 +26,8 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   }
   na_action <- if ("na.action" %in% names(call)) arguments$na.action else getOption("na.action")
   chosen <- choose_rows(source$frame, source$subset, na_action, settings$control)
-  frame <- prepare_factors(chosen$frame)
-  check_memory(frame, settings)
+  frame <- choose_coded(prepare_factors(chosen$frame), settings)
+  check_memory(dense_part(frame), settings)
   # A kernel compares whole standardised rows, in which nothing is zero.
   if (settings$kernel$name != "linear") frame <- dense_frame(frame)
   frame <- own_frame(frame, data)

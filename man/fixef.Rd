@@ -54,6 +54,8 @@ The errors are not clustered unless you give \code{cluster}. They then have fixe
 correction, \code{G / (G - 1) * (n - 1) / (n - K)}, where \code{K} leaves out the effects that are nested
 in the clusters and no count includes the rows alone in a level. With \code{loss = "gaussian"} and no
 row removed they equal those of \code{fixest::feols()}. The bootstrap needs \code{cluster}.
+\code{sandwich::vcovCL()} and \code{NeweyWest()} do not count the effects, so their errors are too small
+if many of those are not nested in the clusters.
 
 A prediction's standard error includes that of its effects. So \code{se.fit}, intervals and
 \code{type = "terms"} in \link[=predict.svrtrim_svr]{predict()} build the dummies, within \code{memory_gb}, as

@@ -11,8 +11,9 @@ Rcpp::NumericVector cpp_predict(const Rcpp::List& x, const Rcpp::List& predictor
                                 const Rcpp::List& settings) {
   const Columns columns = as_columns(x);
   const Predictor model = as_predictor(predictor);
-  check_width(columns, model.kernel.type == KernelType::kLinear ? model.coefficients.size() - columns.levels()
-                                                                : model.centres.cols());
+  check_width(columns, model.kernel.type == KernelType::kLinear
+                           ? model.coefficients.size() - columns.levels()
+                           : model.centres.cols());
   return to_r(model.predict(columns, as_runtime(settings)));
 }
 

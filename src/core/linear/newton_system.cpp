@@ -9,10 +9,6 @@
 namespace svrtrim {
 namespace {
 
-// An intercept has no penalty, so any imbalance in it would make the gap infinite. It is charged
-// as if it had this much per unit of cost, which only an imbalance near rounding level survives.
-constexpr double kNominalPenalty = 1e-12;
-
 // Calls visit(first, count) for equal runs of `count` rows or columns of z, which a large z shares
 // among the threads.
 template <typename Visit>

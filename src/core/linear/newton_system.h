@@ -8,6 +8,10 @@
 
 namespace svrtrim {
 
+// An intercept has no penalty, so any imbalance in it would make the gap infinite. It is charged
+// as if it had this much per unit of cost, which only an imbalance near rounding level survives.
+constexpr double kNominalPenalty = 1e-12;
+
 // Holds the primal variables. A step changes each row's dual value by
 // `pull - compliance * (change in its fitted value)` and restores stationarity.
 class NewtonSystem {

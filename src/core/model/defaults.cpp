@@ -5,8 +5,8 @@
 
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
-#include "core/panel/levels.h"
 #include "core/model/sparse_engine.h"
+#include "core/panel/levels.h"
 
 namespace svrtrim {
 namespace {

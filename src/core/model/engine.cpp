@@ -9,8 +9,8 @@
 #include "core/linear/linear_solver.h"
 #include "core/linear/passes.h"
 #include "core/model/panel_engine.h"
-#include "core/panel/panel_system.h"
 #include "core/model/sparse_engine.h"
+#include "core/panel/panel_system.h"
 
 namespace svrtrim {
 namespace {

@@ -45,14 +45,15 @@ class PanelEngine : public Engine {
     runtime.require_memory(8 * as_real(length(rows_)) * as_real(design_.cols() + 20));
     if (design_.cols() > 0) {
       const Array factors = scaling_.factors();
-      const Vector diagonal = (factors > 0 && !Flags::Constant(x.cols(), spec.scale))
-                                  .select(factors.square(), 1.0);
+      const Vector diagonal =
+          (factors > 0 && !Flags::Constant(x.cols(), spec.scale)).select(factors.square(), 1.0);
       const Matrix penalty = design_.with_free_intercepts(diagonal.asDiagonal());
       const Matrix products = gram(design_, long_vector(weights / weights.sum()), runtime);
       basis_ = least_penalised_basis(whiten(products, runtime), products, penalty);
       penalty_ = cross(basis_, product(penalty, basis_));
     }
-    values_ = basis_.cols() > 0 ? gather(design_, rows_, runtime, &basis_) : Matrix(length(rows_), 0);
+    values_ =
+        basis_.cols() > 0 ? gather(design_, rows_, runtime, &basis_) : Matrix(length(rows_), 0);
     columns_ = beside_factors(values_, codes_);
     measure(pick(weights, rows_) / weights.sum());
   }

@@ -35,10 +35,8 @@ PanelSmoother::PanelSmoother(const Columns& x, const Scaling& scaling, const Vec
 }
 
 Smoothed PanelSmoother::at(const Vector& theta) const {
-  return {theta,
-          long_vector(y_ - panel_product(x_, theta)),
-          long_vector(Vector::Zero(y_.size())),
-          {}};
+  return {
+      theta, long_vector(y_ - panel_product(x_, theta)), long_vector(Vector::Zero(y_.size())), {}};
 }
 
 void PanelSmoother::move(const Vector& weights, Smoothed& fit) const {

@@ -246,7 +246,8 @@ Vector LevelSystem::variances() const {
   Matrix inverse;
   if (direct_) {
     inverse = Matrix::Identity(offsets_.back(), offsets_.back());
-    for (Index j = 0; j < inverse.cols(); ++j) inverse.col(j) = schur_.solve(Vector(inverse.col(j)));
+    for (Index j = 0; j < inverse.cols(); ++j)
+      inverse.col(j) = schur_.solve(Vector(inverse.col(j)));
   }
   const auto covariance = [&](Index a, Index b) {
     if (direct_) return inverse(a, b);

@@ -62,9 +62,9 @@ class LevelSystem {
   Vector weights_;
   Vector ridge_;
   Vector diagonal_;
-  Vector inverse_;          // Of the largest factor's diagonal.
-  Vector other_diagonal_;   // Before the elimination.
-  Vector schur_diagonal_;   // After it.
+  Vector inverse_;         // Of the largest factor's diagonal.
+  Vector other_diagonal_;  // Before the elimination.
+  Vector schur_diagonal_;  // After it.
   Cholesky schur_;
   LaplacianFactor graph_;
 };

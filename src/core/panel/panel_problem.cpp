@@ -3,8 +3,6 @@
 namespace svrtrim {
 namespace {
 
-constexpr double kNominalPenalty = 1e-12;
-
 // `position` holds the coefficients.
 class PanelNewtonSystem : public NewtonSystem {
  public:

@@ -221,7 +221,8 @@ class PanelScreener {
       const Index count = groups_.size(level);
       if (is_held(level)) {
         coefficients_[first_] = 0;
-        for (Index i = start; i < start + count; ++i) dual_[i] = problem_.best_dual(i, residuals_[i]);
+        for (Index i = start; i < start + count; ++i)
+          dual_[i] = problem_.best_dual(i, residuals_[i]);
         return;
       }
       coefficients_[first_ + level] = balance_point(kinks, cost, whole_.level_penalty, true);

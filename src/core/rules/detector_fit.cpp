@@ -28,7 +28,9 @@ Rows originals(const Table& table, const Rows& rows, bool coarse) {
   for (Index k = 0; k < length(rows); ++k) {
     const auto same = [&](const double* column) { return column[rows[k]] == column[rows[k - 1]]; };
     const bool tied = k > 0 && same(table.response.values);
-    const auto same_level = [&](const Variable& v) { return v.codes[rows[k]] == v.codes[rows[k - 1]]; };
+    const auto same_level = [&](const Variable& v) {
+      return v.codes[rows[k]] == v.codes[rows[k - 1]];
+    };
     const bool copy = tied && std::all_of(table.x.data.begin(), table.x.data.end(), same) &&
                       std::all_of(table.x.factors.begin(), table.x.factors.end(), same_level);
     first[k] = copy ? first[k - 1] : k;
@@ -108,8 +110,9 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     far = far_rows(sample, curve.scaling, detector.distance, runtime);
     if (panel) far = far_within_levels(x, far);
     if ((far || coded).count() > spare - kSpareRows) far.setZero();
-    start = panel ? robust_panel(sample, curve.scaling, far.select(1e-6 * votes, votes), runtime)
-                  : robust_plane(sample, curve.scaling, model.intercept, without(votes, far), runtime);
+    start =
+        panel ? robust_panel(sample, curve.scaling, far.select(1e-6 * votes, votes), runtime)
+              : robust_plane(sample, curve.scaling, model.intercept, without(votes, far), runtime);
     // The predictors were rounded too, and pass that on in proportion to their slopes.
     const Array offsets = (curve.scaling.centre.array() / curve.scaling.spread.array()).abs() + 1;
     const Array slopes = start.tail(x.cols() + x.levels()).head(x.cols());
@@ -132,7 +135,8 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   } else {
     smoother = std::make_unique<Smoother>(basis.design, y, curve.ridge * basis.penalty(), runtime);
   }
-  const Inliers inliers = find_inliers({sample, *smoother, mass, far, coded, runtime}, start, blank);
+  const Inliers inliers =
+      find_inliers({sample, *smoother, mass, far, coded, runtime}, start, blank);
   detector.theta = inliers.fit.theta;
   detector.typical_scale = inliers.typical_scale;
   detector.transform = inliers.typical_scale * inliers.fit.transform;
@@ -150,8 +154,8 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     if (!ordinary(k)) continue;
     const Index at = std::lower_bound(used.begin(), used.end(), first[k]) - used.begin();
     learnt.rows.push_back(rows[k]);
-    learnt.left_out.push_back(
-        {inliers.noise.residual(at), bend.left_out[at], inliers.unsupported[at], doubted[at], inliers.rows[at]});
+    learnt.left_out.push_back({inliers.noise.residual(at), bend.left_out[at],
+                               inliers.unsupported[at], doubted[at], inliers.rows[at]});
   }
   return learnt;
 }

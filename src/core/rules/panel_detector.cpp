@@ -8,13 +8,12 @@
 #include "core/linear/passes.h"
 #include "core/model/panel_smoother.h"
 #include "core/panel/panel_problem.h"
+#include "core/rules/panel_sample.h"
 #include "core/rules/robust_rule.h"
 
 namespace svrtrim {
 namespace {
 
-// Enough that most of the other factors' levels have several rows in the sample.
-constexpr Index kRowsPerOtherLevel = 8;
 constexpr int kMostRefits = 4;
 // Of the rows, that may still change sides when the refits stop.
 constexpr double kSettledShare = 0.002;
@@ -23,63 +22,6 @@ constexpr double kHuber = 1.345;
 // No sample shows that rows nearer than this many standard deviations are errors.
 constexpr double kLeastCutoff = 3;
 constexpr Index kParts = 16;
-
-// A copy of some rows, whose factors have only the levels that occur there. They are numbered as
-// they appear, so that their names play no part. One more level stands for all the others.
-class CompactCopy : public TableCopy {
- public:
-  CompactCopy(const Table& table, const Rows& rows) : TableCopy(table, rows) {
-    for (Variable& variable : variables) compact(variable);
-    for (CodedFactor& factor : x.factors) compact(factor);
-    if (spread) std::for_each(spread->begin(), spread->end(), [&](Variable& v) { compact(v); });
-  }
-
- private:
-  void compact(Variable& factor) {
-    if (!factor.is_factor()) return;
-    std::vector<int> names(factor.levels, 0);
-    std::vector<int>& codes = codes_.emplace_back(rows());
-    int count = 0;
-    for (Index i = 0; i < rows(); ++i) {
-      int& name = names[factor.level(i)];
-      if (name == 0) name = ++count;
-      codes[i] = name;
-    }
-    factor = {nullptr, codes.data(), count + (count < factor.levels ? 1 : 0)};
-  }
-
-  std::vector<std::vector<int>> codes_;
-};
-
-// From values for the levels of a compact copy of these rows to values for the whole factor's.
-Vector for_all_levels(const VectorView& compact, const Variable& copy, const Variable& whole,
-                      const Rows& rows) {
-  Vector values = Vector::Constant(whole.levels, compact[copy.levels - 1]);
-  for (Index k = 0; k < length(rows); ++k) values[whole.level(rows[k])] = compact[copy.level(k)];
-  return values;
-}
-
-// Moves the detector from the copy's levels to the table's.
-void widen(Detector& detector, const Table& copy, const Table& table, const Rows& rows) {
-  const Index cols = table.x.cols();
-  Vector theta(cols + table.x.levels());
-  theta.head(cols) = detector.theta.head(cols);
-  for (Index f = 0; f < length(table.x.factors); ++f) {
-    const Variable& factor = copy.x.factors[f];
-    theta.segment(cols + first_level(table.x, f), table.x.factors[f].levels) =
-        for_all_levels(detector.theta.segment(cols + first_level(copy.x, f), factor.levels), factor,
-                       table.x.factors[f], rows);
-  }
-  detector.theta = std::move(theta);
-  const Variables& from = copy.spread ? *copy.spread : copy.variables;
-  const Variables& to = table.spread ? *table.spread : table.variables;
-  for (Term& term : detector.noise.log_spread.terms) {
-    const Index k = term.covariate - Covariates::kFirstVariable;
-    if (k < 0 || !from[k].is_factor()) continue;
-    term.mean = for_all_levels(term.mean, from[k], to[k], rows);
-    term.variance = for_all_levels(term.variance, from[k], to[k], rows);
-  }
-}
 
 // Moves each level's effect to the median of its rows, factor by factor from the largest.
 void median_polish(const Columns& x, const Rows& rows, Smoothed& fit, const Runtime& runtime) {
@@ -122,10 +64,9 @@ class WholePanel {
         y_(detector_.response.standardise(table.y())),
         smoother_(table.x, detector_.curve.scaling, y_, runtime),
         fit_(smoother_.at(detector_.theta)),
-        rows_(rows_where(table.rows(),
-                         [&](Index i) {
-                           return weights[i] > 0 && !holds(i, detector_.noise.atoms);
-                         })),
+        rows_(rows_where(
+            table.rows(),
+            [&](Index i) { return weights[i] > 0 && !holds(i, detector_.noise.atoms); })),
         log_scales_(table.rows()),
         precisions_(long_vector(Vector::Zero(table.rows()))) {}
 
@@ -230,7 +171,8 @@ class WholePanel {
         next_[i] = inlier ? precision(i) : 0;
       }
     });
-    const double moved = (presence(next_) - presence(precisions_)).abs().sum() / as_real(length(rows_));
+    const double moved =
+        (presence(next_) - presence(precisions_)).abs().sum() / as_real(length(rows_));
     if (moved > kSettledShare) precisions_.swap(next_);
     return moved;
   }
@@ -275,33 +217,7 @@ class WholePanel {
   Vector next_;
 };
 
-// The rows that share each of their levels with another of the rows.
-Rows accompanied(const Columns& x, Rows rows) {
-  for (const Variable& factor : x.factors) {
-    std::vector<int> counts(factor.levels, 0);
-    for (const Index i : rows) ++counts[factor.level(i)];
-    const auto alone = [&](Index i) { return counts[factor.level(i)] == 1; };
-    rows.erase(std::remove_if(rows.begin(), rows.end(), alone), rows.end());
-  }
-  return rows;
-}
-
-Index sample_size(const Columns& x, Index least) {
-  return std::max(least, kRowsPerOtherLevel * (x.levels() - x.factors[largest_factor(x)].levels));
-}
-
 }  // namespace
-
-Rows panel_sample(const Table& table, const Vector& weights, Index size) {
-  const Columns& x = table.x;
-  const bool huge = count_positive(weights) > kMostSortedRows;
-  const Rows order = accompanied(x, huge ? positive_rows(weights) : canonical_order(table, weights));
-  const Rows rows = sample_levels(x.factors[largest_factor(x)], order, sample_size(x, size));
-  if (!huge) return rows;
-  Vector chosen = long_vector(Vector::Zero(table.rows()));
-  for (const Index i : rows) chosen[i] = weights[i];
-  return canonical_order(table, chosen);
-}
 
 Flags far_within_levels(const Columns& x, const Flags& far) {
   const Vector majorities = level_sums(x, far.cast<double>() - 0.5);

@@ -6,10 +6,8 @@
 
 namespace svrtrim {
 
-// At least about `size` of the weighted rows, in their canonical order. None is alone in a level.
-Rows panel_sample(const Table& table, const Vector& weights, Index size);
-
-// A level that is mostly far out in the predictors has no leverage: its effect takes up the distance.
+// A level that is mostly far out in the predictors has no leverage: its effect takes up the
+// distance.
 Flags far_within_levels(const Columns& x, const Flags& far);
 
 // Least absolute deviations, as PanelSmoother's coefficients.

@@ -6,6 +6,7 @@
 
 #include "core/data/sampling.h"
 #include "core/rules/panel_detector.h"
+#include "core/rules/panel_sample.h"
 #include "core/rules/peaks.h"
 #include "core/rules/row_test.h"
 

@@ -79,9 +79,11 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
   const Index before = length(candidates);
   for (Index k = 0; k < rows; ++k) {
     const Index i = first + k;
+    const LeftOut* own = context.places[i] < 0 ? nullptr : &context.own.left_out[context.places[i]];
+    const bool marked = own != nullptr && (own->doubted || own->unsupported);
     const bool plainly_good =
         std::abs(scores[k]) < context.least_score && p_values[k] > context.level &&
-        fit_variances[k] < noise_variances[k] && context.places[i] < 0 && noise.atoms.size() == 0;
+        fit_variances[k] < noise_variances[k] && !marked && noise.atoms.size() == 0;
     if (plainly_good || weights[k] == 0) continue;
     if (const auto found = examine(i, context, verdict)) candidates.push_back(*found);
   }
