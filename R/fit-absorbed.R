@@ -48,12 +48,12 @@ describe_absorbed <- function(fit) {
 #' @noRd
 describe_far_levels <- function(fit) {
   if (!has_absorbed(fit)) return(NULL)
-  effects <- fixef(fit)
+  effects <- without_nesting(fixef(fit), absorbed_factors(fit$model))
   # Effects that hardly differ say nothing against one that is within the noise of a row.
   noise <- max(fit$detector$scale / 2, residual_resolution(fit))
   if (has_precisions(fit)) noise <- noise / sqrt(mean(fit$weights))
   far <- unlist(Map(function(values, groups, name) {
-    if (!is.null(fit$weights)) values <- values[tabulate(groups[used_rows(fit)], length(values)) > 0]
+    if (!is.null(fit$weights)) values <- values[unique(as.integer(groups)[used_rows(fit)])]
     values <- far_effects(values, noise)
     sprintf("level \"%s\" of `%s` (%+.3g)", names(values), rep(name, length(values)), values)
   }, effects, absorbed_factors(fit$model), names(effects)))
@@ -63,6 +63,25 @@ describe_far_levels <- function(fit) {
     " lies far from the median level's. The effect hides such an error, so no row was removed ",
     "for it. See fixef()."
   )
+}
+
+#' Move a factor's effects into those of a factor nested in it, since only their sum is determined
+#' @param effects List from `fixef()`.
+#' @param factors List of their factors.
+#' @noRd
+without_nesting <- function(effects, factors) {
+  finest_first <- order(-lengths(effects))
+  for (k in seq_along(finest_first)) {
+    inner <- finest_first[k]
+    for (outer in finest_first[-seq_len(k)]) {
+      codes <- lapply(factors[c(inner, outer)], as.integer)
+      home <- replace(rep(1L, length(effects[[inner]])), codes[[1]], codes[[2]])
+      if (!identical(home[codes[[1]]], codes[[2]])) next
+      effects[[inner]] <- effects[[inner]] + unname(effects[[outer]])[home]
+      effects[[outer]][] <- 0
+    }
+  }
+  effects
 }
 
 #' The distances from the median of the effects that stand apart, farthest first

@@ -23,9 +23,14 @@ is_condition <- function(side, data, home) {
   if (is.numeric(side) || is_call_to(side, formula_operators)) return(FALSE)
   # Whatever cannot be evaluated is named when the model frame is.
   values <- try(suppressWarnings(eval(side, data, home)), silent = TRUE)
+  (is.logical(values) || is.numeric(values)) && is_binary(values)
+}
+
+#' @param values Logical or numeric vector.
+#' @noRd
+is_binary <- function(values) {
   binary <- function(values) all(values %in% c(0, 1, NA))
-  (is.logical(values) || is.numeric(values)) && binary(utils::head(values, 100)) &&
-    binary(values) && !all(is.na(values))
+  binary(utils::head(values, 100)) && binary(values) && !all(is.na(values))
 }
 
 #' Split a formula at the bar of its absorbed effects
@@ -93,13 +98,13 @@ effect_parts <- function(effect) {
 check_effect <- function(effect, data, home) {
   for (part in effect_parts(effect)) {
     indexed <- if (is_call_to(part, c("[", "[["))) try(eval(part[[2]], data, home), silent = TRUE)
-    if (!is.null(indexed) && is.atomic(indexed) && is.null(dim(indexed))) {
+    if (all(!is.null(indexed), is.atomic(indexed), is.null(dim(indexed)))) {
       abort(
         "unsupported", "`", deparse1(part), "` asks for a slope in each level, which cannot be ",
         "absorbed. Write it before the bar, as in `y ~ x:factor(g) | g`."
       )
     }
-    if (!is.language(part) || identical(part, quote(.)) || is_call_to(part, formula_operators)) {
+    if (any(!is.language(part), identical(part, quote(.)), is_call_to(part, formula_operators))) {
       abort(
         "argument", "`", deparse1(effect), "` cannot be absorbed. After the bar, name groups, as ",
         "in `a + b`, or their combinations, as in `a^b`."
@@ -145,7 +150,7 @@ single_groups <- function(values) {
 #' @param values Vector.
 #' @noRd
 is_small_whole <- function(values) {
-  if (!is.numeric(values) || is.object(values) || anyNA(values) || length(values) == 0) return(FALSE)
+  if (any(!is.numeric(values), is.object(values), anyNA(values), length(values) == 0)) return(FALSE)
   ends <- as.double(c(min(values), max(values)))
   max(abs(ends)) < 1e9 && diff(ends) < 4 * length(values) &&
     (is.integer(values) || all(values == trunc(values)))

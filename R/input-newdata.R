@@ -163,7 +163,9 @@ match_variables <- function(frame, names, prototype, lenient) {
       "`", name, "` has the level ", listing(unique(labels), "\""), " in `newdata`, which the fit ",
       "has not seen."
     )
-    if (!name %in% absorbed) abort("data", fault, " Its levels are ", listing(levels(old), "\""), ".")
+    if (!name %in% absorbed) {
+      abort("data", fault, " Its levels are ", listing(levels(old), "\""), ".")
+    }
     warn("data", fault, " Such rows get `NA`.")
   }
   list(frame = frame, reason = reason)

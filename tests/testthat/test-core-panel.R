@@ -59,3 +59,15 @@ test_that("a clean panel loses next to no row, and its fit judges new ones", {
   new$y <- predict(fit, new) + c(0, 15, 1)
   expect_identical(outliers(fit, newdata = new)$row, 2L)
 })
+
+test_that("each of many levels is judged by its own spread", {
+  for (levels in c(300, 1500)) {
+    d <- crossed_rows(15 * levels, levels, 5, errors = 0.02)
+    spreads <- withr::with_seed(2, exp(rnorm(levels, sd = 0.5)))[d$a]
+    noise <- withr::with_seed(3, rnorm(nrow(d)))
+    d$y <- d$x + sin(d$a) + spreads * ifelse(d$moved, 12, noise)
+    flags <- flags_of(y ~ x | a + b, d)
+    expect_gt(mean(flags[d$moved]), 0.85)
+    expect_lt(mean(flags[!d$moved]), 0.005)
+  }
+})

@@ -11,7 +11,8 @@ test_that("slopes and clustered errors are fixest's", {
   skip_if_not_installed("AER")
   utils::data("Fatalities", package = "AER", envir = environment())
   expect_as_fixest(I(1e4 * fatal / pop) ~ beertax + unemp | state + year, Fatalities, ~state)
-  sparse <- transform(panel_rows(120, share = 0.45), region = firm %% 20, other = seq_along(x) %% 25)
+  sparse <- panel_rows(120, share = 0.45)
+  sparse <- transform(sparse, region = firm %% 20, other = seq_along(x) %% 25)
   expect_true(any(table(sparse$firm) == 1))
   for (cluster in c(~firm, ~region, ~other)) {
     expect_as_fixest(y ~ x + z | firm + year, sparse, cluster)
@@ -80,7 +81,9 @@ test_that("the bootstrap draws clusters, and the reports take absorbed effects",
   fit <- svr_trim(y ~ x + z | firm + year, d, cluster = ~firm)
   drawn <- withr::with_seed(1, standard_errors(fit, TRUE, "bootstrap", 40))
   expect_within(drawn / standard_errors(fit), c(1, 1), 0.5)
-  expect_error(vcov(fit, method = "bootstrap", cluster = FALSE), class = "svrtrim_error_unsupported")
+  expect_error(
+    vcov(fit, method = "bootstrap", cluster = FALSE), class = "svrtrim_error_unsupported"
+  )
   comparison <- compare_fits(fit)
   expect_equal(comparison$x[1], coef(lm(y ~ x + z + g + factor(year), d))[["x"]], tolerance = 1e-6)
   withr::local_pdf(NULL)

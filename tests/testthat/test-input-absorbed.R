@@ -115,6 +115,10 @@ test_that("both rules find gross errors, and blame no row without company", {
 test_that("a whole level that is wrong is named", {
   d <- panel_rows()
   expect_no_warning(svr_trim(y ~ x + z | firm + year, d))
+  # The first firm is the reference, and its effect must not be taken for its sector's.
+  nested <- transform(panel_rows(200), sector = firm %% 10)
+  nested$y <- nested$y + 5 * (nested$firm == 1)
+  expect_no_warning(svr_trim(y ~ x + z | firm + sector + year, nested))
   d$y[d$firm == 1] <- d$y[d$firm == 1] + 40
   expect_warning(
     fit <- svr_trim(y ~ x + z | firm + year, d), "level \"1\" of `firm`",

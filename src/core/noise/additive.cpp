@@ -251,7 +251,8 @@ void AdditiveFit::shift(double by) {
   left_out_mean_ += by;
 }
 
-void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold_effects) {
+void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold_effects,
+                        double share) {
   const double total = precision.sum();
   if (!(total > 0)) return;
   level_.variance = 1 / total;
@@ -267,11 +268,15 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
   state.row(0) = mean_;
   state.row(1) = level_.variance;
   Eigen::Array2Xd change;
+  Array spared = Array::Zero(mean_.size());  // What that adds to a row's leverage, per precision.
   for (const auto& next : order) {
     Effect& effect = effects_[std::get<2>(next)];
     Term& term = effect.term;
     const Placement& placed = *effect.placement;
-    const EffectSums sums = placed.sums(response, precision, state, term.mean);
+    EffectSums sums = placed.sums(response, precision, state, term.mean);
+    const double worth = std::clamp(as_real(term.mean.size()) / kMostKnots, 1.0, 1 / share);
+    sums.diagonal *= worth;
+    sums.response *= worth;
     change.resize(2, term.mean.size());
     change.row(0) = -term.mean;
     complexity_ += placed.is_curve() ? average_curves(sums, effect.prior, placed.scores, term)
@@ -279,12 +284,15 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
     change.row(0) += term.mean.array().transpose();
     change.row(1) = term.variance;
     placed.add(change, state);
+    for (Index i = 0; worth > 1 && i < spared.size(); ++i) {
+      spared[i] += (worth - 1) * term.variance[placed.cell[i]];
+    }
   }
   mean_ = state.row(0);
   const Array variance = state.row(1);
   shift((precision * (response - mean_)).sum() / total);
   // The variances of the effects were found one by one, so their sum can overstate a leverage.
-  const Array leverage = (variance * precision).min(0.75);
+  const Array leverage = ((variance + spared) * precision).min(0.75);
   complexity_ += leverage.sum() - 1;
   left_out_mean_ = mean_ - leverage / (1 - leverage) * (response - mean_);
   left_out_variance_ = (variance - level_.variance) / (1 - leverage);

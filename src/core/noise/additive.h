@@ -55,8 +55,11 @@ class AdditiveFit {
   // For a covariate whose values have changed.
   void place_knots(Index covariate, const Variable& values);
   void shift(double by);
-  // Updates the level and, unless they are held, each effect once.
-  void sweep(const Array& response, const Array& precision, bool hold_effects = false);
+  // Updates the level and, unless they are held, each effect once. The precisions may have been
+  // cut to a `share` so that no knot is too sure; a factor with more levels is spared in
+  // proportion.
+  void sweep(const Array& response, const Array& precision, bool hold_effects = false,
+             double share = 1);
 
   const Array& mean() const { return mean_; }
   // What the last sweep would have given without row i, to first order.

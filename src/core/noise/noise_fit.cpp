@@ -59,6 +59,21 @@ struct WorkingEquation {
   Array pulls;
 };
 
+// Fisher's steps in the log scale, and the variance of one.
+struct ScaleSteps {
+  ScaleSteps(const Array& squares, const Array& weights) : total(weights.sum() + 1e-300) {
+    const WorkingEquation current(squares);
+    // The floor, about half the normal value, keeps the steps short while the scales are far out.
+    const double slope = std::max((weights * current.slopes).sum() / total, 0.8);
+    steps = current.pulls * (1 / slope);
+    dispersion = std::max((weights * steps.square()).sum() / total, kNormalDispersion);
+  }
+
+  double total;
+  Array steps;
+  double dispersion;
+};
+
 // Of a score in standard deviations of normal noise. The constant is within 2% from one df up.
 double student_density(double score, double df) {
   const double scale = std::max(1 - 0.8 / df, kWorkingScale);
@@ -130,17 +145,11 @@ double NoiseFit::fit_spread(const Array& residuals, const Array& fit_variances,
   const auto squares = [&] { return Array((own_sizes * exp_of(-2 * log_scales())).min(1e100)); };
   for (int sweep = 0; sweep < 2; ++sweep) {
     match_level(squares(), weights);
-    const WorkingEquation current(squares());
-    const double total = weights.sum() + 1e-300;
-    // The floor, about half the normal value, keeps the steps short while the scales are far out.
-    const double slope = std::max((weights * current.slopes).sum() / total, 0.8);
-    const Array steps = current.pulls * (1 / slope);
-    const double dispersion = std::max((weights * steps.square()).sum() / total, kNormalDispersion);
+    const auto [total, steps, dispersion] = ScaleSteps(squares(), weights);
     const Array response = spread_.mean() + steps;
     if (sweep == 0 && !plain) spread_.place_knots(Covariates::kFitted, {fitted.data()});
-    spread_.sweep(response,
-                  weights * own_ * (std::min(1.0, kMostSpreadEvidence / total) / dispersion),
-                  plain);
+    const double share = std::min(1.0, kMostSpreadEvidence / total);
+    spread_.sweep(response, weights * own_ * (share / dispersion), plain, share);
     level_variance_ = kNormalDispersion / total;
   }
   const Array change = log_scales() - before;
@@ -225,6 +234,45 @@ Noise learn_noise(const Table& table, const Vector& fitted, const Array& residua
     if (change < 0.02) break;
   }
   return fit.model(fit.shape());
+}
+
+void learn_new_levels(Term& term, const Rows& levels, const Noise& noise,
+                      std::vector<Residual>& residuals) {
+  const Index rows = length(levels);
+  Array squares(rows);
+  Array own(rows);
+  for (Index i = 0; i < rows; ++i) {
+    const double variance = noise.variance(residuals[i]);
+    own[i] = variance / (variance + residuals[i].fit_variance);
+    squares[i] = own[i] * std::pow(residuals[i].value / kWorkingScale, 2) / variance;
+  }
+  const Array prior = term.variance.cwiseMax(1e-300).cwiseInverse();
+  Array precisions = prior;
+  Array changes = Array::Zero(prior.size());
+  Array masses;
+  Array responses;
+  for (int step = 0; step < 4; ++step) {
+    const Array by_row = pick(changes.matrix(), levels);
+    const ScaleSteps found((squares * exp_of(-2 * by_row)).min(1e100), own);
+    masses = own.square() / found.dispersion;
+    responses = by_row + found.steps;
+    precisions = prior;
+    changes.setZero();
+    for (Index i = 0; i < rows; ++i) {
+      precisions[levels[i]] += masses[i];
+      changes[levels[i]] += masses[i] * responses[i];
+    }
+    changes /= precisions;
+  }
+  for (Index i = 0; i < rows; ++i) {
+    const Index level = levels[i];
+    const double others = precisions[level] - masses[i];
+    Estimate& log_scale = residuals[i].log_scale;
+    log_scale.mean += (precisions[level] * changes[level] - masses[i] * responses[i]) / others;
+    log_scale.variance = std::max(log_scale.variance + 1 / others - 1 / prior[level], 0.0);
+  }
+  term.mean += changes.matrix();
+  term.variance = precisions.inverse();
 }
 
 }  // namespace svrtrim

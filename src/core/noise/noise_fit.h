@@ -59,4 +59,9 @@ class NoiseFit {
 // For a fit that is already made.
 Noise learn_noise(const Table& table, const Vector& fitted, const Array& residuals, Noise blank);
 
+// A factor's effect on the spread, at levels that the noise was not learnt from. Row i is in
+// levels[i], where the term holds the prior. Each row's log scale becomes that from the others.
+void learn_new_levels(Term& term, const Rows& levels, const Noise& noise,
+                      std::vector<Residual>& residuals);
+
 }  // namespace svrtrim

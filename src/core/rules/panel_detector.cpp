@@ -7,6 +7,7 @@
 
 #include "core/linear/passes.h"
 #include "core/model/panel_smoother.h"
+#include "core/noise/noise_fit.h"
 #include "core/panel/panel_problem.h"
 #include "core/rules/panel_sample.h"
 #include "core/rules/robust_rule.h"
@@ -80,6 +81,7 @@ class WholePanel {
       for (int step = 1; choose_inliers() > kSettledShare || step == 1; ++step) {
         smoother_.refit(precisions_, fit_);
         if (step == kMostRefits) break;
+        if (step == 1) learn_level_spreads();
       }
     }
     return finish(complete);
@@ -150,6 +152,35 @@ class WholePanel {
     return {{fit_.residual[i] / others, variance * std::pow(detector_.typical_scale, 2),
              log_scales_[i]},
             {}};
+  }
+
+  // If the spread differs between a factor's levels, those outside the sample need their own.
+  void learn_level_spreads() {
+    const Covariates covariates(table_, nullptr);
+    for (Term& term : detector_.noise.log_spread.terms) {
+      const Variable& factor = covariates.all[term.covariate];
+      if (!factor.is_factor()) continue;
+      Flags sampled = Flags::Zero(factor.levels);
+      for (const Index i : sample_.rows) sampled[factor.level(i)] = true;
+      Rows rows;
+      Rows levels;
+      std::vector<Residual> residuals;
+      for (const Index i : rows_) {
+        if (sampled[factor.level(i)] || holds(i, sample_.codes)) continue;
+        const LeftOut row = left_out(i);
+        if (row.unsupported) continue;
+        rows.push_back(i);
+        levels.push_back(factor.level(i));
+        residuals.push_back(row.residual);
+      }
+      if (rows.empty()) continue;
+      learn_new_levels(term, levels, detector_.noise, residuals);
+      for (Index k = 0; k < length(rows); ++k) {
+        log_scales_[rows[k]] = residuals[k].log_scale;
+        if (precisions_[rows[k]] > 0) precisions_[rows[k]] = precision(rows[k]);
+      }
+      smoother_.refit(precisions_, fit_);
+    }
   }
 
   // Takes the rows that lie no further out than the sample's inliers. Returns the share that moved.
