@@ -21,6 +21,8 @@ constexpr double kFence = 6.1803;
 constexpr double kMostExpandedCells = 1e8;
 constexpr Index kColumnsPerTask = 64;
 constexpr double kRoundingLevel = 16 * kUnitRoundoff;
+// A value that dwarfs the rest and is larger than this is likelier a code than they are its traces.
+constexpr double kLargestOperand = 1e9;
 
 // Wild values, such as missing-value codes, may fill the upper quartile. If they are more than a
 // handful but fewer than half the rows, and a void parts them from the rest, this is the deviation
@@ -40,14 +42,22 @@ double edge_of_void(const Vector& deviations, const Vector& weights, double quar
   return std::min(middle, edge_of_void(deviations, weights, middle));
 }
 
+// Arithmetic leaves traces where there should be ties, as in polynomial contrasts and balances.
+Vector deviations_beyond_rounding(const Vector& values, double median) {
+  const Array deviations = (values.array() - median).abs();
+  const double largest = deviations.size() > 0 ? deviations.maxCoeff() : 0;
+  const double size = std::max(std::abs(median), largest < kLargestOperand ? largest : 0);
+  return (deviations > kRoundingLevel * size).select(deviations, 0);
+}
+
 std::pair<double, double> centre_and_spread(const VectorView& x, const VectorView& weights,
                                             const Rows& sample) {
   const Vector values = pick(x, sample);
   const Vector sample_weights = pick(weights, sample);
   const double median = weighted_quantile(values, sample_weights, 0.5);
-  const Vector deviations = (values.array() - median).abs();
+  const Vector deviations = deviations_beyond_rounding(values, median);
   // Ties with the median are left out, or a mostly zero column would fence out its other values.
-  const Flags tied = deviations.array() <= kRoundingLevel * std::abs(median);
+  const Flags tied = deviations.array() == 0;
   double unit = weighted_quantile(deviations, without(sample_weights, tied), 0.75);
   unit = std::min(unit, edge_of_void(deviations, sample_weights, unit));
 

@@ -14,6 +14,9 @@
 namespace svrtrim {
 namespace {
 
+// With more levels than this, a cut to 1,000 rows would leave each too few to show its spread.
+constexpr double kManyLevels = 50;
+
 // The knot at or below a value, and the value's share of the way to the next.
 std::pair<int, double> locate(const Vector& knots, double value) {
   int k = 0;
@@ -274,7 +277,7 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
     Term& term = effect.term;
     const Placement& placed = *effect.placement;
     EffectSums sums = placed.sums(response, precision, state, term.mean);
-    const double worth = std::clamp(as_real(term.mean.size()) / kMostKnots, 1.0, 1 / share);
+    const double worth = std::clamp(as_real(term.mean.size()) / kManyLevels, 1.0, 1 / share);
     sums.diagonal *= worth;
     sums.response *= worth;
     change.resize(2, term.mean.size());
