@@ -14,9 +14,9 @@ open_engine <- function(table, progress = FALSE) {
   if (!inherits(table, "tbl_sql")) abort("unsupported", "The lazy table has no connection.")
   con <- dbplyr::remote_con(table)
   engine <- list2env(list(con = con, progress = progress, passes = 0, bytes = 0))
-  spark <- inherits(con, "spark_connection")
+  engine$spark <- inherits(con, "spark_connection")
   sqlite <- inherits(con, "SQLiteConnection")
-  engine$double <- if (spark) "DOUBLE" else "DOUBLE PRECISION"
+  engine$double <- if (engine$spark) "DOUBLE" else "DOUBLE PRECISION"
   engine$infinity <- if (sqlite) "1e999" else "Infinity"
   # These two would otherwise copy a step's expressions into each place that uses them.
   postgres <- inherits(con, c("PostgreSQLConnection", "PqConnection"))
@@ -73,7 +73,9 @@ sql_doubles <- function(values, engine) {
   infinite <- is.infinite(values)
   text[infinite] <- paste0("'", ifelse(values[infinite] < 0, "-", ""), engine$infinity, "'")
   text[is.na(values)] <- "NULL"
-  sprintf("CAST(%s AS %s)", text, engine$double)
+  casts <- sprintf("CAST(%s AS %s)", text, engine$double)
+  # Spark takes far longer to plan a cast than its own literal.
+  if (engine$spark) ifelse(is.finite(values), sprintf("%.17gD", values), casts) else casts
 }
 
 #' @param values Character vector.
@@ -92,6 +94,6 @@ sql_strings <- function(values, engine) {
 #' @param engine Environment from `open_engine()`.
 #' @noRd
 sql_names <- function(names, engine) {
-  mark <- if (inherits(engine$con, "spark_connection")) "`" else "\""
+  mark <- if (engine$spark) "`" else "\""
   sprintf("%s%s%s", mark, gsub(mark, strrep(mark, 2), enc2utf8(names), fixed = TRUE), mark)
 }

@@ -62,7 +62,16 @@ query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limi
     }
     done <- c(done, names(depths))
     if (is.null(stage)) break
-    clause <- paste(clause, if (nzchar(clause)) "AND" else "WHERE", as_sql(stage, engine))
+    condition <- as_sql(stage, engine)
+    # Spark would copy every definition into each use in a filter, but not past a value that it
+    # takes to be random.
+    if (engine$spark && identical(stage, where)) {
+      steps <- c(steps, paste0("SELECT *, CASE WHEN SPARK_PARTITION_ID() >= 0 THEN ", condition,
+                               " END AS chosen", from_last()))
+      clause <- ""
+      condition <- "chosen"
+    }
+    clause <- paste(clause, if (nzchar(clause)) "AND" else "WHERE", condition)
   }
   paste0(
     "WITH ",

@@ -152,6 +152,18 @@ tail_table <- function(detector, most_doubt, normal = FALSE) {
   }))
 }
 
+#' The knots without which a broken line would move by over 0.002. Others only lengthen the query.
+#' @param knots,values Numeric vectors.
+#' @noRd
+needed_knots <- function(knots, values) {
+  needed <- c(1, length(knots))
+  repeat {
+    errors <- abs(stats::approx(knots[needed], values[needed], knots)$y - values)
+    if (max(errors) <= 0.002) return(sort(needed))
+    needed <- c(needed, which.max(errors))
+  }
+}
+
 #' The size of score that has a p-value, for each side and doubt
 #' @param tails List from `tail_table()`.
 #' @param p Number.
@@ -267,8 +279,7 @@ robust_findings <- function(view, record) {
   tails <- view$tails
   codes <- lapply(seq_along(tails$roots), function(k) {
     sides <- lapply(tails$codes, function(codes) {
-      # A knot in a flat or straight stretch only lengthens the query.
-      bends <- c(TRUE, abs(diff(diff(codes[, k]) / diff(tail_knots))) > 1e-9, TRUE)
+      bends <- needed_knots(tail_knots, codes[, k])
       call("piecewise", quote(log_size), tail_knots[bends], codes[bends, k])
     })
     code <- bquote(case(judged < 0, .(sides[[1]]), .(sides[[2]])))

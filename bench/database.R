@@ -49,7 +49,7 @@ duckdb_row <- function(rows) {
 spark_row <- function(rows) {
   helpers <- new.env()
   source("tests/testthat/helper-database.R", local = helpers)
-  con <- helpers$spark_connection(Sys.getenv("SVRTRIM_SPARK_HOME"), "4g")
+  con <- helpers$spark_connection(Sys.getenv("SVRTRIM_SPARK_HOME"), "4g", small = FALSE)
   on.exit(sparklyr::spark_disconnect(con))
   select <- plane_sql(rows, function(stream) sprintf("rand(%d)", 1000 * stream))
   file <- tempfile()

@@ -23,8 +23,13 @@ local_connection <- function(engine = "SQLite", frame = parent.frame()) {
   con
 }
 
-spark_connection <- function(home, memory = "1g") {
+# On small tables, Java's optimising compiler and Spark's generated code cost more than they save.
+spark_connection <- function(home, memory = "1g", small = TRUE) {
   config <- sparklyr::spark_config()
+  if (small) {
+    config[["sparklyr.shell.driver-java-options"]] <- "-XX:TieredStopAtLevel=1"
+    config[c("spark.sql.codegen.wholeStage", "spark.sql.adaptive.enabled")] <- "false"
+  }
   config[["sparklyr.shell.driver-memory"]] <- memory
   config[c("spark.driver.host", "spark.driver.bindAddress")] <- "127.0.0.1"
   config[c("spark.ui.enabled", "spark.sql.catalogImplementation")] <- list("false", "in-memory")
