@@ -24,10 +24,10 @@ numbered <- function(prefix, positions) {
 read_layout <- function(call, arguments, caller, head, rule) {
   formula <- as_data_error(stats::as.formula(arguments$formula, env = caller))
   if (length(formula) != 3) abort("argument", "`formula` needs a response, as in `y ~ x`.")
-  if (is.call(formula[[3]]) && identical(formula[[3]][[1]], quote(`|`))) {
+  homes <- list(environment(formula) %||% caller, caller)
+  if (length(split_absorbed(formula, head, homes[[1]])$effects) > 0) {
     abort("unsupported", "Absorbed effects, as in `y ~ x | a`, are not fitted in a database.")
   }
-  homes <- list(environment(formula) %||% caller, caller)
   id <- id_columns(call[["id"]], arguments, names(head))
   others <- head[setdiff(names(head), setdiff(id, all.vars(formula)))]
   terms <- as_data_error(stats::terms(formula, data = others, simplify = TRUE))
@@ -164,7 +164,7 @@ cell_call <- function(layout, factors) {
   bquote(.(first) + .(size) * (.(cell_call(layout, factors[-1])) - 1L))
 }
 
-#' The model's columns, `x<j>`, as calls
+#' The model's columns, `x<j>`, as calls, with their terms as the attribute "assign"
 #'
 #' Each is a product of numbers and of a value for each cell of its factors. model.matrix() gives
 #' those values, so that any contrasts hold.
@@ -193,7 +193,7 @@ column_calls <- function(layout) {
     )
     Reduce(function(a, b) call("*", a, b), parts)
   })
-  with_names(calls, names(numbered("x", seq_along(calls))))
+  structure(calls, names = names(numbered("x", seq_along(calls))), assign = assign[assign > 0])
 }
 
 #' @param count Number.

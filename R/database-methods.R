@@ -20,19 +20,19 @@
 #'
 #' @section The fit:
 #' It holds no connection, and of the rows only about 1,000 for plots. It has the fields `passes`
-#' and `fetched_bytes`. `print()`, `summary()`, `vcov()`, `confint()`, `tidy()`, `glance()` and
-#' `plot()` work, and so do `predict()` and `outliers()` with a data frame as `newdata`. Whatever
-#' needs each of the fit's rows in R is refused.
+#' and `fetched_bytes`. `print()`, `summary()`, `vcov()`, `confint()`, `tidy()`, `glance()`,
+#' `coeftest()`, `linearHypothesis()` and `plot()` work, and so do `predict()` and `outliers()` with
+#' a data frame as `newdata`. Whatever needs each of the fit's rows in R is refused.
 #'
 #' @section Lazy results:
 #' `outliers()`, `predict()` and `cleaned()` give queries, which judge the table as it is when they
 #' run. Their rows have no order. The first two start with the `id` columns, or without an `id` with
 #' all of the table's. `outliers()` has no `row`, `name`, `leverage` or `type`.
 #'
-#' Any linear fit, made in memory or not, takes a database table as `newdata`, and a fit made in
-#' memory takes one as the `data` of `cleaned()`. Its rows are then judged as new rows, which takes
-#' one pass for the cut-off. A row with a missing value or an unseen level has a NULL prediction, is
-#' listed as unjudged by `suspects = TRUE`, and is not dropped.
+#' A linear fit with such terms, made in memory or not, takes a database table as `newdata`, and a
+#' fit made in memory takes one as the `data` of `cleaned()`. Its rows are then judged as new rows,
+#' which takes one pass for the cut-off. A row with a missing value or an unseen level has a NULL
+#' prediction, is listed as unjudged by `suspects = TRUE`, and is not dropped.
 #'
 #' @param fit,object A fit to a database table.
 #' @param all,suspects,level As for [outliers()].
@@ -175,6 +175,14 @@ vcov.svrtrim_database <- function(object, ...) stats::vcov(model_only(object), .
 #' @export
 confint.svrtrim_database <- function(object, ...) stats::confint(model_only(object), ...)
 
+#' @exportS3Method lmtest::coeftest
+coeftest.svrtrim_database <- function(x, ...) coeftest.svrtrim_svr(model_only(x), ...)
+
+#' @exportS3Method car::linearHypothesis
+linearHypothesis.svrtrim_database <- function(model, ...) {
+  linearHypothesis.svrtrim_svr(model_only(model), ...)
+}
+
 #' @exportS3Method generics::tidy
 tidy.svrtrim_database <- function(x, ...) tidy.svrtrim_fit(model_only(x), ...)
 
@@ -193,6 +201,12 @@ glance.svrtrim_database <- function(x, ...) {
 
 #' @export
 sigma.svrtrim_database <- function(object, ...) object$database$goodness$sigma
+
+#' @export
+deviance.svrtrim_database <- function(object, ...) abort_without_rows("The deviance")
+
+#' @export
+case.names.svrtrim_database <- function(object, ...) abort_without_rows("A vector of names")
 
 #' @export
 fitted.svrtrim_database <- function(object, ...) abort_without_rows("A vector of fitted values")

@@ -43,18 +43,14 @@ table_of <- function(fit, data, caller, needed = TRUE) {
   if (needed) abort("database", "The table that was fitted is not connected. Pass it as `data`.")
 }
 
-#' A fit whose function, and if need be whose rule, can be written in SQL
+#' A fit that can be written in SQL
 #' @param fit Any object.
-#' @param judged Logical: whether the rule is needed.
 #' @noRd
-open_for_database <- function(fit, judged) {
+open_for_database <- function(fit) {
   fit <- open_linear(fit, "A database table", "Use dplyr::collect().")
-  marks <- names(attributes(fit$terms))
-  if (is_matrix_frame(fit$prototype) || "absorbed" %in% marks || judged && "coded" %in% marks) {
-    abort(
-      "unsupported", "A database table needs a fit from a formula, with no absorbed effects, and ",
-      "if it was made in memory no factor of very many levels. Use dplyr::collect()."
-    )
+  if (is_matrix_frame(fit$prototype) || !is.null(attr(fit$terms, "absorbed"))) {
+    abort("unsupported", "A database table needs a fit from a formula, with no absorbed effects. ",
+          "Use dplyr::collect().")
   }
   fit
 }
@@ -68,7 +64,7 @@ open_for_database <- function(fit, judged) {
 #' @return The view, with its `layout`, and each of the table's columns read as `c<j>`.
 #' @noRd
 results_view <- function(fit, table, own, judged = TRUE, weights = NULL) {
-  fit <- open_for_database(fit, judged)
+  fit <- open_for_database(fit)
   view <- open_view(table, fit$settings$control$progress)
   columns <- names(view$head)
   layout <- if (own) fit$database$layout else fit_layout(fit, columns, judged)
@@ -113,7 +109,7 @@ new_table_weights <- function(fit, weights, columns) {
 #' @param reach String, as for `apply_rule()`.
 #' @noRd
 judged_view <- function(fit, table, own, reach, level = NULL, weights = NULL) {
-  if (!own) fit <- with_detector(open_for_database(fit, TRUE))
+  if (!own) fit <- with_detector(open_for_database(fit))
   view <- results_view(fit, table, own, TRUE, weights)
   record <- fit$database$record
   if (!own) {

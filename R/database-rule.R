@@ -187,18 +187,36 @@ beyond_call <- function(score, tails, p) {
               .(score) <= -.(edges[[1]]) | .(score) >= .(edges[[2]])))
 }
 
-#' The detector's standardised fit, as the calls for its `line` and that line's `variance`
+#' The detector's standardised fit
 #' @param view,layout As for `apply_rule()`.
 #' @param detector List.
+#' @return A list: calls for its `line` and that line's `variance`, and its dense `columns`.
 #' @noRd
 detector_plane <- function(view, layout, detector) {
-  both <- cbind(detector$theta, matrix(detector$transform, length(detector$theta)))
-  if (attr(layout$terms, "intercept") == 0) both <- rbind(0, both)
-  if (nrow(both) != length(view$columns) + 1) abort_damaged("detector")
-  forms <- lapply(seq_len(ncol(both)), function(k) {
-    affine_call(view$columns, both[, k], detector[c("centre", "spread")])
+  coded <- attr(layout$terms, "coded")
+  columns <- view$columns[!labels(layout$terms)[view$assign] %in% coded]
+  factors <- match(coded, rownames(attr(layout$terms, "factors")))
+  owners <- rep(factors, lengths(layout$categories[factors]))
+  features <- length(detector$theta) - length(owners)
+  constant <- attr(layout$terms, "intercept") == 1 && length(coded) == 0
+  if (features != length(columns) + constant) abort_damaged("detector")
+  transform <- matrix(detector$transform, features)
+  # A factor that stayed codes adds each level's own value to these functions of the columns.
+  levels <- matrix(as.double(detector$levels), length(owners), 1 + features)
+  by_level <- function(values) {
+    lapply(factors, function(j) call("lookup", as.name(paste0("v", j)), values[owners == j]))
+  }
+  form <- function(theta, effects) {
+    plane <- affine_call(columns, c(if (!constant) 0, theta), detector[c("centre", "spread")])
+    linear_call(c(plane, by_level(effects)))
+  }
+  squares <- lapply(seq_len(ncol(transform)), function(k) {
+    call("^", form(transform[, k], -drop(levels[, -1, drop = FALSE] %*% transform[, k])), 2)
   })
-  list(line = forms[[1]], variance = linear_call(lapply(forms[-1], function(f) call("^", f, 2))))
+  list(
+    line = form(detector$theta[seq_len(features)], utils::tail(detector$theta, length(owners))),
+    variance = linear_call(c(squares, by_level(levels[, 1]))), columns = columns
+  )
 }
 
 #' Whether a row's residual could reach any of some cut-offs, under the least spread of the noise
@@ -219,7 +237,6 @@ far_call <- function(detector, noise, precise, cutoffs) {
 #' @noRd
 robust_scores <- function(view, layout, record, reach) {
   detector <- record$detector
-  scaling <- detector[c("centre", "spread")]
   plane <- detector_plane(view, layout, detector)
   weighted <- !is.null(layout$weights)
   precise <- weighted && record$precise
@@ -238,7 +255,7 @@ robust_scores <- function(view, layout, record, reach) {
   unit <- detector$scale / detector$response[2]
   atoms <- lapply(detector$atoms, function(at) bquote(abs(reading - .(at)) <= .(detector$rounding)))
   wild <- Map(function(x, centre, spread) bquote(abs(.(x) - .(centre)) > .(wild_value * spread)),
-              view$columns, scaling$centre, scaling$spread)
+              plane$columns, detector$centre, detector$spread)
   half_step <- detector$step / 2
   least <- 0.99 * stats::qnorm(1 - level / 2)
   define(

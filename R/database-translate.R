@@ -13,7 +13,7 @@ with_constants <- function(expr, columns, homes) {
   }
   for (home in homes) {
     value <- try(eval(expr, home), silent = TRUE)
-    if (is.atomic(value) && !inherits(value, "try-error")) return(value)
+    if ((is.null(value) || is.atomic(value)) && !inherits(value, "try-error")) return(value)
   }
   if (is.name(expr)) {
     abort("data", "The table has no column `", as.character(expr), "`. It has ",

@@ -137,6 +137,7 @@ code_variables <- function(view, layout, lenient = FALSE) {
 define_columns <- function(view, layout) {
   columns <- column_calls(layout)
   view$columns <- numbered("x", seq_along(columns))
+  view$assign <- attr(columns, "assign")
   offsets <- numbered("v", attr(layout$terms, "offset"))
   y <- if (length(offsets) > 0) quote(v1 - shift) else quote(v1)
   define(view, columns, shift = linear_call(offsets), y = y)

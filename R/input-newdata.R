@@ -8,6 +8,9 @@
 #'   rows are `complete`. If `lenient`, also the `reason` why each of the others is not.
 #' @noRd
 read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
+  if (is_lazy_table(newdata)) {
+    abort("unsupported", "Here `newdata` cannot be a database table. Use dplyr::collect().")
+  }
   read <- if (is_matrix_frame(fit$prototype)) {
     list(frame = new_matrix_frame(fit, newdata, response))
   } else {

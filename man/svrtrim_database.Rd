@@ -65,9 +65,9 @@ changes between passes, is an error of class \code{svrtrim_error_database}.
 \section{The fit}{
 
 It holds no connection, and of the rows only about 1,000 for plots. It has the fields \code{passes}
-and \code{fetched_bytes}. \code{print()}, \code{summary()}, \code{vcov()}, \code{confint()}, \code{tidy()}, \code{glance()} and
-\code{plot()} work, and so do \code{predict()} and \code{outliers()} with a data frame as \code{newdata}. Whatever
-needs each of the fit's rows in R is refused.
+and \code{fetched_bytes}. \code{print()}, \code{summary()}, \code{vcov()}, \code{confint()}, \code{tidy()}, \code{glance()},
+\code{coeftest()}, \code{linearHypothesis()} and \code{plot()} work, and so do \code{predict()} and \code{outliers()} with
+a data frame as \code{newdata}. Whatever needs each of the fit's rows in R is refused.
 }
 
 \section{Lazy results}{
@@ -76,10 +76,10 @@ needs each of the fit's rows in R is refused.
 run. Their rows have no order. The first two start with the \code{id} columns, or without an \code{id} with
 all of the table's. \code{outliers()} has no \code{row}, \code{name}, \code{leverage} or \code{type}.
 
-Any linear fit, made in memory or not, takes a database table as \code{newdata}, and a fit made in
-memory takes one as the \code{data} of \code{cleaned()}. Its rows are then judged as new rows, which takes
-one pass for the cut-off. A row with a missing value or an unseen level has a NULL prediction, is
-listed as unjudged by \code{suspects = TRUE}, and is not dropped.
+A linear fit with such terms, made in memory or not, takes a database table as \code{newdata}, and a
+fit made in memory takes one as the \code{data} of \code{cleaned()}. Its rows are then judged as new rows,
+which takes one pass for the cut-off. A row with a missing value or an unseen level has a NULL
+prediction, is listed as unjudged by \code{suspects = TRUE}, and is not dropped.
 }
 
 \examples{

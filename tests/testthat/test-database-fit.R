@@ -14,7 +14,9 @@ test_that("every loss reaches the optimum of all rows, with weights, a subset an
   )
   expect_same_optimum(svr(price ~ age + I(w > 1) + ordered(age %% 3), table, cost = 0.01), sales)
   expect_same_optimum(svr(price ~ age + I(2 * age) + I(0 * size), table), sales)
-  expect_same_optimum(svr(price ~ 1, table), sales)
+  none <- NULL
+  expect_same_optimum(svr(price ~ 1, table, weights = none), sales)
+  expect_same_optimum(svr(price ~ size + factor(sale %% 50), table), sales)
 })
 
 test_that("a small table gives the fit and the standard errors of a data frame", {
@@ -119,4 +121,6 @@ test_that("what a database cannot do is refused by name, before any pass", {
   expect_error(svr(price ~ age, table, weights = w - 1), "negative", class = "svrtrim_error")
   expect_error(svr(price ~ age, table, subset = age > 99), "No rows", class = "svrtrim_error")
   expect_error(svc(shop ~ size, table), "database", class = "svrtrim_error_unsupported")
+  classifier <- svc(I(price > 11) ~ size, sales[1:100, ])
+  expect_error(predict(classifier, table), "database", class = "svrtrim_error_unsupported")
 })

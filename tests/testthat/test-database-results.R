@@ -1,6 +1,7 @@
 sales <- sales_data(3000)
 
 test_that("a fit made in memory judges a database table as it judges a data frame", {
+  sales$till <- sprintf("till %d", sales$sale %% 50)
   new <- sales[1001:2000, ]
   new$shop[3] <- "unseen"
   new$size[4] <- 1e4
@@ -12,6 +13,8 @@ test_that("a fit made in memory judges a database table as it judges a data fram
              rule = rule_robust(spread = ~size + shop)),
     svr_trim(I(price + age^2 / 50) ~ size + age, old, id = ~sale),
     svr_trim(pmax(price, 11) ~ size + shop, old, id = ~sale),
+    svr_trim(price ~ size + till + shop, old, id = ~sale),
+    svr_trim(price ~ 0 + till, old, id = ~sale),
     svr_trim(price ~ size, old, rule = "thesis", id = ~sale),
     svr(price ~ size * age, old, id = ~sale)
   )
@@ -59,13 +62,17 @@ test_that("a saved fit is small, holds no connection, and reports without the da
   expect_error(outliers(fit), "Pass it as `data`", class = "svrtrim_error_database")
   again <- copy_table(local_connection(), sales)
   expect_equal(collect_by(outliers(fit, suspects = TRUE, data = again)), listed)
-  for (method in list(residuals, fitted, model.frame, hatvalues, compare_fits, wrong_values)) {
+  for (method in list(residuals, fitted, model.frame, hatvalues, deviance, wrong_values)) {
     expect_error(method(fit), class = "svrtrim_error_unsupported")
   }
   expect_error(vcov(fit, method = "bootstrap"), class = "svrtrim_error_unsupported")
   skip_if_not_installed("generics")
   expect_equal(generics::tidy(fit)$std.error, unname(sqrt(diag(vcov(fit)))))
   expect_equal(generics::glance(fit)$outliers, sum(listed$status == "removed"))
+  skip_if_not_installed("lmtest")
+  expect_equal(lmtest::coeftest(fit)[, 1:4], coef(summary(fit)))
+  skip_if_not_installed("car")
+  expect_equal(car::linearHypothesis(fit, "age")$F[2], coef(summary(fit))["age", 3]^2)
 })
 
 test_that("a rare level is neither lost nor emptied, and a row alone in one is unjudged", {
