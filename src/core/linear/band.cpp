@@ -45,7 +45,7 @@ DualSolution Band::solve(const Limits& limits, const Runtime& runtime, double ra
     clear_inactive_duals(posed, product(points, move), found.dual);
     return found;
   };
-  const DuplicateRows duplicates = find_duplicate_rows(z, problem);
+  const DuplicateRows duplicates = find_duplicate_rows(z, problem, runtime);
   // Merging copies the rows, which a few duplicates do not repay.
   if (10 * length(duplicates.firsts) >= 9 * z.rows()) return solve_for(z, problem);
   Problem merged = problem.subset(duplicates.firsts);

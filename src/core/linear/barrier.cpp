@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace svrtrim {
 
@@ -56,6 +57,32 @@ Barrier::Direction Barrier::direction(NewtonSystem& system, const Array& floor_t
   return d;
 }
 
+// A step is cut short by the few products of value and price that stray far from `target`. Aiming
+// those back towards it lengthens the step (Gondzio's centrality correctors).
+Barrier::Direction Barrier::centred_direction(NewtonSystem& system, Array floor_target,
+                                              Array cap_target, double target) const {
+  const auto correction = [&](const Array& products) -> Array {
+    return (products.max(0.1 * target).min(10 * target) - products).max(-10 * target);
+  };
+  Direction best = direction(system, floor_target, cap_target);
+  for (Index round = 0; round < system.spare_solves() && best.longest < 0.9; ++round) {
+    const double hoped = std::min(best.longest + 0.3, 1.0);
+    Array floor_trial =
+        floor_target + inverse_value_ * correction((value_ + hoped * best.value) *
+                                                   (floor_price_ + hoped * best.floor_price));
+    Array cap_trial =
+        cap_target + inverse_room_ * correction((room_ - hoped * best.value) *
+                                                (cap_price_ + hoped * best.cap_price));
+    Direction trial = direction(system, floor_trial, cap_trial);
+    // The system keeps the step that it solved for last.
+    if (!(trial.longest > best.longest)) return direction(system, floor_target, cap_target);
+    best = std::move(trial);
+    floor_target = std::move(floor_trial);
+    cap_target = std::move(cap_trial);
+  }
+  return best;
+}
+
 bool Barrier::step(NewtonSystem& system, const Vector& residuals, double stiffness) {
   dual_ = dual();
   inverse_value_ = value_.inverse();
@@ -79,9 +106,9 @@ bool Barrier::step(NewtonSystem& system, const Vector& residuals, double stiffne
       std::pow(std::min(predicted / now, 1.0), 3) * now / as_real(2 * zero.size());
   // The second-order term misleads when the probe could hardly move.
   const double damping = probed < 0.1 ? probed : 1;
-  const Direction d =
-      direction(system, (target - damping * probe.value * probe.floor_price) * inverse_value_,
-                (target + damping * probe.value * probe.cap_price) * inverse_room_);
+  const Direction d = centred_direction(
+      system, (target - damping * probe.value * probe.floor_price) * inverse_value_,
+      (target + damping * probe.value * probe.cap_price) * inverse_room_, target);
   if (!d.value.allFinite() || !(d.longest > 0)) return false;
 
   const double length = std::min(0.995 * d.longest, 1.0);

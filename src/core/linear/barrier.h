@@ -31,6 +31,8 @@ class Barrier {
   Array by_piece(const Vector& rows) const;
   Direction direction(NewtonSystem& system, const Array& floor_target,
                       const Array& cap_target) const;
+  Direction centred_direction(NewtonSystem& system, Array floor_target, Array cap_target,
+                              double target) const;
 
   const Problem& problem_;
   Array sign_;

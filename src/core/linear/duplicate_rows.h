@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/problem.h"
+#include "core/runtime.h"
 
 namespace svrtrim {
 
@@ -11,6 +12,6 @@ struct DuplicateRows {
   Rows kind;    // For each row, a position in `firsts`.
 };
 
-DuplicateRows find_duplicate_rows(const Matrix& z, const Problem& problem);
+DuplicateRows find_duplicate_rows(const Matrix& z, const Problem& problem, const Runtime& runtime);
 
 }  // namespace svrtrim

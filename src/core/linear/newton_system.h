@@ -22,6 +22,8 @@ class NewtonSystem {
   virtual Certificate certify(const Vector& dual) const = 0;
   // The least 1 / compliance that the factorisation can resolve.
   virtual double least_stiffness() const { return 0; }
+  // How many more solves a step can afford, being cheap beside its factorisation.
+  virtual Index spare_solves() const { return 0; }
   // False if the system cannot be factored.
   virtual bool factor(const Vector& compliance) = 0;
   // Returns the change in the fitted values.
@@ -51,6 +53,7 @@ class PrimalSystem : public NewtonSystem {
 
   Vector fitted(const Vector& dual) const override;
   Certificate certify(const Vector& dual) const override;
+  Index spare_solves() const override { return std::min<Index>(z_.cols() / 150, 4); }
   bool factor(const Vector& compliance) override;
   Vector solve(const Vector& pull, const Vector& dual) override;
   void advance(double length) override { position += length * step_; }

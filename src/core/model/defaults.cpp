@@ -13,6 +13,8 @@ namespace {
 
 constexpr Index kPilotRows = 1500;
 constexpr Index kPilotRowsPerColumn = 5;
+// With more, the pilot's last steps would be a large part of the whole fit.
+constexpr Index kFewPilotColumns = 100;
 // A factor with more levels than this is sampled too.
 constexpr Index kMostPilotLevels = 2000;
 
@@ -59,7 +61,9 @@ double linear_noise(const Columns& x, const Vector& y, const Vector& weights, bo
   spec.intercept = intercept;
   const auto engine = make_engine(sample, shares, spec, runtime);
   pilot.cost *= linear_cost(*engine, pilot);
-  const Solution fit = engine->solve(pilot, {1e-4, 100}, nullptr);
+  // The solver overshoots 3 to a gap of 0.003, which is still well within the sample's own error.
+  const double tolerance = x.cols() > kFewPilotColumns ? 3 : 1e-4;
+  const Solution fit = engine->solve(pilot, {tolerance, 100}, nullptr);
   // The fit passes through one row for each coefficient, and those say nothing about the noise.
   const double forced = as_real(*engine->dimension() + pilot.groups()) / as_real(pilot.rows());
   if (forced >= 1) return 0;

@@ -175,18 +175,20 @@ SparseRows centred_rows(const Columns& x, const Vector& centre, const Runtime& r
 
 // One over the root mean square of a column's values that are not zero. Its standard deviation
 // would make a column's effect seem the larger, the rarer it is.
-Vector sparse_factors(const SparseColumns& x, const Vector& present) {
+Vector sparse_factors(const SparseColumns& x, const Vector& present, const Runtime& runtime) {
+  const double rows = present.sum();
   return Vector::NullaryExpr(x.cols(), [&](Index j) {
+    runtime.poll();
     const auto values = x.values(j);
     const Vector used = Vector::NullaryExpr(
         values.size(), [&](Index e) { return values[e] * present[x.positions(j)[e]]; });
     const Index count = (used.array() != 0).count();
     if (count == 0) return 0.0;
     // Zeros are nothing special in a column that has few of them.
-    const bool full = as_real(count) > 0.5 * present.sum();
-    const double mean = full ? used.sum() / present.sum() : 0;
+    const bool full = as_real(count) > 0.5 * rows;
+    const double mean = full ? used.sum() / rows : 0;
     const double squares = (used.array() != 0).select(used.array() - mean, 0).square().sum() +
-                           (present.sum() - as_real(count)) * mean * mean;
+                           (rows - as_real(count)) * mean * mean;
     return squares > 1e-20 * used.squaredNorm() ? std::sqrt(as_real(count) / squares) : 0;
   });
 }
@@ -205,7 +207,7 @@ CrossFit::CrossFit(const Columns& x, const Rows& order, const Runtime& runtime)
   }
   if (x.sparse) {
     centre_.setZero(x.cols());
-    factors_ = sparse_factors(*x.sparse, present);
+    factors_ = sparse_factors(*x.sparse, present, runtime);
     rows_ = &x.sparse->by_row(runtime);
     return;
   }
