@@ -86,6 +86,7 @@ LabelChecks LabelModel::learn(const Table& table, const Vector& weights, const L
   const std::vector<Rows> members = rows_by_class(table.response, order);
   set_classes(rows_where(length(members), [&](Index k) { return length(members[k]) > 1; }),
               table.response.levels);
+  runtime.poll();
   const Rows rows = known_rows(table, order);
   const ClassSample sample =
       sample_classes(table.response, rows, weights, effort.rows, kLeastClassSample);
@@ -106,11 +107,11 @@ LabelChecks LabelModel::learn(const Table& table, const Vector& weights, const L
   std::vector<Matrix> held_out;
   for (const FlipModel& model : models_)
     held_out.push_back(model.chances(model.blended(data.evidence)));
-  record_checks(table, sample.rows, held_out, models_, checks);
+  record_checks(table, sample.rows, held_out, models_, checks, runtime);
   const Rows rest = rows_where(table.rows(), [&](Index i) {
     return weights[i] > 0 && knows(table.response.level(i)) && !checks.checked(i);
   });
-  record_checks(table, rest, chances(table, rest, runtime), models_, checks);
+  record_checks(table, rest, chances(table, rest, runtime), models_, checks, runtime);
   return checks;
 }
 
@@ -123,7 +124,7 @@ LabelChecks LabelModel::check(const Table& table, const Rows& rows, const Runtim
   std::vector<FlipModel> models = models_;
   for (Index m = 0; m < length(models); ++m)
     models[m].flips = adapted_flips(models[m].flips, found[m], labels);
-  record_checks(table, known, found, models, checks);
+  record_checks(table, known, found, models, checks, runtime);
   return checks;
 }
 
@@ -183,12 +184,14 @@ std::vector<Matrix> LabelModel::chances(const Table& table, const Rows& rows,
 
 void LabelModel::record_checks(const Table& table, const Rows& rows,
                                const std::vector<Matrix>& chances,
-                               const std::vector<FlipModel>& models, LabelChecks& checks) const {
+                               const std::vector<FlipModel>& models, LabelChecks& checks,
+                               const Runtime& runtime) const {
   // Each true class's chance before the label is seen, with it, and after.
   Vector before(length(classes_));
   Vector joint(before.size());
   Vector after(before.size());
   for (Index k = 0; k < length(rows); ++k) {
+    if (k % kRowsPerTask == 0) runtime.poll();
     const Index i = rows[k];
     const Index own = position_[table.response.level(i)];
     before.setZero();

@@ -57,7 +57,8 @@ class LabelModel {
   // Each true class's chance at these rows, by each of the rival models.
   std::vector<Matrix> chances(const Table& table, const Rows& rows, const Runtime& runtime) const;
   void record_checks(const Table& table, const Rows& rows, const std::vector<Matrix>& chances,
-                     const std::vector<FlipModel>& models, LabelChecks& checks) const;
+                     const std::vector<FlipModel>& models, LabelChecks& checks,
+                     const Runtime& runtime) const;
 
   Rows classes_;
   Rows position_;  // Of each level among the classes, or -1.

@@ -6,7 +6,8 @@
 
 namespace svrtrim {
 
-Barrier::Barrier(const Problem& problem, const Vector& residuals) : problem_(problem) {
+Barrier::Barrier(const Problem& problem, const Vector& residuals, const Runtime& runtime)
+    : problem_(problem), runtime_(runtime) {
   const Index rows = problem.rows();
   if (problem.one_sided()) {
     sign_ = problem.side;
@@ -17,13 +18,16 @@ Barrier::Barrier(const Problem& problem, const Vector& residuals) : problem_(pro
   const Array cost = by_piece(problem.cost);
   curvature_ = problem.loss.softness / cost;
   const Array gain = sign_ * by_piece(residuals) - problem.loss.epsilon;
+  runtime_.poll();
   const double typical = gain.abs().mean();
   const double barrier = cost.mean() * (typical > 0 ? typical : 1);
   // The smaller root of barrier / value - barrier / room + gain = 0.
   const Array strength = gain.abs() * (cost / (2 * barrier));
   const Array smaller = cost / (1 + strength + (1 + strength.square()).sqrt());
+  runtime_.poll();
   value_ = (gain > 0).select(cost - smaller, smaller);
   room_ = (gain > 0).select(smaller, cost - smaller);
+  runtime_.poll();
   floor_price_ = barrier / value_;
   cap_price_ = barrier / room_;
 }
@@ -44,10 +48,13 @@ Array Barrier::by_piece(const Vector& rows) const {
 Barrier::Direction Barrier::direction(NewtonSystem& system, const Array& floor_target,
                                       const Array& cap_target) const {
   Direction d;
+  runtime_.poll();
   d.value = piece_compliance_ * (gain_ + floor_target - cap_target);
   d.value -= piece_compliance_ * sign_ * by_piece(system.solve(by_row(sign_ * d.value), dual_));
+  runtime_.poll();
   d.floor_price = floor_target - floor_price_ * (1 + d.value * inverse_value_);
   d.cap_price = cap_target - cap_price_ * (1 - d.value * inverse_room_);
+  runtime_.poll();
   const double fastest_fall = (d.value * inverse_value_)
                                   .min(-d.value * inverse_room_)
                                   .min(d.floor_price / floor_price_)
@@ -87,6 +94,7 @@ bool Barrier::step(NewtonSystem& system, const Vector& residuals, double stiffne
   dual_ = dual();
   inverse_value_ = value_.inverse();
   inverse_room_ = room_.inverse();
+  runtime_.poll();
   gain_ = sign_ * by_piece(residuals) - problem_.loss.epsilon - curvature_ * value_;
   piece_compliance_ =
       (curvature_ + floor_price_ * inverse_value_ + cap_price_ * inverse_room_ + stiffness)
@@ -98,6 +106,7 @@ bool Barrier::step(NewtonSystem& system, const Vector& residuals, double stiffne
   const Direction probe = direction(system, zero, zero);
   const double probed = std::min(probe.longest, 1.0);
   const double now = complementarity();
+  runtime_.poll();
   const double predicted =
       ((value_ + probed * probe.value) * (floor_price_ + probed * probe.floor_price) +
        (room_ - probed * probe.value) * (cap_price_ + probed * probe.cap_price))
@@ -111,6 +120,7 @@ bool Barrier::step(NewtonSystem& system, const Vector& residuals, double stiffne
       (target + damping * probe.value * probe.cap_price) * inverse_room_, target);
   if (!d.value.allFinite() || !(d.longest > 0)) return false;
 
+  runtime_.poll();
   const double length = std::min(0.995 * d.longest, 1.0);
   value_ += length * d.value;
   room_ -= length * d.value;

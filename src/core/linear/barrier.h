@@ -9,7 +9,7 @@ namespace svrtrim {
 class Barrier {
  public:
   // Starts on the central path for these residuals.
-  Barrier(const Problem& problem, const Vector& residuals);
+  Barrier(const Problem& problem, const Vector& residuals, const Runtime& runtime);
 
   Vector dual() const { return by_row(sign_ * value_); }
   double complementarity() const { return (value_ * floor_price_ + room_ * cap_price_).sum(); }
@@ -35,6 +35,7 @@ class Barrier {
                               double target) const;
 
   const Problem& problem_;
+  const Runtime& runtime_;
   Array sign_;
   Array curvature_;
   // `room_` is the cost less the value, kept apart because it can be far below the cost's rounding.

@@ -50,7 +50,7 @@ DualSolution follow_path(const Problem& problem, NewtonSystem& system, const Lim
                          const Runtime& runtime, double radius, double least_damping) {
   const double total_cost = problem.cost.sum();
   const double aim = kOvershoot * limits.tolerance;
-  Barrier barrier(problem, problem.y - system.fitted(even_dual(problem)));
+  Barrier barrier(problem, problem.y - system.fitted(even_dual(problem)), runtime);
   DualSolution solution;
   double scale = 1;
   double stiffness = 0;

@@ -9,6 +9,19 @@
 #include "core/simd/products.h"
 
 namespace svrtrim {
+namespace {
+
+// a b, on the threads and open to interrupts.
+Matrix shared_product(const Matrix& a, const Matrix& b, const Runtime& runtime) {
+  Matrix out(a.rows(), b.cols());
+  for_row_runs(a.rows(), &runtime, [&](Index row, Index rows) {
+    runtime.poll();
+    multiply_into(a.middleRows(row, rows), b, out.middleRows(row, rows));
+  });
+  return out;
+}
+
+}  // namespace
 
 LinearSolver::LinearSolver(const Features& features, Matrix penalty, const Runtime& runtime)
     : features_(features), runtime_(runtime) {
@@ -51,7 +64,8 @@ LinearProblem LinearSolver::prepare(const Design& design, const Problem& problem
   Matrix penalty = design.with_free_intercepts(
       penalty_.cols() == 1 ? Matrix(penalty_.col(0).asDiagonal()) : penalty_);
   Matrix basis = least_penalised_basis(geometry_->whitening, geometry_->gram, penalty);
-  Matrix basis_penalty = cross(basis, product(penalty, basis));
+  Matrix basis_penalty =
+      shared_product(shared_product(penalty, basis, runtime_).transpose(), basis, runtime_);
   Quadratic regulariser{0, Vector::Zero(design.cols()), std::move(penalty)};
   regulariser.slope.head(problem.groups()) = -problem.totals.head(problem.groups());
   return {design,
@@ -109,7 +123,7 @@ Solution LinearSolver::solve_wide(const Problem& problem, const Limits& limits) 
   const Matrix kernel = gram(StandardisedColumns(points), Vector::Ones(points.rows()), runtime_);
   if (!kernel.allFinite()) throw Overflow();
   const Problem present = problem.subset(rows);
-  KernelSystem system(kernel, present);
+  KernelSystem system(kernel, present, &runtime_);
   const DualSolution found = interior_point(present, system, limits, runtime_);
 
   Solution solution;

@@ -15,6 +15,7 @@ template <typename Visit>
 void in_runs(const Matrix& z, Index count, const Runtime& runtime, Visit visit) {
   const Index runs = z.size() < 100000 ? 1 : 4;
   runtime.parallel(runs, [&](Index run) {
+    runtime.poll();
     visit(run * count / runs, (run + 1) * count / runs - run * count / runs);
   });
 }
@@ -64,8 +65,9 @@ Vector PrimalSystem::solve(const Vector& pull, const Vector& dual) {
   return times(z_, step_, runtime_);
 }
 
-KernelSystem::KernelSystem(const Matrix& kernel, const Problem& problem)
+KernelSystem::KernelSystem(const Matrix& kernel, const Problem& problem, const Runtime* runtime)
     : kernel_(kernel),
+      runtime_(runtime),
       membership_(Matrix::Zero(problem.rows(), problem.groups())),
       totals_(problem.totals.head(problem.groups())) {
   position = Vector::Zero(problem.groups());
@@ -81,10 +83,18 @@ Vector KernelSystem::fitted(const Vector& dual) const {
 Certificate KernelSystem::certify(const Vector& dual) const {
   const Vector excess = totals_ - membership_.transpose() * dual;
   const double size = dual.cwiseAbs().sum();
-  const double term_size = dual.cwiseAbs().dot(kernel_.diagonal().cwiseSqrt());
+  const double terms = dual.cwiseAbs().dot(kernel_.diagonal().cwiseSqrt());
   return {0.5 * dual.dot(cross(kernel_, dual).col(0)) + totals_.dot(position),
           excess.cwiseAbs().dot((1 + position.array().abs()).matrix()),
-          kUnitRoundoff * (8 * size + term_size * term_size / as_real(dual.size()))};
+          kUnitRoundoff * (8 * size + terms * terms / as_real(dual.size()))};
+}
+
+// Among correlated columns the terms are large, and nearly cancel.
+double KernelSystem::term_size(const Vector& dual) const {
+  if (dual.size() == 0) return NewtonSystem::term_size(dual);
+  const auto diagonal = kernel_.diagonal();
+  return NewtonSystem::term_size(dual) +
+         std::sqrt(diagonal.mean() * dual.cwiseAbs2().dot(diagonal));
 }
 
 double KernelSystem::least_stiffness() const { return 4 * kUnitRoundoff * kernel_.trace(); }
@@ -93,7 +103,7 @@ bool KernelSystem::factor(const Vector& compliance) {
   stiffness_ = compliance.cwiseInverse();
   Matrix system = kernel_;
   system.diagonal() += stiffness_;
-  if (!factor_.factor(std::move(system))) return false;
+  if (!factor_.factor(std::move(system), runtime_)) return false;
   solved_membership_ = membership_;
   for (Index g = 0; g < membership_.cols(); ++g) {
     solved_membership_.col(g) = factor_.solve(Vector(membership_.col(g)));

@@ -20,6 +20,8 @@ class NewtonSystem {
   virtual Vector fitted(const Vector& dual) const = 0;
   // The objective without the rows' losses, and the gap that a lack of stationarity leaves.
   virtual Certificate certify(const Vector& dual) const = 0;
+  // Of the terms that add up to a fitted value, and so decide its rounding error.
+  virtual double term_size(const Vector& /*dual*/) const { return position.cwiseAbs().sum(); }
   // The least 1 / compliance that the factorisation can resolve.
   virtual double least_stiffness() const { return 0; }
   // How many more solves a step can afford, being cheap beside its factorisation.
@@ -71,10 +73,12 @@ class PrimalSystem : public NewtonSystem {
 // n by n: `position` holds the intercepts, and the dual values are the coefficients.
 class KernelSystem : public NewtonSystem {
  public:
-  KernelSystem(const Matrix& kernel, const Problem& problem);
+  // A large system needs the `runtime`, for threads and interrupts.
+  KernelSystem(const Matrix& kernel, const Problem& problem, const Runtime* runtime = nullptr);
 
   Vector fitted(const Vector& dual) const override;
   Certificate certify(const Vector& dual) const override;
+  double term_size(const Vector& dual) const override;
   double least_stiffness() const override;
   bool factor(const Vector& compliance) override;
   Vector solve(const Vector& pull, const Vector& dual) override;
@@ -82,6 +86,7 @@ class KernelSystem : public NewtonSystem {
 
  private:
   const Matrix& kernel_;
+  const Runtime* runtime_;
   Matrix membership_;
   Vector totals_;
   Vector stiffness_;

@@ -44,7 +44,7 @@ Vector settle(const Problem& problem, NewtonSystem& system, Vector dual, Barrier
 
 Certificate certify(const Problem& problem, const NewtonSystem& system, const Vector& dual) {
   const Vector fitted = system.fitted(dual);
-  const double size = system.position.cwiseAbs().sum();
+  const double size = system.term_size(dual);
   Certificate certificate = system.certify(dual);
   for (Index i = 0; i < problem.rows(); ++i) {
     const double residual = problem.y[i] - fitted[i];

@@ -27,12 +27,36 @@ constexpr double kSuspectScore = 10;
 // How many rows are thought to have a slip, before any has been seen.
 double expected_slips(Index rows) { return 1 + as_real(rows) / 5000; }
 
+// The model of the sample, and the vectors by row that order the rows and check the labels.
+double working_bytes(const Sheet& sheet) {
+  const double cols = as_real(sheet.cols());
+  double features = 2 * cols + 60;
+  double levels = 0;
+  for (const Variable& column : sheet.columns) {
+    features += as_real(column.levels);
+    levels = std::max(levels, as_real(column.levels));
+  }
+  const double sample = as_real(std::min(sheet.rows, kSampleRows));
+  const double per_row = levels > 0 ? 24 + cols + 4 * levels : 8;
+  const double per_sampled_row = 30 * cols + 3 * features + (levels > 0 ? 600 + 60 * levels : 0);
+  return 8 * (as_real(sheet.rows) * per_row + sample * per_sampled_row + 5 * features * features);
+}
+
+// With room for the list of doubts to grow, and for the cells that each may give.
+double bytes_of(const Doubt& doubt) {
+  return static_cast<double>(3 * sizeof(Doubt) + 4 * sizeof(WrongCell) +
+                             doubt.slips.capacity() * sizeof(Slip) +
+                             2 * doubt.accounts.capacity() * sizeof(Account));
+}
+
 // Rows that depend on their contents alone, and not on the order of the rows, columns or levels.
-Rows learning_rows(const Sheet& sheet, const Vector& weights) {
+Rows learning_rows(const Sheet& sheet, const Vector& weights, const Runtime& runtime) {
   std::vector<std::pair<std::uint64_t, Index>> keys;
+  keys.reserve(sheet.rows);
   for (const Index i : positive_rows(weights)) keys.emplace_back(0, i);
   for (Index j = 0; j < sheet.cols(); ++j) {
     if (!sheet.is_number(j)) continue;
+    runtime.poll();
     for (auto& [key, i] : keys) {
       const double value = sheet.at(i, j);
       std::uint64_t bits = 0;
@@ -43,12 +67,17 @@ Rows learning_rows(const Sheet& sheet, const Vector& weights) {
   const auto by_numbers = keys;
   for (const Variable& column : sheet.columns) {
     if (!column.is_factor()) continue;
+    runtime.poll();
     // A level is known by its rows.
     std::vector<std::uint64_t> levels(column.levels + 1);
     for (const auto& [key, i] : by_numbers) levels[std::max(column.codes[i], 0)] += hash(key, 10);
     for (auto& [key, i] : keys) key += hash(levels[std::max(column.codes[i], 0)], 11);
   }
-  std::sort(keys.begin(), keys.end());
+  Index comparisons = 0;
+  std::sort(keys.begin(), keys.end(), [&](const auto& a, const auto& b) {
+    if (++comparisons % (1 << 20) == 0) runtime.poll();
+    return a < b;
+  });
   Rows rows = sample_rows(Vector::Ones(length(keys)), kSampleRows);
   for (Index& row : rows) row = keys[row].second;
   return rows;
@@ -59,6 +88,7 @@ template <typename RowAt, typename Report>
 std::vector<Doubt> find_doubts(const SheetModel& model, Index count, RowAt row_at,
                                const Runtime& runtime, Report report) {
   std::vector<Doubt> doubts;
+  double bytes = working_bytes(model.sheet());
   for (Index first = 0; first < count; first += kBlockRows * kBlocksBetweenReports) {
     std::vector<std::vector<Doubt>> blocks(kBlocksBetweenReports);
     runtime.parallel(kBlocksBetweenReports, [&](Index block) {
@@ -71,7 +101,11 @@ std::vector<Doubt> find_doubts(const SheetModel& model, Index count, RowAt row_a
         if (!doubt.accounts.empty()) blocks[block].push_back(std::move(doubt));
       }
     });
-    for (auto& block : blocks) std::move(block.begin(), block.end(), std::back_inserter(doubts));
+    for (auto& block : blocks) {
+      for (const Doubt& doubt : block) bytes += bytes_of(doubt);
+      std::move(block.begin(), block.end(), std::back_inserter(doubts));
+    }
+    runtime.require_memory(bytes);
     report(as_real(first) / as_real(count));
   }
   return doubts;
@@ -102,7 +136,7 @@ void refine(SheetModel& model, const Runtime& runtime) {
       }
     }
     const double change = as_real((wrong != before).count()) / as_real(wrong.count() + 1);
-    if (change > kUpset) model.choose_bases(wrong);
+    if (change > kUpset) model.choose_bases(wrong, runtime);
     model.refit(wrong, explained, runtime);
     runtime.report(kLearnt * (round + 1) / kMostRounds);
     if (round > 0 && change <= kSettled) return;
@@ -184,7 +218,8 @@ class Predictions {
 }  // namespace
 
 Audit audit_sheet(const Sheet& sheet, double level, const Runtime& runtime) {
-  SheetModel model(sheet, learning_rows(sheet, Vector::Ones(sheet.rows)), runtime);
+  runtime.require_memory(working_bytes(sheet));
+  SheetModel model(sheet, learning_rows(sheet, Vector::Ones(sheet.rows), runtime), runtime);
   refine(model, runtime);
   Audit audit = blank_audit(model);
   {
@@ -211,7 +246,8 @@ Audit audit_sheet(const Sheet& sheet, double level, const Runtime& runtime) {
 
 Audit explain_rows(const Sheet& sheet, const Vector& weights, const Rows& removed,
                    const Rows& suspects, const Predict& predict, const Runtime& runtime) {
-  SheetModel model(sheet, learning_rows(sheet, weights), runtime);
+  runtime.require_memory(working_bytes(sheet));
+  SheetModel model(sheet, learning_rows(sheet, weights, runtime), runtime);
   refine(model, runtime);
   Audit audit = blank_audit(model);
   if (!model.judges(sheet.response)) return audit;

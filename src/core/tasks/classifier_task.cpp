@@ -52,6 +52,7 @@ Classified fit_classifier(const Table& table, const Vector& weights, const Vecto
   } else {
     fitter.fit(weights);
   }
+  runtime.poll();
   result.fits = std::move(classifier->fits);
   return result;
 }

@@ -57,6 +57,7 @@ void review_small_levels(const Table& table, const Vector& weights, Verdict& ver
 
 Verdict flag_rows(Rule& rule, const Table& table, const Vector& weights, const Runtime& runtime) {
   Verdict verdict = rule.learn(table, weights, runtime);
+  runtime.poll();
   if (!table.x.factors.empty()) review_small_levels(table, weights, verdict, runtime);
   std::vector<Finding>& findings = verdict.findings;
   Rows outliers;

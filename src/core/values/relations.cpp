@@ -9,11 +9,33 @@ namespace {
 // In rows. They keep a rare level, or steps that nearly repeat a line, from being undetermined.
 constexpr double kLevelRidge = 0.01;
 constexpr double kStepRidge = 0.03;
+// Columns between polls.
+constexpr Index kRun = 256;
 
 Matrix inverse_of(const Matrix& values) {
   const Eigen::LLT<Matrix> factor(values);
   if (factor.info() != Eigen::Success) throw Overflow();
   return factor.solve(Matrix::Identity(values.rows(), values.cols()));
+}
+
+// The same, a few columns at a time, since a wide table's takes seconds.
+Matrix inverse_of(const Matrix& values, const Runtime& runtime) {
+  const Eigen::LLT<Matrix> factor(values);
+  if (factor.info() != Eigen::Success) throw Overflow();
+  Matrix inverse = Matrix::Identity(values.rows(), values.cols());
+  for (Index first = 0; first < inverse.cols(); first += kRun) {
+    runtime.poll();
+    factor.solveInPlace(inverse.middleCols(first, std::min(kRun, inverse.cols() - first)));
+  }
+  return inverse;
+}
+
+void add_products(const Matrix& columns, Matrix& sums, const Runtime& runtime) {
+  for (Index first = 0; first < columns.cols(); first += kRun) {
+    runtime.poll();
+    const auto run = columns.middleCols(first, std::min(kRun, columns.cols() - first));
+    sums.noalias() += run * run.transpose();
+  }
 }
 
 Matrix submatrix(const Matrix& values, const Rows& which) {
@@ -48,13 +70,14 @@ Vector Relations::ridge() const {
   return ridge;
 }
 
-void Relations::fit(const Matrix& cells, int steps) {
+void Relations::fit(const Matrix& cells, int steps, const Runtime& runtime) {
   const Index width = first_.back();
   rows_ = as_real(cells.rows());
   if (inverse_.size() == 0) inverse_ = Matrix::Identity(width, width) / rows_;
   filled_.resize(width, cells.rows());
   std::vector<Rows> gaps(cells.rows());
   for (Index i = 0; i < cells.rows(); ++i) {
+    runtime.poll();
     filled_(0, i) = 1;
     for (Index j = 0; j < cells.cols(); ++j) bases_[j].fill(cells(i, j), &filled_(first_[j], i));
     gaps[i] =
@@ -67,10 +90,11 @@ void Relations::fit(const Matrix& cells, int steps) {
     changing.col(k) = filled_.col(partial[k]);
     filled_.col(partial[k]).setZero();
   }
-  complete += filled_ * filled_.transpose();
+  add_products(filled_, complete, runtime);
   for (int step = 0; step < (partial.empty() ? 1 : steps); ++step) {
     Matrix products = complete;
     for (Index k = 0; k < changing.cols(); ++k) {
+      runtime.poll();
       const Rows& gap = gaps[partial[k]];
       const Matrix doubt = inverse_of(submatrix(inverse_, gap));
       const Vector pulls = Vector::NullaryExpr(
@@ -80,8 +104,8 @@ void Relations::fit(const Matrix& cells, int steps) {
         for (Index b = 0; b < length(gap); ++b) products(gap[b], gap[a]) += doubt(b, a) / rows_;
       }
     }
-    products += changing * changing.transpose();
-    inverse_ = inverse_of(products);
+    add_products(changing, products, runtime);
+    inverse_ = inverse_of(products, runtime);
     inverse_ = Matrix((inverse_ + inverse_.transpose()) / 2);
   }
   for (Index k = 0; k < changing.cols(); ++k) filled_.col(partial[k]) = changing.col(k);

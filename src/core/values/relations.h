@@ -3,6 +3,7 @@
 // others hidden, and without its own row.
 #pragma once
 
+#include "core/runtime.h"
 #include "core/values/column_basis.h"
 
 namespace svrtrim {
@@ -19,7 +20,7 @@ class Relations {
   explicit Relations(std::vector<ColumnBasis> bases);
 
   // Steps of the EM algorithm, from the last fit. `cells` has NaN where a cell is not to be used.
-  void fit(const Matrix& cells, int steps);
+  void fit(const Matrix& cells, int steps, const Runtime& runtime);
 
   const ColumnBasis& basis(Index j) const { return bases_[j]; }
   // The share of the variance in belonging to these rows of the last fit that the columns other

@@ -50,16 +50,17 @@ SheetModel::SheetModel(const Sheet& sheet, Rows sample, const Runtime& runtime)
   for (Index j = 0; j < sheet.cols(); ++j) {
     judged_[j] = sheet.is_number(j) && length(present_rows(cells_.col(j))) >= kFewestValues;
   }
-  Cells far = far_cells();
-  choose_bases(far);
-  keep_true_zeros(far);
+  Cells far = far_cells(runtime);
+  choose_bases(far, runtime);
+  keep_true_zeros(far, runtime);
   refit(far, far, runtime);
 }
 
-SheetModel::Cells SheetModel::far_cells() const {
+SheetModel::Cells SheetModel::far_cells(const Runtime& runtime) const {
   Cells far = cells_.array().abs() >= 1e100;
   for (Index j = 0; j < cells_.cols(); ++j) {
     if (sheet_.columns[j].is_factor()) continue;
+    runtime.poll();
     const Rows rows =
         rows_where(cells_.rows(), [&](Index i) { return std::abs(cells_(i, j)) < 1e100; });
     const Flags flags = far_numbers(pick(cells_.col(j), rows));
@@ -77,7 +78,7 @@ void SheetModel::distrust(const Cells& wrong) {
   }
 }
 
-void SheetModel::choose_bases(const Cells& wrong) {
+void SheetModel::choose_bases(const Cells& wrong, const Runtime& runtime) {
   distrust(wrong);
   const Index numbers = std::max<Index>(cells_.cols() - length(factors_), 1);
   Index spare = cells_.rows() / kRowsPerFeature - numbers;
@@ -86,6 +87,7 @@ void SheetModel::choose_bases(const Cells& wrong) {
   const Index extra = std::clamp<Index>(spare / numbers, 0, most);
   std::vector<ColumnBasis> bases;
   for (Index j = 0; j < cells_.cols(); ++j) {
+    runtime.poll();
     const Vector values = pick(trusted_.col(j), present_rows(trusted_.col(j)));
     if (sheet_.columns[j].is_factor()) {
       bases.emplace_back(sheet_.columns[j].levels);
@@ -97,10 +99,10 @@ void SheetModel::choose_bases(const Cells& wrong) {
     }
   }
   relations_ = Relations(std::move(bases));
-  relations_.fit(trusted_, kFillingSteps);
+  relations_.fit(trusted_, kFillingSteps, runtime);
 }
 
-void SheetModel::keep_true_zeros(Cells& far) {
+void SheetModel::keep_true_zeros(Cells& far, const Runtime& runtime) {
   bool changed = false;
   for (Index j = 0; j < cells_.cols(); ++j) {
     const Rows zeros =
@@ -110,12 +112,12 @@ void SheetModel::keep_true_zeros(Cells& far) {
     for (const Index i : zeros) far(i, j) = false;
     changed = true;
   }
-  if (changed) choose_bases(far);
+  if (changed) choose_bases(far, runtime);
 }
 
 void SheetModel::refit(const Cells& wrong, const Cells& explained, const Runtime& runtime) {
   distrust(wrong);
-  relations_.fit(trusted_, kFillingSteps);
+  relations_.fit(trusted_, kFillingSteps, runtime);
   // For each column, a guess at each row on each scale, and a last one with nothing hidden.
   const Index rows = cells_.rows();
   std::vector<std::vector<Guess>> guesses(cells_.cols(),

@@ -19,7 +19,7 @@ class SheetModel {
   void refit(const Cells& wrong, const Cells& explained, const Runtime& runtime);
 
   // Chooses the scales and features again, and forgets the relations. refit() must follow.
-  void choose_bases(const Cells& wrong);
+  void choose_bases(const Cells& wrong, const Runtime& runtime);
 
   const Sheet& sheet() const { return sheet_; }
   const Rows& sample() const { return sample_; }
@@ -30,9 +30,9 @@ class SheetModel {
  private:
   friend class RowCheck;
 
-  Cells far_cells() const;
+  Cells far_cells(const Runtime& runtime) const;
   void distrust(const Cells& wrong);
-  void keep_true_zeros(Cells& far);
+  void keep_true_zeros(Cells& far, const Runtime& runtime);
 
   void learn_column(Index j, const std::vector<Guess>& guesses, const Flags& explained);
 
