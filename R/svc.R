@@ -14,7 +14,8 @@
 #' If `D` is too large, the only solution is `w = 0`. `influence = NULL` takes the largest
 #' `D = 1 / k` that avoids this (the paper's Theorem 2.1), found exactly by one linear programme.
 #' That criterion says nothing when any labels could be separated, as with the radial basis kernel
-#' or as many columns as rows; cross-validation chooses then. `print()` says which was used.
+#' or as many columns as rows; cross-validation chooses then, and gives up any `k` so small that the
+#' solver cannot tell `w` from zero. `print()` says which was used.
 #'
 #' If a rare class lies within a common one, no `D` avoids it. The boundary then takes its direction
 #' from a fit that gives both classes the same total weight, and is placed so that it predicts the

@@ -1,8 +1,10 @@
 #include "core/kernel/kernel.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "core/kernel/kernel_sums.h"
+#include "core/kernel/radial_sum.h"
 
 namespace svrtrim {
 
@@ -35,6 +37,8 @@ Matrix pad_rows(const Matrix& points) {
 Vector expand(const Kernel& kernel, const Matrix& centres, const Vector& coefficients,
               const Features& queries, const Runtime& runtime) {
   const KernelSum<double> sum(kernel, centres.transpose(), coefficients);
+  std::optional<RadialSum> radial;
+  if (kernel.type == KernelType::kRbf && centres.size() > 0) radial.emplace(kernel.gamma, centres, coefficients);
   Vector sums = Vector::Zero(queries.rows());
   runtime.parallel((queries.rows() + kQueriesPerTask - 1) / kQueriesPerTask, [&](Index task) {
     runtime.poll();
@@ -42,7 +46,12 @@ Vector expand(const Kernel& kernel, const Matrix& centres, const Vector& coeffic
     Matrix block(std::min(kQueriesPerTask, queries.rows() - first), queries.cols());
     queries.load({first}, block);
     const Matrix by_query = block.transpose();
-    sum.add_at(by_query.data(), by_query.cols(), sums.data() + first);
+    if (!radial) return sum.add_at(by_query.data(), by_query.cols(), sums.data() + first);
+    const Rows far = radial->set_near(by_query, sums.data() + first);
+    Vector far_sums = Vector::Zero(length(far));
+    const Matrix by_far = pick_rows(block, far).transpose();
+    sum.add_at(by_far.data(), length(far), far_sums.data());
+    for (Index k = 0; k < length(far); ++k) sums[first + far[k]] = far_sums[k];
   });
   return sums;
 }

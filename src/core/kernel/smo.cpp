@@ -2,20 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "core/data/quantiles.h"
+#include "core/kernel/descent.h"
 #include "core/kernel/dual_start.h"
 #include "core/linear/interior_point.h"
 
 namespace svrtrim {
 namespace {
 
-constexpr Index kStepsBetweenChecks = 200;
-// Shrinking empties the cache, so it waits until it can drop this share of the rows.
-constexpr double kWorthShrinking = 0.3;
 // Shrunk rows are looked at again each time the gap has fallen by this factor.
-constexpr double kStage = 3e-3;
+constexpr double kStage = 1e-2;
+// Rounding in single precision hides a gap that has fallen by more than this.
+constexpr double kSingleReach = 1e-7;
 constexpr Index kLargestBlock = 1200;
 constexpr int kPatience = 20;
 
@@ -29,8 +30,6 @@ class Solver {
         runtime_(runtime),
         present_(positive_rows(problem_.cost)),
         largest_diagonal_(pick(whole.kernel.diagonal(whole.points), present_).maxCoeff()),
-        cache_(limits.cache_mb, simd::padded(length(present_)) + simd::kPadding),
-        team_(runtime),
         expansion_(expansion) {}
 
   Solution solve(const Solution* start) {
@@ -39,29 +38,36 @@ class Solver {
       expansion_.clear();
     else
       expansion_.rescale_to(start->dual);
+    if (suits_single_precision(whole_, present_)) single_.emplace(whole_, limits_, state_, runtime_);
     double best_dual_objective = -kInfinity;
     double best_gap = kInfinity;
     for (int stalled = 0; stalled < kPatience;) {
       refresh();
       const Optimality now(problem_, state_, present_);
-      const double wanted = assess(now);
-      if (now.gap <= wanted || solution_.iterations >= limits_.max_iterations) break;
+      const double wanted = assess(now, expansion_.values());
+      if (now.gap <= wanted || effort_.steps >= limits_.max_iterations) break;
       if (!(first_gap_ > 0)) first_gap_ = now.gap;
       final_gap_ = wanted;
       const double dual_objective = solution_.certificate.objective - now.gap;
       const bool progress =
           now.gap < 0.99 * best_gap || dual_objective > best_dual_objective + 1e-4 * now.gap;
       stalled = progress ? 0 : stalled + 1;
+      // Rounding may be what holds the gap up.
+      if (now.gap > 0.5 * best_gap) single_.reset();
       best_gap = std::min(best_gap, now.gap);
       best_dual_objective = std::max(best_dual_objective, dual_objective);
       if (stalled == kPatience) break;
-      if (work_ >= block_work(now.free_rows)) {
+      if (block_is_due(now)) {
         solve_block(now);
-        work_ = 0;
+        effort_.work = 0;
+      } else if (single_) {
+        descend_roughly(now.gap);
       } else {
-        descend(unsettled(now, present_), std::max(0.5 * wanted, kStage * now.gap));
+        if (!double_) double_.emplace(whole_, limits_, state_, runtime_);
+        descend(*double_, now.gap);
       }
     }
+    solution_.iterations = effort_.steps;
     solution_.dual = std::move(state_.dual);
     return std::move(solution_);
   }
@@ -72,17 +78,44 @@ class Solver {
     const Index changed = expansion_.move_to(state_.dual, runtime_);
     state_.residual = problem_.y - expansion_.values();
     if (!pick(state_.residual, present_).allFinite()) throw Overflow();
-    work_ += 4 * as_real(changed * problem_.rows());
+    effort_.work += 4 * as_real(changed * problem_.rows());
   }
 
-  // Records the solution so far, and returns the gap that would be small enough.
-  double assess(const Optimality& now) {
+  // One stage, from this gap. False if it was cut short.
+  template <typename Real>
+  bool descend(Descent<Real>& descent, double gap) {
+    const double target = std::max(0.5 * final_gap_, kStage * gap);
+    bool reached = false;
+    descent.run(present_, effort_, [&](const Optimality& now) {
+      runtime_.report(std::log(first_gap_ / now.gap) / std::log(first_gap_ / final_gap_));
+      reached = now.gap <= target;
+      return reached || block_is_due(now);
+    });
+    return reached;
+  }
+
+  // Stages in single precision, for as far as its residuals can be trusted.
+  void descend_roughly(double gap) {
+    const double floor = kSingleReach * gap;
+    while (descend(*single_, gap)) {
+      single_->recall();
+      const Optimality now(problem_, state_, present_);
+      final_gap_ = assess(now, problem_.y - state_.residual);
+      if (!(now.gap > std::max(0.8 * final_gap_, floor) && now.gap < gap)) return;
+      gap = now.gap;
+    }
+  }
+
+  bool block_is_due(const Optimality& now) const { return effort_.work >= block_work(now.free_rows); }
+
+  // Records the solution so far, whose kernel `sums` are given, and returns the gap that would be small enough.
+  double assess(const Optimality& now, const Vector& sums) {
     solution_.intercepts = now.intercepts;
-    solution_.fitted = expansion_.values();
+    solution_.fitted = sums;
     for (Index i = 0; i < problem_.rows(); ++i)
       solution_.fitted[i] += now.intercepts[problem_.group(i)];
     const double squared_norm =
-        std::max(pick(state_.dual, present_).dot(pick(expansion_.values(), present_)), 0.0);
+        std::max(pick(state_.dual, present_).dot(pick(sums, present_)), 0.0);
     solution_.norm = std::sqrt(squared_norm);
     const Vector residuals = pick(problem_.y - solution_.fitted, present_);
     // A wild row can make up nearly all of the objective, so accuracy is judged without it.
@@ -98,39 +131,9 @@ class Solver {
       certificate.rounding += problem_.gap_from_noise(i, residuals[k], noise);
     }
     const double size = std::min(std::abs(certificate.objective), std::abs(tame_objective));
-    // On a small problem the extra digits cost next to nothing.
-    const double overshoot = length(present_) <= 1000 ? 1e-3 : 1;
+    // On a small problem the extra digits cost next to nothing, unless a rough fit was asked for.
+    const double overshoot = length(present_) <= 1000 && limits_.tolerance < 1e-4 ? 1e-3 : 1;
     return overshoot * limits_.tolerance * size + certificate.rounding;
-  }
-
-  static Rows unsettled(const Optimality& now, const Rows& rows) {
-    Rows kept;
-    for (const Index i : rows) {
-      if (!now.settled(i)) kept.push_back(i);
-    }
-    return kept;
-  }
-
-  // Steps on ever fewer rows until their gap is below `target`, or a block would be quicker.
-  void descend(Rows active, double target) {
-    while (!active.empty()) {
-      SmoSteps steps(whole_, active, state_, cache_, team_);
-      for (;;) {
-        const Index asked = std::min({kStepsBetweenChecks, 10 * length(active),
-                                      limits_.max_iterations - solution_.iterations});
-        const Index taken = steps.take(asked);
-        solution_.iterations += taken;
-        work_ += as_real(taken) * (200 + 3 * as_real(length(active)));
-        const Optimality now(problem_, state_, active);
-        runtime_.report(std::log(first_gap_ / now.gap) / std::log(first_gap_ / final_gap_));
-        if (now.gap <= target || taken < asked || taken == 0) return;
-        if (work_ >= block_work(now.free_rows)) return;
-        Rows fewer = unsettled(now, active);
-        if (as_real(length(fewer)) > (1 - kWorthShrinking) * as_real(length(active))) continue;
-        active = std::move(fewer);
-        break;
-      }
-    }
   }
 
   Index block_size(Index free_rows) const {
@@ -140,7 +143,7 @@ class Solver {
         {2 * free_rows + 100, length(present_), kLargestBlock, std::max<Index>(fits_cache, 50)});
   }
 
-  // In the unit of `work_`, roughly processor cycles.
+  // In the unit of Effort::work.
   double block_work(Index free_rows) const {
     // With no bounds, a block takes three factorisations and not some twenty.
     return (problem_.loss.bounded ? 6 : 0.3) * std::pow(as_real(block_size(free_rows)) + 30, 3);
@@ -167,7 +170,7 @@ class Solver {
     for (Index k = 0; k < size; ++k) block.totals[block.group(k)] += before[k];
     KernelSystem system(kernel, block);
     const DualSolution found = interior_point(block, system, {1e-9, 100}, runtime_);
-    solution_.iterations += found.iterations;
+    effort_.steps += found.iterations;
 
     const auto dual_objective = [&](const Vector& dual) {
       double value = -0.5 * dual.dot(kernel * dual);
@@ -190,12 +193,12 @@ class Solver {
   const Runtime& runtime_;
   Rows present_;
   double largest_diagonal_;
-  RowCache cache_;
-  Team team_;
   Expansion& expansion_;
   DualState state_;
   Solution solution_;
-  double work_ = 0;
+  std::optional<Descent<float>> single_;
+  std::optional<Descent<double>> double_;
+  Effort effort_;
   double first_gap_ = 0;
   double final_gap_ = 0;
 };

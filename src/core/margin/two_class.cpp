@@ -75,8 +75,12 @@ void TwoClass::fit_as_weighted(const Vector& weights) {
       k = std::min(std::max(wanted >= 1 ? std::round(wanted) : wanted, least_k), largest_k);
   }
   if (rbf) engine_ = make_engine(x_, weights, model, runtime_, &side_);
-  margin_ = solve_margin(*engine_, side_, weights, k, spec_.limits,
-                         overlap.hinge_fit ? &*overlap.hinge_fit : nullptr);
+  if (!spec_.influence && !overlap.informative && !overlap.hinge_fit) {
+    margin_ = solve_within_reach(*engine_, side_, weights, k, spec_.limits);
+  } else {
+    margin_ = solve_margin(*engine_, side_, weights, k, spec_.limits,
+                           overlap.hinge_fit ? &*overlap.hinge_fit : nullptr);
+  }
   // Rows that differ can still look the same to the kernel, within rounding.
   if (!margin_.apart() && !spec_.influence)
     margin_ = solve_margin(*engine_, side_, weights, largest_k, spec_.limits, nullptr);

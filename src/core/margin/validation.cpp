@@ -1,11 +1,11 @@
 #include "core/margin/validation.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "core/data/folds.h"
 #include "core/data/sampling.h"
-#include "core/margin/soft_margin.h"
 
 namespace svrtrim {
 namespace {
@@ -39,6 +39,18 @@ Sample draw(const Columns& x, const Vector& side, const Vector& weights) {
       {x, rows}, first * pick(side, rows), Eigen::Map<const Vector>(shares.data(), length(shares))};
 }
 
+Limits trial_limits(Limits limits, Index rows) {
+  limits.tolerance = 1e-1;
+  limits.max_iterations = 20 * rows + 1000;
+  return limits;
+}
+
+// As k falls to where the classes' reduced hulls touch, w vanishes and the steps have no end.
+bool given_up(const Margin& margin, const Limits& limits) {
+  return margin.solution.iterations >= limits.max_iterations &&
+         !(margin.solution.certificate.relative_gap() <= limits.tolerance);
+}
+
 struct Path {
   std::vector<double> shares;
   std::vector<double> errors;
@@ -46,7 +58,8 @@ struct Path {
   double least() const { return *std::min_element(errors.begin(), errors.end()); }
 };
 
-// Lowers k from near its ceiling, each fit starting from the last, until the error has turned up.
+// Lowers k from near its ceiling, each fit starting from the last, until the error has turned up or
+// a fit is given up.
 Path follow_path(const Sample& sample, const ModelSpec& model, std::optional<double> only,
                  const Limits& limits, const Runtime& runtime) {
   const Index rows = sample.side.size();
@@ -62,7 +75,9 @@ Path follow_path(const Sample& sample, const ModelSpec& model, std::optional<dou
   double share = only.value_or(0.9 * ceiling);
   for (int rising = 0; rising < 2; share *= kShareStep) {
     Vector errors = Vector::Zero(kFolds);
+    std::atomic<bool> hopeless{false};
     runtime.parallel(kFolds, [&](Index fold) {
+      if (hopeless && !path.shares.empty()) return;
       const Vector training = training_weights(sample.weights, fold_of, fold);
       const double k = std::min(share * training.sum(), lighter_class(sample.side, training));
       if (!(k > 0)) return;
@@ -70,25 +85,32 @@ Path follow_path(const Sample& sample, const ModelSpec& model, std::optional<dou
       auto& margin = margins[fold];
       margin = solve_margin(*engines[fold], sample.side, training, k, limits,
                             margin ? &margin->solution : nullptr);
+      if (given_up(*margin, limits)) hopeless = true;
       const Flags wrong = margin->decisions(sample.side).array() * sample.side.array() <= 0;
       errors[fold] = without(sample.weights - training, !wrong).sum();
     });
+    if (hopeless && !path.shares.empty()) break;
     path.shares.push_back(share);
     path.errors.push_back(errors.sum());
     const double least = path.least();
     rising = errors.sum() > least + std::sqrt(least / as_real(rows)) ? rising + 1 : 0;
     // Below half the error rate, k can no longer hold the misclassified rows.
-    if (only || share * as_real(rows) < 1 || share < 0.5 * std::min(least, ceiling / 2)) break;
+    if (only || hopeless || share * as_real(rows) < 1 || share < 0.5 * std::min(least, ceiling / 2))
+      break;
   }
   return path;
 }
 
-// The middle of the stretch that is as good as the best, give or take chance.
-double middle_of_plateau(const Path& path, Index rows) {
-  const double good = path.least() + 0.5 * std::sqrt(path.least() / as_real(rows)) + 1e-12;
+// The middle of the stretch that is as good as the best, give or take chance. If the best hardly
+// beats guessing the heavier class, a smaller k would only chase noise, so it is the stretch's
+// start.
+double choose_share(const Path& path, Index rows, double guessing_error) {
+  const bool noise = path.least() > 0.9 * guessing_error;
+  const double good =
+      path.least() + (noise ? 2 : 0.5) * std::sqrt(path.least() / as_real(rows)) + 1e-12;
   const Rows plateau =
       rows_where(length(path.errors), [&](Index k) { return path.errors[k] <= good; });
-  return path.shares[plateau[(length(plateau) - 1) / 2]];
+  return path.shares[plateau[noise ? 0 : (length(plateau) - 1) / 2]];
 }
 
 }  // namespace
@@ -100,9 +122,7 @@ ValidatedChoice cross_validate_margin(const Columns& x, const Vector& side, cons
   const Index rows = sample.side.size();
   ModelSpec trial = model;
   trial.rank = 0;
-  Limits rough = limits;
-  rough.tolerance = 1e-1;
-  rough.max_iterations = 20 * rows + 1000;
+  Limits rough = trial_limits(limits, rows);
   rough.cache_mb /= runtime.threads();
   Path best = follow_path(sample, trial, share, rough, runtime);
   double gamma = trial.kernel.gamma;
@@ -119,7 +139,24 @@ ValidatedChoice cross_validate_margin(const Columns& x, const Vector& side, cons
       break;
     }
   }
-  return {middle_of_plateau(best, rows), gamma};
+  return {choose_share(best, rows, lighter_class(sample.side, sample.weights)), gamma};
+}
+
+Margin solve_within_reach(Engine& engine, const Vector& side, const Vector& weights, double k,
+                          const Limits& limits) {
+  const Index rows = count_positive(weights);
+  const Limits rough = trial_limits(limits, rows);
+  // A fit that the user's own limit cuts short says nothing about k.
+  if (rows <= kSampleRows || engine.dimension() || rough.max_iterations > limits.max_iterations)
+    return solve_margin(engine, side, weights, k, limits, nullptr);
+  const double ceiling = lighter_class(side, weights);
+  Margin trial = solve_margin(engine, side, weights, k, rough, nullptr);
+  while (given_up(trial, rough) && k < ceiling) {
+    k = std::min(k / kShareStep, k < 0.9 * ceiling ? 0.5 * (k + ceiling) : ceiling);
+    if (k >= 1) k = std::min(std::ceil(k), ceiling);
+    trial = solve_margin(engine, side, weights, k, rough, nullptr);
+  }
+  return solve_margin(engine, side, weights, k, limits, &trial.solution);
 }
 
 }  // namespace svrtrim

@@ -1,7 +1,7 @@
 // The choice of k where the theorem's criterion says nothing.
 #pragma once
 
-#include "core/model/engine.h"
+#include "core/margin/soft_margin.h"
 
 namespace svrtrim {
 
@@ -14,5 +14,9 @@ struct ValidatedChoice {
 ValidatedChoice cross_validate_margin(const Columns& x, const Vector& side, const Vector& weights,
                                       const ModelSpec& model, std::optional<double> share,
                                       const Limits& limits, const Runtime& runtime);
+
+// The margin at a k that a sample chose. More rows overlap more, so k is raised if they need it.
+Margin solve_within_reach(Engine& engine, const Vector& side, const Vector& weights, double k,
+                          const Limits& limits);
 
 }  // namespace svrtrim

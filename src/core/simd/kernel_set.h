@@ -46,6 +46,8 @@ struct KernelLoops {
   void (*row)(const KernelPanel<Real>& points, const Real* point, Real* out);
   // The same values, weighted and added up.
   double (*sum)(const KernelPanel<Real>& points, const Real* point, const Real* weights);
+  // The sum of weight * 2^exponent, always in double precision. No exponent may pass 1,000 in size.
+  double (*sum_of_powers)(const double* exponents, const double* weights, Size count);
   // The best partner, by second-order gain, for a variable with this gain and diagonal.
   Best (*best_partner)(DualScan<Real> scan, const Real* row, Size from, Size to, Real gain,
                        Real diagonal);
