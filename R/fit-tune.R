@@ -1,6 +1,9 @@
 # The cost changes fastest, because a fit is the best start for the next higher cost.
 tuned_parameters <- c("cost", "epsilon", "gamma", "offset", "degree")
 
+# The default candidates, as multiples of what an untuned fit would choose.
+default_steps <- list(cost = 3^(-3:1), epsilon = c(0.3, 1, 2), gamma = 2.5^(-1:2))
+
 #' @param input List from `read_input()`.
 #' @param settings List from `regression_settings()`.
 #' @param rule An `svrtrim_rule`, or `NULL`.
@@ -14,10 +17,15 @@ tune_regression <- function(input, settings, rule, values, folds) {
   weights <- input$weights %||% rep(1, input$x$rows)
   fold_of <- assign_folds(weights, input$roles$cluster, folds, "folds" %in% names(input$call))
   settings <- settle_loss(settings, input)
-  table <- tuning_grid(input, settings, rule, check_candidates(values, settings))
-  check_grid_memory(nrow(table), length(weights), settings$control)
-  residuals <- held_out_residuals(input, settings, rule, table, fold_of)
-  table[c("error", "se")] <- capped_errors(residuals, input, settings$weight_type)
+  values <- check_candidates(values, settings)
+  open <- names(Filter(is.null, values))
+  if (length(open) > 0) values[open] <- default_candidates(input, settings, rule)[open]
+  check_grid_memory(prod(lengths(values)), length(weights), settings$control)
+  # A linear fit is cheap, and its error can be flat over a long stretch of costs.
+  table <- search_grid(values, if (!is_linear(settings)) open, function(points) {
+    residuals <- held_out_residuals(input, settings, rule, points, fold_of)
+    capped_errors(residuals, input, settings$weight_type)
+  })
   best <- table[which.min(table$error), ]
   call <- input$call
   settings <- settings_at(settings, best)
@@ -76,13 +84,34 @@ check_candidates <- function(values, settings) {
   }, values[applies], applies)
 }
 
-#' @param input,settings,rule As for `tune_regression()`.
-#' @param values List from `check_candidates()`.
+#' The settings that a walk over the grid tries, with their errors
+#'
+#' It starts at the untuned fit's setting, and moves to the best neighbour for as long as that gains
+#' half a standard error. A parameter that does not walk takes all of its values at every stop.
+#' @param values Named list of numeric vectors: each parameter's candidates.
+#' @param walking Character vector: the parameters whose candidates follow `default_steps`.
+#' @param errors_at Function of some rows of the grid, which gives their errors and standard errors.
 #' @noRd
-tuning_grid <- function(input, settings, rule, values) {
-  open <- names(Filter(is.null, values))
-  if (length(open) > 0) values[open] <- default_candidates(input, settings, rule)[open]
-  expand.grid(values, KEEP.OUT.ATTRS = FALSE)
+search_grid <- function(values, walking, errors_at) {
+  grid <- expand.grid(values, KEEP.OUT.ATTRS = FALSE)
+  places <- as.matrix(expand.grid(lapply(values, seq_along)))[, walking, drop = FALSE]
+  centre <- vapply(walking, function(name) {
+    min(match(1, default_steps[[name]]), length(values[[name]]))
+  }, 0)
+  table <- cbind(grid, error = NA_real_, se = NA_real_)
+  repeat {
+    moves <- sweep(places, 2, centre)
+    distance <- rowSums(abs(moves))
+    # A wider kernel needs a higher cost to bend as far, so the good settings lie aslant.
+    trade <- moves[, colnames(moves) %in% c("cost", "gamma"), drop = FALSE]
+    aslant <- distance == 2 & rowSums(abs(trade)) == 2 & rowSums(trade) == 0
+    fresh <- (distance <= 1 | aslant) & is.na(table$error)
+    if (any(fresh)) table[fresh, c("error", "se")] <- errors_at(grid[fresh, , drop = FALSE])
+    best <- which.min(table$error)
+    if (table$error[best] + table$se[best] / 2 >= min(table$error[distance == 0])) break
+    centre <- places[best, ]
+  }
+  data.frame(table[!is.na(table$error), ], row.names = NULL)
 }
 
 #' Values around those that an untuned fit would choose
@@ -100,11 +129,11 @@ default_candidates <- function(input, settings, rule) {
     core_settings(settings, input), settings$control
   )
   used <- if (is.null(weights)) target else target[weights > 0]
-  cost_steps <- if (is_linear(settings)) linear_cost_steps(used, settings$loss) else 3^(-3:1)
+  steps <- if (is_linear(settings)) linear_cost_steps(used, settings$loss) else default_steps$cost
   list(
-    cost = chosen$cost * cost_steps,
-    epsilon = unique(chosen$epsilon * c(0.3, 1, 2)),
-    gamma = chosen$gamma * 2.5^(-1:2)
+    cost = chosen$cost * steps,
+    epsilon = unique(chosen$epsilon * default_steps$epsilon),
+    gamma = chosen$gamma * default_steps$gamma
   )
 }
 
@@ -150,7 +179,7 @@ settings_at <- function(settings, point) {
 held_out_residuals <- function(input, settings, rule, table, fold_of) {
   core <- core_settings(settings, input)
   # Ranking the settings takes fewer digits than reporting one.
-  core$tolerance <- settings$control$tolerance %||% if (is_linear(settings)) 1e-6 else 1e-3
+  core$tolerance <- settings$control$tolerance %||% if (is_linear(settings)) 1e-6 else 1e-2
   grid <- lapply(seq_len(nrow(table)), function(k) settings_at(settings, table[k, , drop = FALSE]))
   job <- function(core) core_cross_validate(input, core, rule, grid, fold_of)
   result <- run_core(job, core, settings$control)

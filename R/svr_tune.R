@@ -4,6 +4,10 @@
 #' from its neighbour on the grid, and the folds come from a fixed shuffle, so the result is
 #' repeatable and R's random generator is left alone.
 #'
+#' With a kernel, the parameters that are left `NULL` are searched by a walk. It starts at the
+#' untuned fit's values, tries their neighbours, and moves to the best for as long as that gains
+#' half a standard error.
+#'
 #' The `error` is a root mean square of the held-out residuals, each capped at four of their own
 #' robust standard deviations, so that wrong rows in a held-out fold do not decide. It depends on
 #' nothing else that was tried, so errors from two calls compare two formulas, kernels or losses,
@@ -19,8 +23,8 @@
 #' @param rule `NULL` tunes [svr()]. A string or a [rule][rules] tunes [svr_trim()].
 #' @param folds Whole number from 2 to the number of rows, or of clusters. With fewer than ten
 #'   clusters, the default is a fold for each.
-#' @return A list of class `svrtrim_tune`: `table`, a data frame with a row for each setting, its
-#'   `error` and that error's standard error `se`; `best`, the best row of it; `fit`, the fit with
+#' @return A list of class `svrtrim_tune`: `table`, a data frame with a row for each setting tried,
+#'   its `error` and that error's standard error `se`; `best`, the best row; `fit`, the fit with
 #'   that setting; and `folds`, each complete row's fold, or 0 if it has no weight. `predict()`,
 #'   `coef()`, `fitted()`, `residuals()`, `nobs()`, `summary()`, `vcov()`, `confint()`,
 #'   `outliers()`, `cleaned()` and `max_epsilon()` pass on to the fit.

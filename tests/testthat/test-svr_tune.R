@@ -154,3 +154,28 @@ test_that("a coarse response is tuned under the smooth loss, unless one is named
   expect_identical(svr(data["x"], data$y, loss = "epsilon")$loss, "epsilon")
   expect_identical(confint(tuned, level = 0.9), confint(tuned$fit, level = 0.9))
 })
+
+test_that("the walk follows a valley to its floor, and stops where chance explains the gain", {
+  values <- list(cost = 1:5, epsilon = c(7, 8), gamma = 1:4)
+  walk <- function(se) {
+    search_grid(values, c("cost", "gamma"), function(at) {
+      list(9 * (at$cost + at$gamma - 6)^2 + (at$gamma - 4)^2 + at$epsilon, rep(se, nrow(at)))
+    })
+  }
+  far <- walk(0.1)
+  expect_equal(unlist(far[which.min(far$error), 1:3]), c(cost = 2, epsilon = 7, gamma = 4))
+  expect_lt(nrow(far), prod(lengths(values)))
+  expect_identical(sum(far$epsilon == 7), sum(far$epsilon == 8))
+  expect_identical(nrow(walk(100)), 14L)
+})
+
+test_that("a kernel's default search holds the untuned fit's setting, and every value given", {
+  data <- wave()
+  untuned <- svr(y ~ x, data, kernel = "rbf")
+  table <- svr_tune(y ~ x, data, kernel = "rbf", folds = 4)$table
+  expect_true(any(
+    table$cost == untuned$cost & table$epsilon == untuned$epsilon &
+      table$gamma == untuned$kernel$gamma
+  ))
+  expect_setequal(svr_tune(y ~ x, data, kernel = "rbf", cost = 1:6, folds = 4)$table$cost, 1:6)
+})
