@@ -109,3 +109,45 @@ test_that("a refit that reuses the last fit's kernel sums is optimal for the kep
     expect_equal(fitted(trimmed), predict(direct, p$x), tolerance = 1e-4)
   }
 })
+
+test_that("radial sums are R's near the centres, far from them and in any units", {
+  set.seed(9)
+  centres <- rbind(matrix(rnorm(1200, 1e3), 400), 1e3 + c(9, 0, 0), 1e3 + c(0, 40, 0))
+  x <- rbind(centres, matrix(rnorm(300, 1e3, 4), 100))
+  columns <- list(blocks = list(x), rows = nrow(x), skip = 0)
+  squares <- apply(centres, 1, function(centre) colSums((t(x) - centre)^2))
+  for (gamma in c(1e-3, 0.4, 30)) for (unit in c(1, 1e-250)) {
+    coefficients <- rnorm(402)
+    predictor <- list(
+      intercept = 0, coefficients = unit * coefficients, kernel = kernel_rbf(gamma),
+      centre = numeric(3), spread = rep(1, 3), centres = centres
+    )
+    sums <- cpp_predict(columns, predictor, quiet_runtime(svr_control())) / unit
+    expect_lt(max(abs(sums - exp(-gamma * squares) %*% coefficients)), 1e-13)
+  }
+})
+
+test_that("steps in single precision reach a tolerance that floats cannot hold", {
+  set.seed(10)
+  p <- curve_problem(1100, 3)
+  fit_to <- function(x, y) {
+    svr(x, y, kernel = kernel_rbf(1), cost = 2, epsilon = 0.1, scale = FALSE,
+        control = svr_control(tolerance = 1e-11))
+  }
+  plain <- fit_to(p$x, p$y)
+  expect_optimal(plain, p$x, p$y, tolerance = 1e-10)
+  expect_equal(fitted(fit_to(p$x + 1e5, p$y)), fitted(plain), tolerance = 1e-6)
+  # A wild value leaves the whole solve to double precision.
+  p$x[1] <- 1e30
+  expect_optimal(fit_to(p$x, p$y), p$x, p$y, tolerance = 1e-10)
+})
+
+test_that("random labels get a wide margin in few steps", {
+  for (seed in 1:2) {
+    set.seed(seed)
+    fit <- svc(matrix(rnorm(1600 * 3), 1600), runif(1600) < 0.5, kernel = "rbf")
+    expect_true(fit$converged)
+    expect_gt(fit$k, 0.4 * 1600)
+    expect_lt(fit$iterations, 100 * 1600)
+  }
+})

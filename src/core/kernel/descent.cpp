@@ -25,14 +25,16 @@ MatrixOf<Real> points_as_columns(const KernelProblem& whole) {
 }  // namespace
 
 bool suits_single_precision(const KernelProblem& whole, const Rows& present) {
-  if (whole.kernel.type != KernelType::kRbf || whole.shared || whole.points.cols() == 0) return false;
+  if (whole.kernel.type != KernelType::kRbf || whole.shared || whole.points.cols() == 0)
+    return false;
   const auto moderate = [](double size) { return size > 1e-9 && size < 1e9; };
   const double reach =
       (whole.points.rowwise() - whole.points.colwise().mean()).cwiseAbs().maxCoeff();
   const Vector cost = pick(whole.problem.cost, present);
   return moderate(whole.kernel.gamma) && reach * std::sqrt(whole.kernel.gamma) < 1e3 &&
          moderate(cost.minCoeff()) && moderate(cost.maxCoeff()) &&
-         moderate(1 + pick(whole.problem.y, present).cwiseAbs().maxCoeff() + whole.problem.loss.epsilon + whole.problem.loss.softness);
+         moderate(1 + pick(whole.problem.y, present).cwiseAbs().maxCoeff() +
+                  whole.problem.loss.epsilon + whole.problem.loss.softness);
 }
 
 template <typename Real>
@@ -43,7 +45,8 @@ Descent<Real>::Descent(const KernelProblem& whole, const Limits& limits, DualSta
       state_(state),
       runtime_(runtime),
       by_point_(points_as_columns<Real>(whole)),
-      cache_(limits.cache_mb, simd::padded(count_positive(whole.problem.cost)) + simd::kPadding, whole.points.cols() <= kCheapColumns),
+      cache_(limits.cache_mb, simd::padded(count_positive(whole.problem.cost)) + simd::kPadding,
+             whole.points.cols() <= kCheapColumns),
       team_(runtime) {}
 
 template <typename Real>
@@ -60,13 +63,15 @@ void Descent<Real>::run(Rows active, Effort& effort,
       steps.emplace(whole_, by_point_, active, now.intercepts, state_, cache_, team_);
       since_shrinking = 0;
     }
-    const Index interval = std::clamp(effort.steps / 16, kStepsBetweenChecks, 5 * kStepsBetweenChecks);
-    const Index taken = steps->take(std::min({interval, 10 * length(active),
-                                              limits_.max_iterations - effort.steps}));
+    const Index interval =
+        std::clamp(effort.steps / 16, kStepsBetweenChecks, 5 * kStepsBetweenChecks);
+    const Index taken = steps->take(
+        std::min({interval, 10 * length(active), limits_.max_iterations - effort.steps}));
     if (taken == 0) return;
     since_shrinking += taken;
     effort.steps += taken;
-    effort.work += as_real(taken) * (200 + 3 * as_real(length(active)) * sizeof(Real) / sizeof(double));
+    effort.work +=
+        as_real(taken) * (200 + 3 * as_real(length(active)) * sizeof(Real) / sizeof(double));
   }
 }
 

@@ -55,7 +55,9 @@ Vector feasible_dual(const Problem& problem, const Solution* start) {
     const Rows rows = rows_where(
         problem.rows(), [&](Index i) { return problem.cost[i] > 0 && problem.group(i) == g; });
     const double shortfall = problem.totals[g] - pick(dual, rows).sum();
-    if (shortfall != 0) make_up(problem, rows, residual, shortfall, dual);
+    // Making up a rounding error would only free a row that should stay at its bound.
+    if (std::abs(shortfall) > 4 * kUnitRoundoff * dual.lpNorm<1>())
+      make_up(problem, rows, residual, shortfall, dual);
   }
   return dual;
 }

@@ -38,7 +38,8 @@ Vector expand(const Kernel& kernel, const Matrix& centres, const Vector& coeffic
               const Features& queries, const Runtime& runtime) {
   const KernelSum<double> sum(kernel, centres.transpose(), coefficients);
   std::optional<RadialSum> radial;
-  if (kernel.type == KernelType::kRbf && centres.size() > 0) radial.emplace(kernel.gamma, centres, coefficients);
+  if (kernel.type == KernelType::kRbf && centres.size() > 0)
+    radial.emplace(kernel.gamma, centres, coefficients);
   Vector sums = Vector::Zero(queries.rows());
   runtime.parallel((queries.rows() + kQueriesPerTask - 1) / kQueriesPerTask, [&](Index task) {
     runtime.poll();

@@ -53,7 +53,8 @@ Rows RadialSum::set_near(const Matrix& by_query, double* out) const {
   for (const Matrix& block : blocks_) {
     for (Index first = 0; first < length(near); first += kQueriesAtOnce) {
       const Index count = std::min(kQueriesAtOnce, length(near) - first);
-      multiply_into(block, offsets.middleCols(first, count), exponents.topLeftCorner(block.rows(), count));
+      multiply_into(block, offsets.middleCols(first, count),
+                    exponents.topLeftCorner(block.rows(), count));
       for (Index k = 0; k < count; ++k)
         sums[first + k] += sum_of_powers(exponents.col(k).data(), weights, block.rows());
     }

@@ -38,7 +38,8 @@ class Solver {
       expansion_.clear();
     else
       expansion_.rescale_to(start->dual);
-    if (suits_single_precision(whole_, present_)) single_.emplace(whole_, limits_, state_, runtime_);
+    if (suits_single_precision(whole_, present_))
+      single_.emplace(whole_, limits_, state_, runtime_);
     double best_dual_objective = -kInfinity;
     double best_gap = kInfinity;
     for (int stalled = 0; stalled < kPatience;) {
@@ -77,7 +78,7 @@ class Solver {
   void refresh() {
     const Index changed = expansion_.move_to(state_.dual, runtime_);
     state_.residual = problem_.y - expansion_.values();
-    if (!pick(state_.residual, present_).allFinite()) throw Overflow();
+    if (!state_.dual.allFinite() || !pick(state_.residual, present_).allFinite()) throw Overflow();
     effort_.work += 4 * as_real(changed * problem_.rows());
   }
 
@@ -106,9 +107,12 @@ class Solver {
     }
   }
 
-  bool block_is_due(const Optimality& now) const { return effort_.work >= block_work(now.free_rows); }
+  bool block_is_due(const Optimality& now) const {
+    return effort_.work >= block_work(now.free_rows);
+  }
 
-  // Records the solution so far, whose kernel `sums` are given, and returns the gap that would be small enough.
+  // Records the solution so far, whose kernel `sums` are given, and returns the gap that would be
+  // small enough.
   double assess(const Optimality& now, const Vector& sums) {
     solution_.intercepts = now.intercepts;
     solution_.fitted = sums;

@@ -7,14 +7,17 @@ namespace svrtrim {
 namespace {
 
 constexpr double kLeastBend = 1e-12;
+// What many steps can add to the rounding error of a dual value.
+constexpr double kDrift = 1e-13;
 // Overshooting each pair's own optimum cuts the zigzag, and still gains on every step.
 constexpr double kRelaxation = 1.7;
 
 }  // namespace
 
 template <typename Real>
-SmoSteps<Real>::SmoSteps(const KernelProblem& whole, const MatrixOf<Real>& by_point, const Rows& rows,
- const Eigen::Vector2d& intercepts, DualState& state, RowCache<Real>& cache, Team& team)
+SmoSteps<Real>::SmoSteps(const KernelProblem& whole, const MatrixOf<Real>& by_point,
+                         const Rows& rows, const Eigen::Vector2d& intercepts, DualState& state,
+                         RowCache<Real>& cache, Team& team)
     : problem_(whole.problem),
       kernel_(whole.kernel),
       shared_(whole.shared),
@@ -62,7 +65,8 @@ Index SmoSteps<Real>::take(Index count) {
     }
   });
   for (Index slot = 0; slot < length(row_of_); ++slot) {
-    if (row_of_[slot] >= 0) state_.residual[row_of_[slot]] = first_residual_[slot] + residual_[slot];
+    if (row_of_[slot] >= 0)
+      state_.residual[row_of_[slot]] = first_residual_[slot] + residual_[slot];
   }
   return taken;
 }
@@ -113,7 +117,8 @@ Index SmoSteps<Real>::choose_partner(Index group, Index up, Entry row) {
     fill(up, row, from, to);
     parts_[part].partner = simd::kernel_loops<Real>().best_partner(
         scan(), row.values, std::max(from, run_starts_[group]),
-        std::min(to, run_starts_[group + 1]), static_cast<Real>(extremes_[group].rise.value), diagonal_[up]);
+        std::min(to, run_starts_[group + 1]), static_cast<Real>(extremes_[group].rise.value),
+        diagonal_[up]);
   };
   const int parts = team_.split(length(row_of_), std::cref(search));
   simd::Best best = {0, extremes_[group].fall.at};
@@ -135,13 +140,12 @@ template <typename Real>
 void SmoSteps<Real>::move(Index slot, double change) {
   const Index i = row_of_[slot];
   double& dual = state_.dual[i];
-  // A move that uses up the room must land on the bound, not a rounding error short of it.
-  if (change != 0 && change == problem_.upper(i) - dual) {
-    dual = problem_.upper(i);
-  } else if (change != 0 && change == problem_.lower(i) - dual) {
-    dual = problem_.lower(i);
-  } else {
-    dual += change;
+  dual = std::clamp(dual + change, problem_.lower(i), problem_.upper(i));
+  // A value that is a rounding error off a bound or the kink would count as free, and would pin an
+  // intercept that belongs midway in its range.
+  for (const double stop : {problem_.lower(i), 0.0, problem_.upper(i)}) {
+    if (std::abs(dual - stop) <= kDrift * std::abs(change) + 2 * kUnitRoundoff * std::abs(dual))
+      dual = stop;
   }
   rise_[slot] = static_cast<Real>(rise_threshold(problem_, i, dual) - origin_[slot]);
   fall_[slot] = static_cast<Real>(fall_threshold(problem_, i, dual) - origin_[slot]);
@@ -152,16 +156,17 @@ void SmoSteps<Real>::fill(Index slot, Entry row, Index from, Index to) const {
   if (row.filled) return;
   if (shared_) {
     const double* column = shared_.column(row_of_[slot]);
-    for (Index other = from; other < to; ++other) row.values[other] = static_cast<Real>(column[places_[other]]);
+    for (Index other = from; other < to; ++other)
+      row.values[other] = static_cast<Real>(column[places_[other]]);
     return;
   }
-  simd::kernel_loops<Real>().row(kernel_panel(kernel_, points_.middleRows(from, to - from)), by_point_.data() + row_of_[slot] * by_point_.rows(),
-              row.values + from);
+  simd::kernel_loops<Real>().row(kernel_panel(kernel_, points_.middleRows(from, to - from)),
+                                 by_point_.data() + row_of_[slot] * by_point_.rows(),
+                                 row.values + from);
 }
 
 template <typename Real>
-void SmoSteps<Real>::apply(double length, const Real* up, const Real* down, Index slot,
-                     Entry row) {
+void SmoSteps<Real>::apply(double length, const Real* up, const Real* down, Index slot, Entry row) {
   const Index runs = svrtrim::length(run_starts_) - 1;
   const auto update = [&](int part, Index from, Index to) {
     fill(slot, row, from, to);

@@ -152,9 +152,20 @@ SVRTRIM_TARGET static double kernel_sum(const KernelPanel<Real>& points, const R
 }
 
 // The polynomial that interpolates 2^x at Chebyshev's nodes within a half of zero.
-constexpr double kPowerSeries[] = {7.072585949269224e-09, 1.0208690299958306e-07, 1.321544258792169e-06, 1.5252657260200837e-05, 0.0001540353044173605, 0.0013333558230164974, 0.009618129107606888, 0.05550410866444772, 0.24022650695910097, 0.69314718055995, 1.0};
+constexpr double kPowerSeries[] = {7.072585949269224e-09,
+                                   1.0208690299958306e-07,
+                                   1.321544258792169e-06,
+                                   1.5252657260200837e-05,
+                                   0.0001540353044173605,
+                                   0.0013333558230164974,
+                                   0.009618129107606888,
+                                   0.05550410866444772,
+                                   0.24022650695910097,
+                                   0.69314718055995,
+                                   1.0};
 
-SVRTRIM_TARGET static double sum_of_powers(const double* exponents, const double* weights, Size count) {
+SVRTRIM_TARGET static double sum_of_powers(const double* exponents, const double* weights,
+                                           Size count) {
   constexpr Size kPacks = 4;
   constexpr double kShift = 0x3p51;
   Pack sums = {};
@@ -177,7 +188,8 @@ SVRTRIM_TARGET static double sum_of_powers(const double* exponents, const double
     }
     SVRTRIM_UNROLL
     for (Size u = 0; u < kPacks; ++u) {
-      const Bits power = reinterpret_cast<Bits>(values[u]) + (reinterpret_cast<Bits>(scale[u]) << 52);
+      const Bits power =
+          reinterpret_cast<Bits>(values[u]) + (reinterpret_cast<Bits>(scale[u]) << 52);
       sums += reinterpret_cast<Pack>(power) * load(weights + i + u * kLanes);
     }
   }

@@ -11,7 +11,8 @@ namespace svrtrim::simd {
 
 template <typename Real>
 constexpr KernelLoops<Real> kernel_set() {
-  return {kernel_row<Real>, kernel_sum<Real>, sum_of_powers, best_partner<Real>, step_and_scan<Real>};
+  return {kernel_row<Real>, kernel_sum<Real>, sum_of_powers, best_partner<Real>,
+          step_and_scan<Real>};
 }
 
 constexpr KernelLoops<double> kDoubleKernel = kernel_set<double>();
