@@ -164,6 +164,16 @@ cell_call <- function(layout, factors) {
   bquote(.(first) + .(size) * (.(cell_call(layout, factors[-1])) - 1L))
 }
 
+#' The positions of the terms behind the core's Table::size_columns()
+#' @param layout List with `categories`.
+#' @noRd
+size_terms <- function(layout) {
+  members <- term_members(layout)
+  own <- vapply(members, function(term) !any(term %in% categorical(layout)), NA)
+  shown <- c(categorical(layout), unlist(members[own]))
+  which(own | vapply(members, function(term) !all(term %in% shown), NA))
+}
+
 #' The model's columns, `x<j>`, as calls, with their terms as the attribute "assign"
 #'
 #' Each is a product of numbers and of a value for each cell of its factors. model.matrix() gives

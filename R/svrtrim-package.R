@@ -2,12 +2,42 @@
 #'
 #' [svr_trim()] names the bad rows of a table, and fits a support vector regression to the rest. By
 #' default a robust least-squares rule names the rows, and the support vector regression is fitted
-#' once. [svc_trim()] finds mislabelled rows with a soft-margin classifier. [svr()] and [svc()] fit
-#' all rows, and [svr_tune()] cross-validates the settings.
+#' once. Start with `vignette("svrtrim")`. These are the help pages, by job.
 #'
-#' After a fit, [outliers()] lists the rows, [wrong_values()] says which of their values are wrong,
-#' and [cleaned()] gives the table without them. [compare_fits()] shows whether the conclusions
-#' depend on them, and [removal_note()] writes the paragraph for a report.
+#' @section Fit a regression:
+#' * [svr_trim()] removes the outliers, [svr()] keeps every row, and [svr_tune()] cross-validates.
+#' * The settings are [rules], [kernels] and [svr_control()].
+#' * [The fitted object][svrtrim_fit] has a page of its own.
+#'
+#' @section Find and mend what is wrong:
+#' * [outliers()] lists the rows, and judges new ones.
+#' * [wrong_values()] says which value is wrong, and why.
+#' * [audit_table()] checks a whole table with no formula, and has a [plot][plot.svrtrim_audit].
+#' * [cleaned()] drops, blanks or repairs.
+#'
+#' @section Report:
+#' * [Summaries][summary.svrtrim_svr], [intervals][vcov.svrtrim_svr], [tests][anova.svrtrim_svr],
+#'   [predictions][predict.svrtrim_svr] and [diagnostics][svrtrim_diagnostics].
+#' * Plots of a [regression][plot.svrtrim_svr] and of a [search][plot.svrtrim_tune].
+#' * [compare_fits()] shows what the removal changed, as a [plot][plot.svrtrim_comparison] or through
+#'   [compared_models()]. [removal_note()] writes the paragraph.
+#'
+#' @section Find wrong labels:
+#' * [svc_trim()] and [svc()], with their [summary][summary.svrtrim_svc],
+#'   [predictions][predict.svrtrim_svc] and [plots][plot.svrtrim_svc].
+#'
+#' @section Large data:
+#' * [Absorbed effects][fixef], [sparse predictors][svrtrim_sparse] and
+#'   [tables in a database][svrtrim_database].
+#'
+#' @section Work with other packages:
+#' * [What works with which][reporting], [tidiers], [augment][augment.svrtrim_svr] and
+#'   [sandwich][svrtrim_sandwich].
+#' * [tidymodels], its [parsnip engine][fit_for_parsnip] and [step_svr_trim()].
+#' * [caret_svr_trim()] and [caret_svc_trim()].
+#'
+#' @section Reproduce the thesis:
+#' * [thesis_data()] and [max_epsilon()].
 #'
 #' @section Conditions:
 #' Every error inherits from `svrtrim_error` and every warning from `svrtrim_warning`. A more
@@ -36,5 +66,4 @@
 #'
 #' @useDynLib svrtrim, .registration = TRUE
 #' @importFrom Rcpp loadModule
-#' @keywords internal
 "_PACKAGE"

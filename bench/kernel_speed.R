@@ -1,65 +1,100 @@
-# The kernel engine beside libsvm (e1071) and kernlab, on Friedman's first function.
+# The kernel engine beside Intel's extension for scikit-learn, and libsvm (e1071).
 
-#' The relative duality gap at which libsvm stopped, so that svrtrim can be held to the same
-#' @param peer A fit from `e1071::svm()`.
-#' @param y Numeric vector: its response.
-#' @param fitted Numeric vector: its predictions of that response.
-libsvm_gap <- function(peer, y, fitted) {
-  dual <- drop(peer$coefs)
-  norm <- sum(dual * (fitted[peer$index] + peer$rho))
-  primal <- norm / 2 + peer$cost * sum(pmax(abs(y - fitted) - peer$epsilon, 0))
-  1 - (sum(dual * y[peer$index] - peer$epsilon * abs(dual)) - norm / 2) / primal
+#' The objective of an RBF fit
+#' @param case List with `x`, `y`, `gamma`, `cost` and `epsilon`.
+#' @param support Integer vector: the rows that have a dual value.
+#' @param dual Numeric vector: those values.
+#' @param fitted Numeric vector, for all rows.
+kernel_objective <- function(case, support, dual, fitted) {
+  # The dual values sum to zero, so the intercept drops out.
+  sum(dual * fitted[support]) / 2 + case$cost * sum(pmax(abs(case$y - fitted) - case$epsilon, 0))
 }
 
-#' @param data List with `x` and `y`.
+#' @param case As above.
 #' @param fitter Function: `svr` or `svr_trim`.
 #' @param ... More arguments for it.
-fit_friedman <- function(data, fitter = svr, ...) {
-  fitter(data$x, data$y, kernel = kernel_rbf(0.1), cost = 10, epsilon = 0.5, scale = FALSE, ...)
+fit_case <- function(case, fitter = svr, ...) {
+  fitter(case$x, case$y, kernel = kernel_rbf(case$gamma), cost = case$cost, epsilon = case$epsilon,
+         scale = FALSE, ...)
+}
+
+friedman_case <- function(rows) c(friedman_data(rows), gamma = 0.1, cost = 10, epsilon = 0.5)
+
+diamonds_case <- function(rows) {
+  gems <- ggplot2::diamonds[sample.int(53940, rows), ]
+  x <- scale(data.matrix(gems[c("carat", "cut", "color", "clarity", "depth", "table")]))
+  list(x = x, y = log(gems$price), gamma = 0.2, cost = 2, epsilon = 0.1)
+}
+
+#' A peer's `objective`, and its seconds of `fitting` and of `predicting`
+#' @param case As above.
+run_intel <- function(case) {
+  files <- tempfile(c("table", "result"))
+  on.exit(unlink(files))
+  write.csv(cbind(case$x, case$y), files[1], row.names = FALSE)
+  arguments <- c("bench/kernel_peer.py", files, case$gamma, case$cost, case$epsilon)
+  if (system2(peer_python("scikit-learn-intelex"), shQuote(arguments)) != 0) stop("The peer failed.")
+  result <- read.csv(files[2])
+  c(result[1, c("fitting", "predicting")],
+    objective = kernel_objective(case, TRUE, result$dual, result$fitted))
+}
+
+#' @rdname run_intel
+run_libsvm <- function(case) {
+  time <- seconds(
+    fitting = fit <- e1071::svm(case$x, case$y, gamma = case$gamma, cost = case$cost,
+                                epsilon = case$epsilon, scale = FALSE, cachesize = 200,
+                                fitted = FALSE),
+    predicting = fitted <- predict(fit, case$x), times = 1
+  )
+  c(time, objective = kernel_objective(case, fit$index, drop(fit$coefs), fitted))
+}
+
+#' The loosest tolerance, in half decades, at which svrtrim's objective is no worse than a peer's
+#' @param case As above.
+#' @param objective Number.
+matching_control <- function(case, objective) {
+  for (tolerance in 10^seq(-3, -9, by = -0.5)) {
+    control <- svr_control(tolerance = tolerance)
+    fit <- fit_case(case, control = control)
+    if (kernel_objective(case, fit$support, fit$dual, fitted(fit)) <= objective) return(control)
+  }
+  stop("svrtrim did not reach the peer's objective.")
+}
+
+#' @param name String.
+#' @param case As above.
+#' @param targets Matrix of speed-ups: fitting and predicting, by Intel's and e1071.
+against_kernel_peers <- function(name, case, targets) {
+  peers <- list("Intel's" = run_intel(case), e1071 = run_libsvm(case))
+  do.call(rbind, lapply(1:2, function(k) {
+    peer <- peers[[k]]
+    control <- matching_control(case, peer$objective)
+    time <- seconds(fit = fit <- fit_case(case, control = control), new = predict(fit, case$x))
+    work <- paste0("Fit to ", name, ", gap ", format(control$tolerance, digits = 1))
+    rbind(
+      versus(work, names(peers)[k], time$fit, peer$fitting, faster = targets[1, k]),
+      versus("Its predictions", names(peers)[k], time$new, peer$predicting, faster = targets[2, k])
+    )
+  }))
 }
 
 bench_kernel_speed <- function() {
   set.seed(1)
-  d <- friedman_data(20000)
-  test <- friedman_data(20000)
-  peers <- seconds(
-    e1071 = libsvm <- e1071::svm(d$x, d$y, gamma = 0.1, cost = 10, epsilon = 0.5, scale = FALSE,
-                                 cachesize = 200, fitted = FALSE),
-    kernlab = ksvm <- kernlab::ksvm(d$x, d$y, kpar = list(sigma = 0.1), C = 10, epsilon = 0.5,
-                                    scaled = FALSE, cache = 200, fit = FALSE),
-    times = 1
-  )
-  predicting <- seconds(
-    e1071 = fitted <- predict(libsvm, d$x), kernlab = kernlab::predict(ksvm, d$x), times = 1
-  )
-  gap <- libsvm_gap(libsvm, d$y, fitted)
-  quicker <- function(times) list(name = names(which.min(times)), time = min(unlist(times)))
-  rows <- lapply(2:1, function(threads) {
-    control <- svr_control(tolerance = gap, threads = threads)
-    time <- seconds(
-      fit = fit <- fit_friedman(d, control = control), new = predict(fit, d$x), times = 3
-    )
-    on <- if (threads == 1) ", one thread" else ""
-    rbind(
-      versus(paste0("Fit, n = 20,000, gap ", format(gap, digits = 2), on), quicker(peers)$name,
-             time$fit, quicker(peers)$time, faster = 8 * (threads == 2)),
-      versus(paste0("Predict 20,000 rows", on), quicker(predicting)$name,
-             time$new, quicker(predicting)$time, faster = 20 * (threads == 2))
-    )
-  })
-  list("Kernel speed" = rbind(
-    do.call(rbind, rows), trimming_speed(d, gap), tuning_speed(), million_rows(d, test)
+  d <- friedman_case(20000)
+  list("RBF regression on 20,000 rows" = rbind(
+    against_kernel_peers("Friedman's", d, cbind(c(5, 4), c(8, 20))),
+    against_kernel_peers("diamonds", diamonds_case(20000), cbind(c(4, 4), c(12, 0))),
+    trimming_speed(d), million_rows(d, friedman_data(20000))
   ))
 }
 
-#' @param d List from `friedman_data()`.
-#' @param gap Number: the tolerance.
-trimming_speed <- function(d, gap) {
+#' @param d List from `friedman_case()`.
+trimming_speed <- function(d) {
   d$y <- d$y + 10 * (runif(length(d$y)) < 0.05)
-  control <- svr_control(tolerance = gap)
   time <- seconds(
-    svr = fit_friedman(d, control = control), robust = fit_friedman(d, svr_trim, control = control),
-    thesis = fit_friedman(d, svr_trim, control = control, rule = "thesis"), times = 3
+    svr = fit_case(d), robust = fit_case(d, svr_trim),
+    thesis = fit_case(d, svr_trim, rule = "thesis"), times = 3
   )
   rbind(
     versus("`svr_trim()`, robust rule, 5% moved by 10", "`svr()`", time$robust, time$svr, 2),
@@ -67,27 +102,14 @@ trimming_speed <- function(d, gap) {
   )
 }
 
-tuning_speed <- function() {
-  d <- friedman_data(2000)
-  grid <- list(cost = c(1, 10, 100), gamma = c(0.03, 0.1), epsilon = 0.5)
-  time <- seconds(
-    ours = svr_tune(d$x, d$y, kernel = "rbf", cost = grid$cost, gamma = grid$gamma,
-                    epsilon = grid$epsilon, scale = FALSE),
-    peer = e1071::tune(e1071::svm, d$x, d$y, ranges = grid, scale = FALSE, cachesize = 200),
-    times = c(3, 1)
-  )
-  versus("`svr_tune()`, n = 2,000, 6 settings, 10 folds", "`e1071::tune()`", time$ours, time$peer,
-         faster = 20)
-}
-
-#' @param d,test Lists from `friedman_data()`.
+#' @param d,test Lists from `friedman_case()` and `friedman_data()`.
 million_rows <- function(d, test) {
-  million <- friedman_data(1e6)
-  time <- seconds(fit = peak <- peak_bytes(fit <- fit_friedman(million)), times = 1)
+  million <- friedman_case(1e6)
+  time <- seconds(fit = peak <- peak_bytes(fit <- fit_case(million)), times = 1)
   error <- function(fit) sqrt(mean((predict(fit, test$x) - test$truth)^2))
   work <- paste0("1e6 rows at rank ", fit$kernel$rank, " (", round(time$fit), " s): peak memory")
   rbind(
     versus(work, "the limit", peak / 1e9, 4, 1, unit = "GB"),
-    versus("Its test error", "exact on 20,000", error(fit), error(fit_friedman(d)), 1, unit = "")
+    versus("Its test error", "exact on 20,000", error(fit), error(fit_case(d)), 1, unit = "")
   )
 }

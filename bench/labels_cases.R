@@ -42,27 +42,6 @@ change_labels <- function(table, changes, seed, share = 0.1) {
   table
 }
 
-#' Where the peer and its results are kept between runs
-peer_folder <- function() {
-  folder <- Sys.getenv("SVRTRIM_BENCH_CACHE", tools::R_user_dir("svrtrim", "cache"))
-  dir.create(folder, showWarnings = FALSE, recursive = TRUE)
-  folder
-}
-
-#' The path of a Python that has cleanlab, installed from conda-forge on first use
-peer_python <- function() {
-  prefix <- file.path(peer_folder(), "cleanlab")
-  python <- file.path(prefix, "bin", "python")
-  if (!file.exists(python)) {
-    status <- system2("micromamba", c(
-      "create", "-y", "-p", shQuote(prefix), "--override-channels", "-c", "conda-forge",
-      "cleanlab", "scikit-learn"
-    ))
-    if (status != 0) stop("The peer needs micromamba, to install cleanlab from conda-forge.")
-  }
-  python
-}
-
 #' cleanlab's `doubt` and flag for each row, and the `seconds` that it took on one thread
 #' @param table Data frame from `label_table()`.
 #' @param reuse Logical: whether an earlier result for the same table will do.
@@ -74,7 +53,8 @@ run_peer <- function(table, reuse = TRUE) {
   output <- file.path(peer_folder(), paste0(tools::md5sum(input), ".csv"))
   if (!reuse || !file.exists(output)) {
     status <- system2(
-      peer_python(), shQuote(c("bench/labels_peer.py", input, output)),
+      peer_python(c("cleanlab", "scikit-learn")),
+      shQuote(c("bench/labels_peer.py", input, output)),
       env = c("OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "PYTHONWARNINGS=ignore")
     )
     if (status != 0) stop("The peer failed.")

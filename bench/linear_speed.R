@@ -2,8 +2,6 @@
 
 #' @param shrink Number: divides the sizes, for a trial run.
 bench_linear_speed <- function(shrink = 1) {
-  svrtrim:::cpp_limit_lanes(4)
-  on.exit(svrtrim:::cpp_limit_lanes(8))
   list("Linear speed" = rbind(
     on_many_rows(1e6 / shrink),
     on_many_columns(20000 / shrink, 300 / shrink, 2),

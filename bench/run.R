@@ -2,6 +2,7 @@
 # Usage: Rscript bench/run.R [names of sections, to rewrite only those]
 
 source("tools/setup.R")
+if (!is_current_r()) stop("The figures are measured on R 4.5 or later; see bench/README.md.")
 install_bench_needs()
 install_svrtrim()
 

@@ -2,6 +2,8 @@
 # marks in bench/README.md.
 
 library(svrtrim)
+# Many processors lack AVX-512, so every figure is for the AVX2 loops.
+invisible(svrtrim:::cpp_limit_lanes(4))
 for (script in setdiff(dir("bench", "[.]R$"), c("run.R", "write_section.R"))) {
   source(file.path("bench", script))
 }
@@ -19,7 +21,7 @@ as_markdown <- function(heading, table) {
 
 bench_machine <- function() {
   processor <- sub(".*: ", "", grep("^model name", readLines("/proc/cpuinfo"), value = TRUE))
-  peers <- c("e1071", "kernlab", "LiblineaR", "robustbase")
+  peers <- c("fixest", "e1071", "LiblineaR", "robustbase", "duckdb")
   list(Machine = data.frame(
     Processor = paste0(processor[1], ", ", length(processor), " cores"),
     R = format(getRversion()), BLAS = basename(extSoftVersion()[["BLAS"]]),

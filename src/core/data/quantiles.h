@@ -9,7 +9,6 @@ namespace svrtrim {
 constexpr double kNormalQuartile = 0.6744897501960817;
 
 // The mean absolute value of one.
-constexpr double kRootTwoOverPi = 0.7978845608028654;
 
 // The value with `share` of the rows below it. Zero for no rows.
 double quantile(Vector values, double share);

@@ -26,10 +26,23 @@ const Value* keep_rows(const Value* values, const Rows& rows,
 
 }  // namespace
 
-Rows Table::columns_of_kind(bool factor) const {
+Rows Table::numeric_columns() const {
   return rows_where(x.cols(), [&](Index j) {
-    return std::all_of(sources[j].begin(), sources[j].end(),
-                       [&](Index k) { return variables[k].is_factor() == factor; });
+    return std::none_of(sources[j].begin(), sources[j].end(),
+                        [&](Index k) { return variables[k].is_factor(); });
+  });
+}
+
+Rows Table::size_columns() const {
+  Flags own = Flags::Zero(x.cols());
+  Flags shown = Flags::Zero(length(variables));
+  for (const Index j : numeric_columns()) {
+    own[j] = true;
+    for (const Index k : sources[j]) shown[k] = true;
+  }
+  const auto unshown = [&](Index k) { return !shown[k] && !variables[k].is_factor(); };
+  return rows_where(x.cols(), [&](Index j) {
+    return own[j] || std::any_of(sources[j].begin(), sources[j].end(), unshown);
   });
 }
 

@@ -23,12 +23,11 @@ struct Table {
   Index rows() const { return x.rows; }
   Eigen::Map<const Vector> y() const { return {response.values, x.rows}; }
   const double* precisions() const { return precise ? weights : nullptr; }
-  // The columns that come from factors alone, and those that come from numbers alone.
-  Rows dummy_columns() const { return columns_of_kind(true); }
-  Rows numeric_columns() const { return columns_of_kind(false); }
-
- private:
-  Rows columns_of_kind(bool factor) const;
+  // The columns that come from numbers alone.
+  Rows numeric_columns() const;
+  // The columns that show how large the numbers are. A contrast can put a rare level at any
+  // distance, so a product with a factor counts only for a number that has no column of its own.
+  Rows size_columns() const;
 };
 
 // A copy of some rows, as a table of its own.

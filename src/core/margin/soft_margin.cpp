@@ -37,8 +37,8 @@ std::optional<Solution> best_along(const Problem& problem, Solution start) {
 }
 
 // The solver expects residuals near 1. Here they are near the squared distance between the classes,
-// which is huge if a small class lies far off. Shrinking the dual values by that changes no
-// direction.
+// which is huge if a small class lies far off, and tiny if they nearly touch. Dividing the dual
+// values by that changes no direction.
 Solution solve_rescaled(Engine& engine, Problem problem, const Limits& limits, double size) {
   problem.cost /= size;
   problem.totals /= size;
@@ -70,10 +70,12 @@ Margin solve_margin(Engine& engine, const Vector& side, const Vector& weights, d
       start == nullptr ? std::nullopt : best_along(problem, *start);
   Margin margin{engine.solve(problem, limits, from ? &*from : nullptr), k};
   Solution& solution = margin.solution;
-  for (double size = 1e4;
-       size <= 1e16 && !(solution.certificate.relative_gap() <= limits.tolerance) &&
-       solution.iterations < limits.max_iterations && engine.dimension();
-       size *= 1e4) {
+  for (const double size : {1e4 * solution.norm * solution.norm, 1e4, 1e8, 1e12, 1e16}) {
+    if (solution.certificate.relative_gap() <= limits.tolerance || !engine.dimension() ||
+        solution.iterations >= limits.max_iterations) {
+      break;
+    }
+    if (!(size > 1e-30 && size < 1e30)) continue;
     Solution next = solve_rescaled(engine, problem, limits, size);
     if (next.certificate.relative_gap() <= limits.tolerance) solution = std::move(next);
   }

@@ -56,8 +56,8 @@ class AdditiveFit {
   void place_knots(Index covariate, const Variable& values);
   void shift(double by);
   // Updates the level and, unless they are held, each effect once. The precisions may have been
-  // cut to a `share` so that no knot is too sure; a factor with more levels is spared in
-  // proportion.
+  // cut to a `share` so that no knot is too sure; a factor of very many levels is spared in
+  // proportion to their number.
   void sweep(const Array& response, const Array& precision, bool hold_effects = false,
              double share = 1);
 

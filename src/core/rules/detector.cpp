@@ -43,7 +43,7 @@ Vector Detector::predict(const Table& table, Vector& fitted, const Runtime& runt
 }
 
 bool Detector::is_wild(const Table& table, Index i) const {
-  return landmarks.rows() == 0 && has_wild_value(table.x, curve.scaling, i);
+  return landmarks.rows() == 0 && has_wild_value(table.x, table.size_columns(), curve.scaling, i);
 }
 
 void Detector::save(Record& record) const {

@@ -213,11 +213,10 @@ Vector least_trimmed_squares(const Features& design, const VectorView& y, const 
 
 }  // namespace
 
-bool has_wild_value(const Columns& x, const Scaling& scaling, Index i) {
-  for (Index j = 0; j < x.cols(); ++j) {
-    if (std::abs(x.data[j][i] - scaling.centre[j]) > kWild * scaling.spread[j]) return true;
-  }
-  return false;
+bool has_wild_value(const Columns& x, const Rows& columns, const Scaling& scaling, Index i) {
+  return std::any_of(columns.begin(), columns.end(), [&](Index j) {
+    return std::abs(x.data[j][i] - scaling.centre[j]) > kWild * scaling.spread[j];
+  });
 }
 
 Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance& distance,
@@ -227,7 +226,7 @@ Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance&
   if (distance.dimension() > 0 && table.rows() >= 3 * (distance.dimension() + 1)) {
     far = distance.squared(table.x, runtime).array() > chi_squared_cutoff(distance.dimension(), 4);
   }
-  for (Index j = 0; j < table.x.cols(); ++j) {
+  for (const Index j : table.size_columns()) {
     const auto sizes = (table.x.col(j).array() - scaling.centre[j]).abs();
     const double limit = kWild * scaling.spread[j];
     if (sizes.maxCoeff() > limit) far = far || sizes > limit;

@@ -7,8 +7,8 @@
 
 namespace svrtrim {
 
-// Whether one of the row's values is far from the others in a sample of any size.
-bool has_wild_value(const Columns& x, const Scaling& scaling, Index i);
+// Whether the row's value in one of these columns is far from the others in a sample of any size.
+bool has_wild_value(const Columns& x, const Rows& columns, const Scaling& scaling, Index i);
 
 // The rows far outside the bulk of the predictors. A cluster of them can tilt even a trimmed fit
 // towards itself, so they have no say until the bulk has been fitted.

@@ -26,6 +26,8 @@ void review_small_levels(const Table& table, const Vector& weights, Verdict& ver
   const std::vector<Finding> found = verdict.findings;
   Columns values = table.x;
   values.data.push_back(table.response.values);
+  Rows columns = table.size_columns();
+  columns.push_back(table.x.cols());
   std::optional<Scaling> scaling;
   const auto accused = [&](Index i) {
     return found[i] == Finding::kOutlier || found[i] == Finding::kLastOfLevel;
@@ -43,9 +45,9 @@ void review_small_levels(const Table& table, const Vector& weights, Verdict& ver
       const Index other = std::exchange(firsts[factor.level(i)], i);
       if (other < 0 || !(accused(i) || accused(other))) continue;
       if (!scaling) scaling = robust_scaling(values, weights, runtime);
-      const bool wild = has_wild_value(values, *scaling, i);
+      const bool wild = has_wild_value(values, columns, *scaling, i);
       verdict.findings[i] = verdict.findings[other] = Finding::kOneOfTwo;
-      if (wild == has_wild_value(values, *scaling, other)) continue;
+      if (wild == has_wild_value(values, columns, *scaling, other)) continue;
       verdict.findings[wild ? i : other] = Finding::kOutlier;
       verdict.findings[wild ? other : i] = Finding::kOwnCoefficient;
     }
