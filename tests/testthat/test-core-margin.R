@@ -202,3 +202,9 @@ test_that("a small class may lie any distance from the other", {
     expect_identical(unname(fitted(fit)), d$y)
   }
 })
+
+test_that("a fit converges where the whole smaller class nearly touches the other's hull", {
+  skip_if_not_installed("modeldata")
+  homes <- droplevels(subset(modeldata::Sacramento, type != "Multi_Family"))
+  expect_true(svc(type ~ sqft + beds + baths + price, homes)$converged)
+})

@@ -159,3 +159,27 @@ test_that("a grid point's error does not depend on the degree in `kernel`", {
   }
   expect_equal(errors(1), errors(3))
 })
+
+test_that("an ordered factor's contrasts make no rare level wild, alone or in a product", {
+  withr::local_seed(5)
+  for (levels in c(4, 7)) {
+    grade <- sample(levels, 400, TRUE, prob = c(3.5 * (levels - 1), rep(1, levels - 1)))
+    d <- data.frame(x = rnorm(400, 5e4, 1e4), grade = ordered(grade))
+    d$y <- d$x / 1e4 + grade + rnorm(400) + 12 * (seq_len(400) == 1)
+    for (formula in c(y ~ x + grade, y ~ x * grade)) {
+      listed <- outliers(svr_trim(formula, d), suspects = TRUE)
+      expect_identical(listed$row[1], 1L)
+      expect_lte(nrow(listed), 3)
+    }
+  }
+})
+
+test_that("a balance that is mostly zero, but for traces of rounding, has no wild value", {
+  withr::local_seed(6)
+  paid <- round(runif(300, 1, 100), 2)
+  owed <- replace(numeric(300), 1:45, runif(45, 1, 20))
+  d <- data.frame(exact = owed, traced = (paid + 0.1 + 0.2) - paid - 0.3 + owed)
+  d$y <- 0.5 * owed + rnorm(300)
+  scores <- function(formula) outliers(svr_trim(formula, d), all = TRUE)[c("status", "score")]
+  expect_equal(scores(y ~ traced), scores(y ~ exact), tolerance = 1e-4)
+})

@@ -8,8 +8,6 @@ namespace svrtrim {
 // The median absolute value of a standard normal variable.
 constexpr double kNormalQuartile = 0.6744897501960817;
 
-// The mean absolute value of one.
-
 // The value with `share` of the rows below it. Zero for no rows.
 double quantile(Vector values, double share);
 
