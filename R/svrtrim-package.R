@@ -19,8 +19,8 @@
 #' * [Summaries][summary.svrtrim_svr], [intervals][vcov.svrtrim_svr], [tests][anova.svrtrim_svr],
 #'   [predictions][predict.svrtrim_svr] and [diagnostics][svrtrim_diagnostics].
 #' * Plots of a [regression][plot.svrtrim_svr] and of a [search][plot.svrtrim_tune].
-#' * [compare_fits()] shows what the removal changed, as a [plot][plot.svrtrim_comparison] or through
-#'   [compared_models()]. [removal_note()] writes the paragraph.
+#' * [compare_fits()] shows what the removal changed, as a [plot][plot.svrtrim_comparison] or
+#'   through [compared_models()]. [removal_note()] writes the paragraph.
 #'
 #' @section Find wrong labels:
 #' * [svc_trim()] and [svc()], with their [summary][summary.svrtrim_svc],

@@ -33,7 +33,8 @@ run_intel <- function(case) {
   on.exit(unlink(files))
   write.csv(cbind(case$x, case$y), files[1], row.names = FALSE)
   arguments <- c("bench/kernel_peer.py", files, case$gamma, case$cost, case$epsilon)
-  if (system2(peer_python("scikit-learn-intelex"), shQuote(arguments)) != 0) stop("The peer failed.")
+  status <- system2(peer_python("scikit-learn-intelex"), shQuote(arguments))
+  if (status != 0) stop("The peer failed.")
   result <- read.csv(files[2])
   c(result[1, c("fitting", "predicting")],
     objective = kernel_objective(case, TRUE, result$dual, result$fitted))

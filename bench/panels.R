@@ -38,10 +38,11 @@ bench_panels <- function(rows = 1e6) {
   d <- panel_data(10 * rows, rows / 2)
   largest <- seconds(ours = svr_trim(y ~ x + z | a + b, d), times = 1)
 
+  dummies <- "`svr_trim(y ~ x + g)`, 1e4 rows, 1,000 levels"
   work <- "`svr_trim(y ~ x + z \\| a + b)`, 1e6 rows, 50,000 and 20 levels"
   list(
     `Many levels` = rbind(
-      versus("`svr_trim(y ~ x + g)`, 1e4 rows, 1,000 levels", "`lm()`", small$ours, small$theirs, 0.1),
+      versus(dummies, "`lm()`", small$ours, small$theirs, 0.1),
       versus(work, "`feols()`", large$ours, large$theirs, 12),
       within_500(memory),
       versus("Its `summary(cluster = ~a)`", "that fit", large$summary, large$ours),
@@ -92,6 +93,7 @@ bench_panel_coverage <- function(samples = 500) {
     }))
   }, 0)
   list(`Clustered 95% intervals with absorbed effects` = cbind(
-    cases, `Coverage, %` = round(covered, 1), Target = "92 to 97", Met = covered >= 92 & covered <= 97
+    cases, `Coverage, %` = round(covered, 1), Target = "92 to 97",
+    Met = covered >= 92 & covered <= 97
   ))
 }

@@ -152,7 +152,8 @@ boundary in \code{e1071::svm()}.
 If \code{D} is too large, the only solution is \code{w = 0}. \code{influence = NULL} takes the largest
 \code{D = 1 / k} that avoids this (the paper's Theorem 2.1), found exactly by one linear programme.
 That criterion says nothing when any labels could be separated, as with the radial basis kernel
-or as many columns as rows; cross-validation chooses then. \code{print()} says which was used.
+or as many columns as rows; cross-validation chooses then, and gives up any \code{k} so small that the
+solver cannot tell \code{w} from zero. \code{print()} says which was used.
 
 If a rare class lies within a common one, no \code{D} avoids it. The boundary then takes its direction
 from a fit that gives both classes the same total weight, and is placed so that it predicts the

@@ -114,8 +114,8 @@ for the groups, and resampling takes them whole.}
 \item{y}{Numeric vector: the response, one value for each row of \code{x}.}
 }
 \value{
-A list of class \code{svrtrim_tune}: \code{table}, a data frame with a row for each setting, its
-\code{error} and that error's standard error \code{se}; \code{best}, the best row of it; \code{fit}, the fit with
+A list of class \code{svrtrim_tune}: \code{table}, a data frame with a row for each setting tried,
+its \code{error} and that error's standard error \code{se}; \code{best}, the best row; \code{fit}, the fit with
 that setting; and \code{folds}, each complete row's fold, or 0 if it has no weight. \code{predict()},
 \code{coef()}, \code{fitted()}, \code{residuals()}, \code{nobs()}, \code{summary()}, \code{vcov()}, \code{confint()},
 \code{outliers()}, \code{cleaned()} and \code{max_epsilon()} pass on to the fit.
@@ -126,6 +126,10 @@ from its neighbour on the grid, and the folds come from a fixed shuffle, so the 
 repeatable and R's random generator is left alone.
 }
 \details{
+With a kernel, the parameters that are left \code{NULL} are searched by a walk. It starts at the
+untuned fit's values, tries their neighbours, and moves to the best for as long as that gains
+half a standard error.
+
 The \code{error} is a root mean square of the held-out residuals, each capped at four of their own
 robust standard deviations, so that wrong rows in a held-out fold do not decide. It depends on
 nothing else that was tried, so errors from two calls compare two formulas, kernels or losses,

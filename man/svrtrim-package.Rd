@@ -8,14 +8,71 @@
 \description{
 \code{\link[=svr_trim]{svr_trim()}} names the bad rows of a table, and fits a support vector regression to the rest. By
 default a robust least-squares rule names the rows, and the support vector regression is fitted
-once. \code{\link[=svc_trim]{svc_trim()}} finds mislabelled rows with a soft-margin classifier. \code{\link[=svr]{svr()}} and \code{\link[=svc]{svc()}} fit
-all rows, and \code{\link[=svr_tune]{svr_tune()}} cross-validates the settings.
+once. Start with \code{vignette("svrtrim")}. These are the help pages, by job.
 }
-\details{
-After a fit, \code{\link[=outliers]{outliers()}} lists the rows, \code{\link[=wrong_values]{wrong_values()}} says which of their values are wrong,
-and \code{\link[=cleaned]{cleaned()}} gives the table without them. \code{\link[=compare_fits]{compare_fits()}} shows whether the conclusions
-depend on them, and \code{\link[=removal_note]{removal_note()}} writes the paragraph for a report.
+\section{Fit a regression}{
+
+\itemize{
+\item \code{\link[=svr_trim]{svr_trim()}} removes the outliers, \code{\link[=svr]{svr()}} keeps every row, and \code{\link[=svr_tune]{svr_tune()}} cross-validates.
+\item The settings are \link{rules}, \link{kernels} and \code{\link[=svr_control]{svr_control()}}.
+\item \link[=svrtrim_fit]{The fitted object} has a page of its own.
 }
+}
+
+\section{Find and mend what is wrong}{
+
+\itemize{
+\item \code{\link[=outliers]{outliers()}} lists the rows, and judges new ones.
+\item \code{\link[=wrong_values]{wrong_values()}} says which value is wrong, and why.
+\item \code{\link[=audit_table]{audit_table()}} checks a whole table with no formula, and has a \link[=plot.svrtrim_audit]{plot}.
+\item \code{\link[=cleaned]{cleaned()}} drops, blanks or repairs.
+}
+}
+
+\section{Report}{
+
+\itemize{
+\item \link[=summary.svrtrim_svr]{Summaries}, \link[=vcov.svrtrim_svr]{intervals}, \link[=anova.svrtrim_svr]{tests},
+\link[=predict.svrtrim_svr]{predictions} and \link[=svrtrim_diagnostics]{diagnostics}.
+\item Plots of a \link[=plot.svrtrim_svr]{regression} and of a \link[=plot.svrtrim_tune]{search}.
+\item \code{\link[=compare_fits]{compare_fits()}} shows what the removal changed, as a \link[=plot.svrtrim_comparison]{plot} or
+through \code{\link[=compared_models]{compared_models()}}. \code{\link[=removal_note]{removal_note()}} writes the paragraph.
+}
+}
+
+\section{Find wrong labels}{
+
+\itemize{
+\item \code{\link[=svc_trim]{svc_trim()}} and \code{\link[=svc]{svc()}}, with their \link[=summary.svrtrim_svc]{summary},
+\link[=predict.svrtrim_svc]{predictions} and \link[=plot.svrtrim_svc]{plots}.
+}
+}
+
+\section{Large data}{
+
+\itemize{
+\item \link[=fixef]{Absorbed effects}, \link[=svrtrim_sparse]{sparse predictors} and
+\link[=svrtrim_database]{tables in a database}.
+}
+}
+
+\section{Work with other packages}{
+
+\itemize{
+\item \link[=reporting]{What works with which}, \link{tidiers}, \link[=augment.svrtrim_svr]{augment} and
+\link[=svrtrim_sandwich]{sandwich}.
+\item \link{tidymodels}, its \link[=fit_for_parsnip]{parsnip engine} and \code{\link[=step_svr_trim]{step_svr_trim()}}.
+\item \code{\link[=caret_svr_trim]{caret_svr_trim()}} and \code{\link[=caret_svc_trim]{caret_svc_trim()}}.
+}
+}
+
+\section{Reproduce the thesis}{
+
+\itemize{
+\item \code{\link[=thesis_data]{thesis_data()}} and \code{\link[=max_epsilon]{max_epsilon()}}.
+}
+}
+
 \section{Conditions}{
 
 Every error inherits from \code{svrtrim_error} and every warning from \code{svrtrim_warning}. A more
@@ -46,4 +103,3 @@ framework.
 \strong{Maintainer}: svrtrim maintainers \email{maintainers@users.noreply.svrtrim.example} [copyright holder]
 
 }
-\keyword{internal}

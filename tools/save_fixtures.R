@@ -7,6 +7,12 @@ flowers <- droplevels(iris[iris$Species != "setosa", ])
 flowers$Species[c(3, 60)] <- c("virginica", "versicolor")
 motors <- transform(mtcars, cyl = factor(cyl), mpg = replace(mpg, 5, 60), hp = replace(hp, 2, NA))
 plant <- as.matrix(stackloss[1:3])
+sparse_plant <- Matrix::Matrix(plant * (plant %% 3 > 0), sparse = TRUE)
+chicks <- with(ChickWeight, data.frame(weight, Time, Chick = factor(as.character(Chick))))
+chicks <- transform(chicks, weight = replace(weight, 40, 2000))[chicks$Time %in% c(0, 6, 12, 18), ]
+species <- transform(iris, Species = replace(Species, 3, "virginica"))
+con <- DBI::dbConnect(RSQLite::SQLite())
+DBI::dbWriteTable(con, "motors", motors)
 
 cases <- list(
   svr = list(svr(mpg ~ log(wt) + cyl + hp, motors, na.action = na.exclude), motors),
@@ -17,7 +23,13 @@ cases <- list(
   svr_low_rank = list(svr(mpg ~ wt, motors, kernel = kernel_polynomial(rank = 3)), motors),
   svc = list(svc(Species ~ ., flowers), flowers),
   svc_trim = list(svc_trim(Species ~ ., flowers, kernel = "rbf"), flowers),
-  tune = list(svr_tune(mpg ~ wt, motors, cost = c(1, 10), rule = "robust", folds = 3), motors)
+  tune = list(svr_tune(mpg ~ wt, motors, cost = c(1, 10), rule = "robust", folds = 3), motors),
+  absorbed = list(svr_trim(log(weight) ~ Time | Chick, chicks, cluster = ~Chick), chicks),
+  many_levels = list(svr_trim(log(weight) ~ Time + Chick, chicks, id = ~ Chick + Time), chicks),
+  sparse = list(svr_trim(sparse_plant, stackloss$stack.loss), as.matrix(sparse_plant)),
+  svc_classes = list(svc(Species ~ ., species), species),
+  svc_robust = list(svc_trim(Species ~ ., species, rule = "robust", kernel = "rbf"), species),
+  database = list(svr_trim(mpg ~ wt + cyl, dplyr::tbl(con, "motors")), motors)
 )
 
 saved <- lapply(cases, function(case) {
@@ -26,9 +38,11 @@ saved <- lapply(cases, function(case) {
   type <- if (inherits(fit, "svrtrim_svc")) "prob" else "response"
   list(
     fit = fit, newdata = newdata, type = type, predictions = predict(fit, newdata, type = type),
-    outliers = outliers(fit, all = TRUE)
+    # A database's fit holds no rows.
+    outliers = if (!inherits(fit, "svrtrim_database")) outliers(fit, all = TRUE)
   )
 })
+DBI::dbDisconnect(con)
 
 path <- sprintf("tests/testthat/fixtures/format-%d.rds", saved$svr$fit$format_version)
 stopifnot("This format is saved already" = !file.exists(path))
