@@ -76,7 +76,15 @@ query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limi
   paste0(
     "WITH ",
     paste0("svrtrim_", seq_along(steps), " AS (", steps, engine$fence, ")", collapse = ",\n"),
-    "\nSELECT ", listed(select), from_last(),
+    "\nSELECT ", listed(select), from_last(), closing_clauses(by, having, descending, limit, engine)
+  )
+}
+
+#' @param by,having,descending,limit As for `query_sql()`.
+#' @param engine List: a view's engine.
+#' @noRd
+closing_clauses <- function(by, having, descending, limit, engine) {
+  paste0(
     if (length(by) > 0) paste(" GROUP BY", toString(sql_names(by, engine))),
     if (!is.null(having)) paste(" HAVING", as_sql(having, engine)),
     if (!is.null(descending)) paste(" ORDER BY", sql_names(descending, engine), "DESC"),

@@ -13,13 +13,19 @@ with_constants <- function(expr, columns, homes) {
   }
   for (home in homes) {
     value <- try(eval(expr, home), silent = TRUE)
-    if ((is.null(value) || is.atomic(value)) && !inherits(value, "try-error")) return(value)
+    if (is_plain_value(value)) return(value)
   }
   if (is.name(expr)) {
     abort("data", "The table has no column `", as.character(expr), "`. It has ",
           listing(columns, "`"), ".")
   }
   abort_untranslated(expr, "it is neither made from the table's columns nor a constant")
+}
+
+#' @param value Any object: the result of `try()`.
+#' @noRd
+is_plain_value <- function(value) {
+  (is.null(value) || is.atomic(value)) && !inherits(value, "try-error")
 }
 
 #' @param expr A call or name.

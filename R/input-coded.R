@@ -36,10 +36,15 @@ large_factors <- function(frame) {
   alone <- attr(terms, "intercept") == 1 || length(grouping_factors(frame)) == 1
   if (!treated || !alone || sum(term_widths(frame)) >= nrow(frame)) return(NULL)
   Filter(function(label) {
-    values <- term_variables(frame, label)[[1]]
-    nlevels(values) >= fewest_coded_levels && sum(membership[label, ] > 0) == 1 &&
-      !is.ordered(values) && is.null(attr(values, "contrasts"))
+    is_large_factor(term_variables(frame, label)[[1]]) && sum(membership[label, ] > 0) == 1
   }, labels)
+}
+
+#' @param values Any column.
+#' @noRd
+is_large_factor <- function(values) {
+  nlevels(values) >= fewest_coded_levels && !is.ordered(values) &&
+    is.null(attr(values, "contrasts"))
 }
 
 #' @param frame Model frame.

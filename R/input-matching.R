@@ -136,7 +136,13 @@ differing_rows <- function(old, new, rows, name) {
   # An absorbed effect's numbers are its levels.
   if (is.factor(old) && !is_text(new) && is.null(dim(new))) new <- effect_groups(new)
   if (identical(new, old)) return(integer())
-  old <- decoded_column(old, name)
+  unique((differing_cells(decoded_column(old, name), new, name) - 1) %% length(rows) + 1)
+}
+
+#' @param old,new Decoded vectors or matrices of one size.
+#' @param name String: the variable's name.
+#' @noRd
+differing_cells <- function(old, new, name) {
   as_text <- function(values) is_text(values) || inherits(values, "integer64")
   if (as_text(old) || as_text(new)) {
     old <- as.character(old)
@@ -147,8 +153,7 @@ differing_rows <- function(old, new, rows, name) {
     old <- as.double(old)
     same <- abs(old - new) <= 1e-10 * (abs(old) + stats::median(abs(old), na.rm = TRUE))
   }
-  cells <- which(!(same %in% TRUE | is.na(old) & is.na(new)))
-  unique((cells - 1) %% length(rows) + 1)
+  which(!(same %in% TRUE | is.na(old) & is.na(new)))
 }
 
 #' The table that a fit's call names, as it is now

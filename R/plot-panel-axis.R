@@ -15,11 +15,17 @@ lone_predictor <- function(fit) {
   axis <- numeric_axis(values, fit$x_names, used_rows(fit), function(fit, at) {
     evaluate_fit(fit, grid_columns(list(at)))
   })
-  if (length(variables) == 1 && inherits(variables[[1]], c("Date", "POSIXct"))) {
-    dates <- pretty(variables[[1]])
-    axis$ticks <- with_names(as.numeric(dates), attr(dates, "labels"))
-  }
+  if (length(variables) == 1) axis$ticks <- date_ticks(variables[[1]])
   axis
+}
+
+#' Named positions, or `NULL` unless the values are dates or times
+#' @param values Any column.
+#' @noRd
+date_ticks <- function(values) {
+  if (!inherits(values, c("Date", "POSIXct"))) return(NULL)
+  dates <- pretty(values)
+  with_names(as.numeric(dates), attr(dates, "labels"))
 }
 
 #' Predictors for `evaluate_fit()`

@@ -33,7 +33,8 @@ bench_panels <- function(rows = 1e6) {
     ours = svr_trim(y ~ service | s + d, ratings),
     theirs = fixest::feols(y ~ service | s + d, ratings), times = 3
   )
-  d <- transform(panel_data(1e4, 1000), g = factor(a))
+  d <- panel_data(1e4, 1000)
+  d$g <- factor(d$a)
   small <- seconds(ours = svr_trim(y ~ x + g, d), theirs = lm(y ~ x + g, d), times = 3)
   d <- panel_data(10 * rows, rows / 2)
   largest <- seconds(ours = svr_trim(y ~ x + z | a + b, d), times = 1)

@@ -7,6 +7,7 @@
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
 #include "core/data/sparse_columns.h"
+#include "core/data/ties.h"
 #include "core/simd/loops.h"
 
 namespace svrtrim {
@@ -20,9 +21,6 @@ constexpr double kFence = 6.1803;
 // A sparse matrix of this size is read a whole column at a time, so it is scaled as a dense one is.
 constexpr double kMostExpandedCells = 1e8;
 constexpr Index kColumnsPerTask = 64;
-constexpr double kRoundingLevel = 16 * kUnitRoundoff;
-// A value that dwarfs the rest and is larger than this is likelier a code than they are its traces.
-constexpr double kLargestOperand = 1e9;
 
 // Wild values, such as missing-value codes, may fill the upper quartile. If they are more than a
 // handful but fewer than half the rows, and a void parts them from the rest, this is the deviation
@@ -40,14 +38,6 @@ double edge_of_void(const Vector& deviations, const Vector& weights, double quar
   const double middle = weighted_quantile(
       deviations, without(weights, deviations.array() == 0 || deviations.array() > edge), 0.75);
   return std::min(middle, edge_of_void(deviations, weights, middle));
-}
-
-// Arithmetic leaves traces where there should be ties, as in polynomial contrasts and balances.
-Vector deviations_beyond_rounding(const Vector& values, double median) {
-  const Array deviations = (values.array() - median).abs();
-  const double largest = deviations.size() > 0 ? deviations.maxCoeff() : 0;
-  const double size = std::max(std::abs(median), largest < kLargestOperand ? largest : 0);
-  return (deviations > kRoundingLevel * size).select(deviations, 0);
 }
 
 std::pair<double, double> centre_and_spread(const VectorView& x, const VectorView& weights,

@@ -218,8 +218,7 @@ class Posterior {
   }
 
   // Where classes overlap much, as the grades of a scale do, a pair's own rate may only be making
-  // up
-  // for the scores' faults.
+  // up for the scores' faults.
   Matrix natural_rates(const Vector& point) const {
     const FlipModel now = model(point);
     const Matrix chances = now.chances(now.blended(evidence_));

@@ -101,9 +101,12 @@ LabelChecks LabelModel::learn(const Table& table, const Vector& weights, const L
       labels_of(table, sample.rows, (shares * shares.sum() / shares.squaredNorm()).cwiseMax(1e-12));
   const Index landmarks =
       std::min(std::max(kLeastLandmarks, kLandmarksPerClass * labels.count), effort.landmarks);
-  const FlipData data =
+  FlipData data =
       fit_scores(coding_.points(table.variables, sample.rows), labels, landmarks, runtime);
+  const Index muted = effort.local || discriminants_.kinds() == 0 ? 0 : kRidgeKinds;
+  for (Index k = 0; k < muted; ++k) data.evidence[k].setZero();
   models_ = fit_flips(data, runtime);
+  for (FlipModel& model : models_) model.blend.head(muted).setZero();
   std::vector<Matrix> held_out;
   for (const FlipModel& model : models_)
     held_out.push_back(model.chances(model.blended(data.evidence)));

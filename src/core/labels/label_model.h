@@ -12,9 +12,13 @@ namespace svrtrim {
 struct LabelEffort {
   Index rows = 30000;  // The model is learnt from about so many, and scores the rest.
   Index landmarks = 1000;
+  bool local = true;  // Whether the kernels' scores have a say.
 
   // For checking many columns of a long table.
   static LabelEffort quick() { return {8000, 150}; }
+  // For variables that are scores already. A kernel could only make a stretch of them that has many
+  // flips look like overlap.
+  static LabelEffort for_scores() { return {30000, 150, false}; }
 };
 
 // Each has an entry for every row of the table. A row that was not checked has NaN for its chances.

@@ -37,8 +37,8 @@ std::optional<Solution> best_along(const Problem& problem, Solution start) {
 }
 
 // The solver expects residuals near 1. Here they are near the squared distance between the classes,
-// which is huge if a small class lies far off, and tiny if they nearly touch. Dividing the dual
-// values by that changes no direction.
+// which is huge if a small class lies far off. Shrinking the dual values by that changes no
+// direction.
 Solution solve_rescaled(Engine& engine, Problem problem, const Limits& limits, double size) {
   problem.cost /= size;
   problem.totals /= size;
@@ -62,20 +62,20 @@ Vector Margin::decisions(const Vector& side) const {
 
 Margin solve_margin(Engine& engine, const Vector& side, const Vector& weights, double k,
                     const Limits& limits, const Solution* start) {
-  // At k equal to a class's whole weight there is one feasible point; this leaves an interior.
-  const double roomy_k = std::min(k, (1 - 1e-12) * lighter_class(side, weights));
+  // At k equal to a class's whole weight there is one feasible point; this leaves an interior
+  // that is wider than the rounding in a Newton step.
+  const double roomy_k = std::min(k, (1 - 1e-10) * lighter_class(side, weights));
   const Problem problem{
       Vector::Zero(side.size()), weights / roomy_k, side, {}, Intercepts::kPerSide, {1, -1}};
   const std::optional<Solution> from =
       start == nullptr ? std::nullopt : best_along(problem, *start);
   Margin margin{engine.solve(problem, limits, from ? &*from : nullptr), k};
   Solution& solution = margin.solution;
-  for (const double size : {1e4 * solution.norm * solution.norm, 1e4, 1e8, 1e12, 1e16}) {
+  for (const double size : {1e4, 1e8, 1e12, 1e16}) {
     if (solution.certificate.relative_gap() <= limits.tolerance || !engine.dimension() ||
         solution.iterations >= limits.max_iterations) {
       break;
     }
-    if (!(size > 1e-30 && size < 1e30)) continue;
     Solution next = solve_rescaled(engine, problem, limits, size);
     if (next.certificate.relative_gap() <= limits.tolerance) solution = std::move(next);
   }

@@ -5,6 +5,7 @@
 
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
+#include "core/data/ties.h"
 #include "core/linear/passes.h"
 #include "core/linear/whitening.h"
 
@@ -27,12 +28,13 @@ Rows concentrated_columns(const Columns& x) {
     const Vector values = pick(x.col(j), rows);
     // A value that fills half the rows has two of them among some three in a row.
     const Index count = values.size() - 2;
+    const double trace = 4 * kRoundingLevel * values.cwiseAbs().maxCoeff();
     const auto ties = [&](Index a, Index b) {
-      return (values.segment(a, count).array() == values.segment(b, count).array()).any();
+      return ((values.segment(a, count) - values.segment(b, count)).array().abs() <= trace).any();
     };
     if (count > 3 && !ties(0, 1) && !ties(1, 2) && !ties(0, 2)) return false;
     const auto share_at = [&](double share) {
-      return (values.array() == quantile(values, share)).count();
+      return (deviations_beyond_rounding(values, quantile(values, share)).array() == 0).count();
     };
     // A value that fills half the rows covers one of these two quantiles.
     return 2 * std::max(share_at(0.3), share_at(0.7)) >= values.size();

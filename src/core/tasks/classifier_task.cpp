@@ -12,8 +12,9 @@ namespace {
 
 std::unique_ptr<Rule> make_label_rule(const LabelRuleSpec& spec, const Classifier* classifier) {
   if (const auto* robust = std::get_if<RobustLabelSpec>(&spec)) {
-    return std::make_unique<HeldOutRule>(std::make_unique<RobustLabelRule>(robust->level),
-                                         std::make_unique<RobustLabelRule>(robust->level));
+    return std::make_unique<HeldOutRule>(
+        std::make_unique<RobustLabelRule>(robust->level),
+        std::make_unique<RobustLabelRule>(robust->level, LabelEffort::for_scores()));
   }
   return std::make_unique<MisclassifiedRule>(classifier);
 }
