@@ -128,12 +128,12 @@ void weigh(const InlierSearch& search, Inliers& state) {
 
 // A large sample would take an unsettled fit for skewed noise, so the fit and the spread go on
 // until they move by a third of their sampling error. The rows stay, or a wider spread could draw
-// in a crowd of errors one by one.
-void polish(const InlierSearch& search, Inliers& state) {
+// in a crowd of errors one by one. Returns whether the sample was that large.
+bool polish(const InlierSearch& search, Inliers& state) {
   const double closely = 1 / (3 * std::sqrt(as_real(state.rows.size())));
-  if (closely > kSettledScale / 2) return;
+  if (closely > kSettledScale / 2) return false;
   for (int step = 0; step < kMostRefits && refit(search, state).change > closely;) ++step;
-  state.shape = state.noise.shape();
+  return true;
 }
 
 // In a small sample even one gross error widens the scale enough to hide in it.
@@ -170,6 +170,40 @@ double merit(const Inliers& account) {
   return account.evidence - 0.8 * std::sqrt(left_out) + (left_out > 0 ? 2.5 : 0);
 }
 
+template <typename First, typename Second>
+void side_by_side(const InlierSearch& search, First first, Second second) {
+  if (search.table.rows() >= kFewestSharedRows && search.table.x.cols() <= kMostSharedColumns) {
+    search.runtime.parallel(2, [&](Index k) { k == 0 ? first() : second(); });
+  } else {
+    first();
+    second();
+  }
+}
+
+// The better of the wide account and the one that grows from the plain one. It doubts the rows that
+// a nearly as likely account leaves out.
+Inliers likeliest(const InlierSearch& search, Inliers wide, Inliers plain) {
+  Inliers tight = plain;
+  tight.noise.plain = false;
+  side_by_side(
+      search, [&] { weigh(search, wide); },
+      [&] {
+        tight = settle(search, std::move(tight));
+        weigh(search, tight);
+      });
+  Inliers best = merit(tight) > merit(wide) + 1e-3 ? tight : std::move(wide);
+  const auto doubt = [&](const Inliers& other) {
+    if (other.evidence < best.evidence - kNearlyAsLikely) return;
+    best.doubted = best.doubted || (best.rows && !other.rows);
+  };
+  doubt(tight);
+  if ((best.rows && !plain.rows && !best.doubted).any()) {
+    weigh(search, plain);
+    doubt(plain);
+  }
+  return best;
+}
+
 }  // namespace
 
 Inliers find_inliers(const InlierSearch& search, const Vector& start, const Noise& blank) {
@@ -184,37 +218,20 @@ Inliers find_inliers(const InlierSearch& search, const Vector& start, const Nois
                       Flags::Zero(rows)};
   Inliers wide = fresh;
   Inliers plain = fresh;
-  Inliers tight = fresh;
-  const auto from_all = [&] {
-    wide = settle(search, without_worst(search, begin(search, std::move(wide), eligible), blank));
-    weigh(search, wide);
-  };
-  const auto from_half = [&] {
-    plain.noise.plain = true;
-    plain = settle(search, begin(search, std::move(plain), tight_rows(search, fit, blank)));
-    tight = plain;
-    tight.noise.plain = false;
-    tight = settle(search, std::move(tight));
-    weigh(search, tight);
-  };
-  if (rows >= kFewestSharedRows && search.table.x.cols() <= kMostSharedColumns) {
-    search.runtime.parallel(2, [&](Index k) { k == 0 ? from_all() : from_half(); });
-  } else {
-    from_all();
-    from_half();
-  }
-
-  Inliers best = merit(tight) > merit(wide) + 1e-3 ? tight : std::move(wide);
-  const auto doubt = [&](const Inliers& other) {
-    if (other.evidence < best.evidence - kNearlyAsLikely) return;
-    best.doubted = best.doubted || (best.rows && !other.rows);
-  };
-  doubt(tight);
-  if ((best.rows && !plain.rows && !best.doubted).any()) {
-    weigh(search, plain);
-    doubt(plain);
-  }
-  polish(search, best);
+  side_by_side(
+      search,
+      [&] {
+        wide =
+            settle(search, without_worst(search, begin(search, std::move(wide), eligible), blank));
+      },
+      [&] {
+        plain.noise.plain = true;
+        plain = settle(search, begin(search, std::move(plain), tight_rows(search, fit, blank)));
+      });
+  // Searches that end on the same rows leave nothing to weigh.
+  const bool agreed = (wide.rows == plain.rows).all();
+  Inliers best = agreed ? std::move(wide) : likeliest(search, std::move(wide), std::move(plain));
+  if (polish(search, best) || agreed) best.shape = best.noise.shape();
   best.model = best.noise.model(best.shape);
   return best;
 }
