@@ -11,7 +11,7 @@ class Barrier {
   // Starts on the central path for these residuals.
   Barrier(const Problem& problem, const Vector& residuals, const Runtime& runtime);
 
-  Vector dual() const { return by_row(sign_ * value_); }
+  Vector dual() const;
   double complementarity() const { return (value_ * floor_price_ + room_ * cap_price_).sum(); }
   const Vector& compliance() const { return compliance_; }
 
@@ -21,18 +21,23 @@ class Barrier {
 
  private:
   struct Direction {
+    // What the prices are aimed at.
+    Array floor_target;
+    Array cap_target;
     Array value;
     Array floor_price;
     Array cap_price;
     double longest = 0;  // The step length that reaches a bound.
   };
 
-  Vector by_row(const Array& pieces) const;
-  Array by_piece(const Vector& rows) const;
-  Direction direction(NewtonSystem& system, const Array& floor_target,
-                      const Array& cap_target) const;
-  Direction centred_direction(NewtonSystem& system, Array floor_target, Array cap_target,
-                              double target) const;
+  template <typename Pieces>
+  void sum_by_row(const Pieces& pieces, Vector& rows) const;
+  // Calls visit(segment), where segment(pieces) is one piece of every row.
+  template <typename Visit>
+  void for_each_piece(Visit visit) const;
+  // Solves for the rest of a direction whose targets are set.
+  void aim(NewtonSystem& system, Direction& d);
+  void centre(NewtonSystem& system, double target);
 
   const Problem& problem_;
   const Runtime& runtime_;
@@ -43,13 +48,16 @@ class Barrier {
   Array room_;
   Array floor_price_;
   Array cap_price_;
-  // Of the current step.
+  // Of the current step. They are kept, since fresh memory costs more than the arithmetic.
   Array gain_;
   Array piece_compliance_;
   Array inverse_value_;
   Array inverse_room_;
   Vector compliance_;
   Vector dual_;
+  Vector pull_;
+  Direction best_;
+  Direction trial_;
 };
 
 }  // namespace svrtrim

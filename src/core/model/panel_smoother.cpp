@@ -31,6 +31,7 @@ PanelSmoother::PanelSmoother(const Columns& x, const Scaling& scaling, const Vec
       x_(without_references(beside_factors(values_, x))),
       y_(y),
       system_(x_, runtime) {
+  prefer_large_pages(values_.data(), values_.size());
   StandardisedColumns(x, scaling).load({}, values_);
 }
 

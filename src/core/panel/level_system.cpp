@@ -94,6 +94,7 @@ void LevelSystem::for_each_crossing(Visit visit) const {
 }
 
 bool LevelSystem::factor(const Vector& weights, const Vector& ridge) {
+  if (weights_.size() == 0) weights_ = long_vector(weights.size());
   weights_ = weights;
   const Vector sums = level_sums(x_, weights);
   if (!sums.allFinite()) return false;
