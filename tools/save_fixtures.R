@@ -12,7 +12,7 @@ chicks <- with(ChickWeight, data.frame(weight, Time, Chick = factor(as.character
 chicks <- transform(chicks, weight = replace(weight, 40, 2000))[chicks$Time %in% c(0, 6, 12, 18), ]
 species <- transform(iris, Species = replace(Species, 3, "virginica"))
 con <- DBI::dbConnect(RSQLite::SQLite())
-DBI::dbWriteTable(con, "motors", motors)
+DBI::dbWriteTable(con, "motors", motors[c("mpg", "wt", "am")])
 
 cases <- list(
   svr = list(svr(mpg ~ log(wt) + cyl + hp, motors, na.action = na.exclude), motors),
@@ -29,7 +29,7 @@ cases <- list(
   sparse = list(svr_trim(sparse_plant, stackloss$stack.loss), as.matrix(sparse_plant)),
   svc_classes = list(svc(Species ~ ., species), species),
   svc_robust = list(svc_trim(Species ~ ., species, rule = "robust", kernel = "rbf"), species),
-  database = list(svr_trim(mpg ~ wt + cyl, dplyr::tbl(con, "motors")), motors)
+  database = list(svr_trim(mpg ~ wt + factor(am), dplyr::tbl(con, "motors")), motors)
 )
 
 saved <- lapply(cases, function(case) {
