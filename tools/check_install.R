@@ -24,6 +24,7 @@ check_route <- function(route) {
     options(repos = .(cran_repositories()))
     .(route)
     stopifnot(c("svrtrim", "Rcpp", "RcppEigen") %in% list.files(.(lib)))
+    install.packages("carData")
     source(.(normalizePath("tools/main_job.R")))
   })), script)
   run_r("Rscript", script, directory = new_directory())

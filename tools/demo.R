@@ -3,6 +3,6 @@
 
 source("tools/setup.R")
 
-install_required(c(needed_to_build(), declared_packages("Suggests")["MASS"]))
+install_required(c(needed_to_build(), declared_packages("Suggests")["carData"]))
 install_svrtrim()
 source("tools/main_job.R")

@@ -1,7 +1,8 @@
-# The main job on real data, with the installed package: record times of Scottish hill races.
+# The main job on real data, with the installed package: measured weights and heights of 200 adults.
 
 library(svrtrim)
 
-fit <- svr_trim(time ~ dist + climb, data = MASS::hills)
+fit <- svr_trim(weight ~ height + sex, data = carData::Davis)
 print(fit)
 print(outliers(fit))
+print(wrong_values(fit))

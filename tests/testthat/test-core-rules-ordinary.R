@@ -91,6 +91,19 @@ test_that("the order of rows, columns and levels changes no flag and no score", 
   }
 })
 
+test_that("copies of a row stay copies through poly(), in any order of the rows", {
+  withr::local_seed(6)
+  d <- data.frame(x = rep(-4:4, 12))
+  d$y <- d$x^2 + rt(108, 3)
+  d <- d[c(1:108, 1:18), ]
+  scores <- function(rows) {
+    outliers(svr_trim(y ~ poly(x, 3), d[rows, ]), all = TRUE)$score[order(rows)]
+  }
+  expected <- scores(1:126)
+  expect_equal(expected[109:126], expected[1:18])
+  for (round in 1:5) expect_equal(scores(sample(126)), expected, tolerance = 1e-6)
+})
+
 test_that("replicates that agree, and rows on a bend, are kept and blamed on the model", {
   withr::local_seed(7)
   d <- data.frame(x = rep(1:12, each = 3))

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/data/quantiles.h"
 #include "core/model/curve_search.h"
 #include "core/model/panel_smoother.h"
 #include "core/rules/detector.h"
@@ -18,23 +19,32 @@ constexpr Index kFewestCurveRows = 10;
 constexpr Index kCurveRank = 250;
 // Landmarks follow a curve only so closely, as a share of the response's spread.
 constexpr double kCurveResolution = 3e-3;
+// `poly()` turns equal values into ones that differ by less than this share of their size.
+constexpr double kSameValue = 1e-12;
 
 // For each row, the position of the first that is identical to it. Copies of a row are one piece of
 // evidence; but where responses also tie between different rows, they are chance, and all count.
 Rows originals(const Table& table, const Rows& rows, bool coarse) {
+  Flags alike = Flags::NullaryExpr(
+      length(rows), [&](Index k) { return k > 0 && table.y()[rows[k]] == table.y()[rows[k - 1]]; });
+  const Index values = (!alike).count();
+  for (Index j = 0; j < table.x.cols() && alike.any(); ++j) {
+    const Vector column = pick(table.x.col(j), rows);
+    const double size = quantile(column.cwiseAbs(), 0.5);
+    for (Index k = 1; k < length(rows); ++k) {
+      const double trace = kSameValue * std::max(size, std::abs(column[k]));
+      alike[k] = alike[k] && std::abs(column[k] - column[k - 1]) <= trace;
+    }
+  }
   Rows first(rows.size());
-  Index values = 0;
   Index different = 0;
   for (Index k = 0; k < length(rows); ++k) {
-    const auto same = [&](const double* column) { return column[rows[k]] == column[rows[k - 1]]; };
-    const bool tied = k > 0 && same(table.response.values);
     const auto same_level = [&](const Variable& v) {
       return v.codes[rows[k]] == v.codes[rows[k - 1]];
     };
-    const bool copy = tied && std::all_of(table.x.data.begin(), table.x.data.end(), same) &&
-                      std::all_of(table.x.factors.begin(), table.x.factors.end(), same_level);
+    const bool copy =
+        alike[k] && std::all_of(table.x.factors.begin(), table.x.factors.end(), same_level);
     first[k] = copy ? first[k - 1] : k;
-    values += tied ? 0 : 1;
     different += copy ? 0 : 1;
   }
   if (coarse || 5 * values < 4 * different || different < 2 * table.x.cols() + 2 * kSpareRows) {
