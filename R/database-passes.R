@@ -41,9 +41,26 @@ slope_call <- function(residual, piece, loss) {
   bquote(case(.(piece) == 0, .(residual) * .(1 / loss$softness), .(piece)))
 }
 
+#' Whether a row with the residual `before` is in the band
+#' @param view,posed As for `screening_passes()`.
+#' @param filter List: the core's `BandFilter`.
+#' @noRd
+band_call <- function(view, posed, filter) {
+  if (!posed$loss$bounded) return(FALSE)
+  if (is.infinite(filter$width)) return(TRUE)
+  distance <- bquote(abs(abs(before) - .(posed$loss$epsilon + posed$loss$softness)))
+  # Written out within the case, the sensitivity is computed only for the few rows near an edge.
+  inside <- bquote(case(
+    .(distance) < .(filter$width * posed$most_sensitivity),
+    .(distance) < .(filter$width) * .(view$definitions$sensitivity), FALSE
+  ))
+  if (is.finite(filter$pinned)) bquote(.(inside) | sensitivity > .(filter$pinned)) else inside
+}
+
 #' @param view List from `apply_rule()`, with each row's `cost` and `sensitivity` defined.
 #' @param posed List: the columns' `scaling`, the response's `centre` and `unit`, the `loss`,
-#'   whether there is an `intercept`, and the `factor` that turns the view's costs into the core's.
+#'   whether there is an `intercept`, the `factor` that turns the view's costs into the core's, and
+#'   the `most_sensitivity` that widens the band.
 #' @param tally List from `tally_calls()`: more sums for the last pass.
 #' @return A list of functions, one for each of the core's `RemoteTable`, and `tallied()`.
 #' @noRd
@@ -58,14 +75,9 @@ screening_passes <- function(view, posed, tally) {
     affine_call(c(quote(y), view$columns), c(-theta[1] * posed$intercept, 1, -theta[-1]), both)
   }
   around <- function(filter) {
-    inside <- if (!loss$bounded) FALSE else if (is.infinite(filter$width)) TRUE else bquote(
-      abs(abs(before) - .(loss$epsilon + loss$softness)) < .(filter$width) * sensitivity
-    )
-    pinned <- loss$bounded && is.finite(filter$pinned)
-    if (pinned) inside <- bquote(.(inside) | sensitivity > .(filter$pinned))
     define(
       view, before = residual_at(filter$theta), piece = piece_call(quote(before), loss),
-      inside = inside, folded = quote(cost * one_if(!inside)),
+      inside = band_call(view, posed, filter), folded = quote(cost * one_if(!inside)),
       dual = bquote(folded * .(slope_call(quote(before), quote(piece), loss)))
     )
   }

@@ -91,6 +91,8 @@ screen_in_database <- function(view, job, fit, weights, tally) {
   level <- intercept * (fit$coefficients[[1]] + sum(slopes * scaling$centre) - response$centre)
   # The core passes over a column of zeros only if it is penalised.
   if (!intercept) problem$penalty[1] <- 1
+  # The sample has the rows of highest leverage, and the proof would find any that this leaves out.
+  posed$most_sensitivity <- 2 * max(problem$sensitivity)
   passes <- screening_passes(view, posed, tally)
   core <- core_settings(fit$settings, job$input)
   found <- as_core_error(
