@@ -23,9 +23,10 @@ Sys.setenv(
   "TZ" = "UTC",
   # A missing suggested package then makes a note, which is read below.
   "_R_CHECK_FORCE_SUGGESTS_" = "false",
-  # Eigen's debugging symbols would otherwise be most of the installed size.
+  # Eigen's symbols would otherwise be most of the installed size. R's own command would strip the
+  # global ones too, which the check reads.
   "_R_SHLIB_STRIP_" = "true",
-  "R_STRIP_SHARED_LIB" = "strip --strip-debug",
+  "R_STRIP_SHARED_LIB" = "strip --strip-debug --discard-all",
   # The check's folder is temporary, so a failed test must be shown in full.
   "_R_CHECK_TESTS_NLINES_" = "0"
 )

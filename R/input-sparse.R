@@ -70,8 +70,7 @@ as_sparse_columns <- function(x, name) {
     if (!inherits(x, form)) x <- as_data_error(methods::as(x, form))
   }
   # A subclass, such as a table of word counts, may have its own idea of `[`.
-  if (class(x) != "dgCMatrix") x <- methods::as(x, "dgCMatrix", strict = TRUE)
-  x
+  methods::as(x, "dgCMatrix", strict = TRUE)
 }
 
 #' @param x A `dgCMatrix`.

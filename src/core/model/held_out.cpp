@@ -154,8 +154,8 @@ double trimmed_scale(const Array& sizes) {
   if (!(edge > 0)) return sizes.mean();
   // A crowd of errors may reach below that edge, but not below the median.
   const double middle = quantile(sizes, 0.5);
-  return sizes.min(middle > 0 ? std::min(edge, 4 * middle) : edge).matrix().stableNorm() /
-         std::sqrt(0.83 * as_real(sizes.size()));
+  const Vector capped = sizes.min(middle > 0 ? std::min(edge, 4 * middle) : edge);
+  return capped.hypotNorm() / std::sqrt(0.83 * as_real(sizes.size()));
 }
 
 SparseRows centred_rows(const Columns& x, const Vector& centre, const Runtime& runtime) {

@@ -16,7 +16,6 @@ constexpr double kLopsided = 0.3;
 
 Scale standardised(Scale scale, const Vector& values) {
   const Array raw = values.unaryExpr(scale);
-  // stableNorm() is faster, but misaligns its buffer under our alignment of 64 bytes.
   const double spread = Vector(raw - raw.mean()).hypotNorm() / std::sqrt(as_real(raw.size()));
   return {scale.knee, scale.origin, raw.mean(), spread > 0 ? spread : 1};
 }
