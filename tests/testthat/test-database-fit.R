@@ -40,7 +40,10 @@ test_that("a sample gives nearly the standard errors of all rows, whatever their
   fits <- lapply(list(sales, sales[order(sales$price), ]), function(rows) {
     svr_trim(price ~ size + age + shop, copy_table(con, rows))
   })
-  expect_equal(fits[[1]][c("coefficients", "nobs")], fits[[2]][c("coefficients", "nobs")])
+  expect_identical(nobs(fits[[1]]), nobs(fits[[2]]))
+  expect_equal(fits[[1]]$objective, fits[[2]]$objective, tolerance = 1e-10)
+  # The engine adds in another order, and the objective is nearly flat along a level's coefficient.
+  expect_equal(coef(fits[[1]]), coef(fits[[2]]), tolerance = 1e-6)
 })
 
 test_that("the thesis's rule removes the rows that it removes in memory", {
