@@ -19,6 +19,9 @@ bench_panels <- function(rows = 1e6) {
   fixest::setFixest_notes(FALSE)
   within_500 <- function(bytes) versus("Its peak memory", "", bytes / 1e6, 500, 1, unit = "MB")
 
+  # First, or the fit would reuse memory that a larger one has freed.
+  ratings <- lme4::InstEval
+  ratings_memory <- peak_bytes(svr_trim(y ~ service | s + d, ratings))
   d <- panel_data(rows, rows / 20)
   memory <- peak_bytes(fit <- svr_trim(y ~ x + z | a + b, d))
   removed <- seq_len(rows) %in% outliers(fit)$row
@@ -27,8 +30,6 @@ bench_panels <- function(rows = 1e6) {
     ours = svr_trim(y ~ x + z | a + b, d), theirs = fixest::feols(y ~ x + z | a + b, d),
     summary = summary(fit, cluster = ~a), times = c(3, 3, 1)
   )
-  ratings <- lme4::InstEval
-  ratings_memory <- peak_bytes(svr_trim(y ~ service | s + d, ratings))
   rated <- seconds(
     ours = svr_trim(y ~ service | s + d, ratings),
     theirs = fixest::feols(y ~ service | s + d, ratings), times = 3
