@@ -13,7 +13,9 @@ download_dependencies <- function(directory) {
   indirect <- unlist(tools::package_dependencies(direct, cran, recursive = TRUE))
   shipped_with_r <- rownames(utils::installed.packages(priority = "base"))
   wanted <- setdiff(c(direct, indirect), shipped_with_r)
-  fetched <- utils::download.packages(wanted, directory, available = cran, type = "source")
+  fetched <- utils::download.packages(
+    wanted, directory, available = cran, repos = cran_repositories(), type = "source"
+  )
   absent <- setdiff(wanted, fetched[, 1])
   if (length(absent) > 0) stop("Could not download ", toString(absent), ".", call. = FALSE)
 }
