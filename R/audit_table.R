@@ -84,9 +84,7 @@ audit_table <- function(data, id = NULL, level = 0.05, control = svr_control()) 
   )
 }
 
-#' A plain data frame with distinct names
-#' @param data Any object.
-#' @noRd
+# A plain data frame with distinct names
 as_audited <- function(data) {
   if (!is.data.frame(data) && !is.matrix(data)) abort_argument("data", "a data frame", data)
   if (nrow(data) < fewest_values || ncol(data) == 0) {
@@ -102,11 +100,7 @@ as_audited <- function(data) {
   )
 }
 
-#' A cell for each label in a rarer spelling, unless it is wrong anyway
-#' @param originals Named list of columns.
-#' @param variants List of data frames from `spelling_variants()`.
-#' @param found Data frame from `found_cells()`.
-#' @noRd
+# A cell for each label in a rarer spelling, unless it is wrong anyway
 spelling_cells <- function(originals, variants, found) {
   do.call(rbind, lapply(names(Filter(nrow, variants)), function(name) {
     forms <- variants[[name]]
@@ -120,11 +114,7 @@ spelling_cells <- function(originals, variants, found) {
   }))
 }
 
-#' How each column was checked, or why it was not
-#' @param columns Named list of results of `checkable_column()`.
-#' @param dates Logical vector.
-#' @param logged Integer vector of positions.
-#' @noRd
+# How each column was checked, or why it was not
 column_report <- function(columns, dates, logged) {
   reason <- vapply(columns, function(v) if (is.character(v)) v else NA_character_, "")
   checked <- ifelse(vapply(columns, is.factor, NA), "labels", "numbers")

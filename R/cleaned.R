@@ -65,10 +65,7 @@ cleaned.svrtrim_tune <- function(fit, data, action = "drop", ...) {
   cleaned(open_regression(fit), data, action, ...)
 }
 
-#' A table without some rows, whose columns keep the attributes that `[` drops, such as a label
-#' @param data Data frame or matrix.
-#' @param rows Integer vector, which may be empty.
-#' @noRd
+# A table without some rows, whose columns keep the attributes that `[` drops, such as a label
 drop_rows <- function(data, rows) {
   kept <- data[!seq_len(nrow(data)) %in% rows, , drop = FALSE]
   for (j in if (is.data.frame(data)) seq_along(data)) {

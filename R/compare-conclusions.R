@@ -4,12 +4,9 @@ compared_methods <- c(
   "Least squares", "Least squares after removal", "SVR on all rows", "SVR after removal"
 )
 
-#' Every fit's coefficients, with their errors
-#' @param fits List of linear `svrtrim_svr`, in the order of `compared_methods`.
-#' @param level Number between 0 and 1.
-#' @return A list: the `estimates`, with a row for each term in each fit, the `level`, a phrase on
-#'   the `errors`, and the `caveats` on them.
-#' @noRd
+# Every fit's coefficients, with their errors
+# Returns a list: the `estimates`, with a row for each term in each fit, the `level`, a phrase on
+# the `errors`, and the `caveats` on them.
 compared_estimates <- function(fits, level) {
   found <- lapply(fits, coefficient_covariance, error_request())
   tables <- Map(function(fit, found, method) {
@@ -33,45 +30,33 @@ compared_estimates <- function(fits, level) {
   )
 }
 
-#' A comparison's coefficients, with intervals
-#' @param sensitivity List from `compared_estimates()`.
-#' @param level Number between 0 and 1.
-#' @noRd
+# A comparison's coefficients, with intervals
 with_limits <- function(sensitivity, level = sensitivity$level) {
   table <- sensitivity$estimates
   margin <- stats::qt((1 + level) / 2, table$df) * table$std.error
   cbind(table, conf.low = table$estimate - margin, conf.high = table$estimate + margin)
 }
 
-#' One column of those, as a matrix with a row for each term and a column for each fit
-#' @param table Data frame from `with_limits()`.
-#' @param column String.
-#' @noRd
+# One column of those, as a matrix with a row for each term and a column for each fit
 by_method <- function(table, column) {
   terms <- table$term[table$method == compared_methods[1]]
   matrix(table[[column]], length(terms), 4, dimnames = list(terms, compared_methods))
 }
 
-#' The same without the intercept, which is seldom a finding, unless it is alone
-#' @param table,column As for `by_method()`.
-#' @noRd
+# The same without the intercept, which is seldom a finding, unless it is alone
 effects_by_method <- function(table, column) {
   values <- by_method(table, column)
   values[rownames(values) != "(Intercept)" | nrow(values) == 1, , drop = FALSE]
 }
 
-#' What each fit concludes of each effect, or `NA` where it has no interval
-#' @param table Data frame from `with_limits()`.
-#' @noRd
+# What each fit concludes of each effect, or `NA` where it has no interval
 effect_signs <- function(table) {
   negative <- effects_by_method(table, "conf.high") < 0
   positive <- effects_by_method(table, "conf.low") > 0
   ifelse(positive, "positive", ifelse(negative, "negative", "unclear"))
 }
 
-#' Sentences on which conclusions depend on the removed rows, or on the method
-#' @param sensitivity List from `compared_estimates()`.
-#' @noRd
+# Sentences on which conclusions depend on the removed rows, or on the method
 describe_conclusions <- function(sensitivity) {
   table <- with_limits(sensitivity)
   signs <- effect_signs(table)
@@ -111,8 +96,6 @@ describe_conclusions <- function(sensitivity) {
   )
 }
 
-#' @param signs Character vector: one effect's row of `effect_signs()`.
-#' @noRd
 describe_change <- function(signs) {
   moves <- paste("from", signs[c(1, 3)], "to", signs[c(2, 4)])
   changed <- (signs[c(1, 3)] != signs[c(2, 4)]) %in% TRUE
@@ -120,9 +103,6 @@ describe_change <- function(signs) {
   paste(paste(moves, "by", c("least squares", "the SVR"))[changed], collapse = ", and ")
 }
 
-#' @param terms,signs Character vectors of one length.
-#' @param interval String, such as "95% interval".
-#' @noRd
 describe_signs <- function(terms, signs, interval) {
   places <- c(positive = "above zero", negative = "below zero", unclear = "across zero")
   present <- intersect(names(places), signs)
@@ -132,10 +112,8 @@ describe_signs <- function(terms, signs, interval) {
   paste("the", interval, "lies", paste(parts, collapse = "; "))
 }
 
-#' An effect can keep its sign and still change in size by more than its margin of error
-#' @param table Data frame from `with_limits()`.
-#' @param steady Integer vector: the effects whose conclusion does not change.
-#' @noRd
+# An effect can keep its sign and still change in size by more than its margin of error
+# `steady`: the effects whose conclusion does not change.
 describe_shifts <- function(table, steady) {
   estimates <- effects_by_method(table, "estimate")
   margins <- effects_by_method(table, "conf.high") - estimates
@@ -151,9 +129,7 @@ describe_shifts <- function(table, steady) {
   paste0("Removal does move ", listing(shifts, most = 4), " by more than the margin of error.")
 }
 
-#' The coefficients and intervals of a comparison that must have them
-#' @param comparison An `svrtrim_comparison`.
-#' @noRd
+# The coefficients and intervals of a comparison that must have them
 sensitivity_of <- function(comparison) {
   attr(comparison, "sensitivity") %||% abort(
     "unsupported", "This comparison has no intervals. They need a linear fit, and the whole ",

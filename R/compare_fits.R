@@ -68,10 +68,7 @@ compare_fits <- function(fit, level = 0.95, cluster = NULL) {
   )
 }
 
-#' Least squares with and without the removed rows, as fits that have standard errors
-#' @param fit A linear `svrtrim_svr_trim`.
-#' @param input List from `input_of()`.
-#' @noRd
+# Least squares with and without the removed rows, as fits that have standard errors
 least_squares_pair <- function(fit, input) {
   settings <- least_squares_settings(fit)
   before <- fit_regression(input, settings)
@@ -79,16 +76,11 @@ least_squares_pair <- function(fit, input) {
   list(before, fit_regression(input_of(fit, which(!is_removed(fit))), settings))
 }
 
-#' @param fit A linear `svrtrim_svr`.
-#' @noRd
 least_squares_settings <- function(fit) {
   replace(fit$settings, c("loss", "cost", "epsilon", "scale"), list("gaussian", NULL, NULL, TRUE))
 }
 
-#' The table of mean distances and coefficients
-#' @param plain,trimmed The `svrtrim_svr` on all rows, and after removal.
-#' @param input List from `input_of()`.
-#' @noRd
+# The table of mean distances and coefficients
 compared_distances <- function(plain, trimmed, input) {
   fits <- list(fit_least_squares(trimmed, input), plain, trimmed)
   to_perpendicular <- vapply(fits, function(one) {
@@ -108,11 +100,8 @@ compared_distances <- function(plain, trimmed, input) {
   with_names(table, make.unique(names(table)))
 }
 
-#' The fit's model under the squared loss, on all rows
-#' @param fit An `svrtrim_svr`.
-#' @param input List from `input_of()`.
-#' @return As much of a fit as `compare_fits()` reads.
-#' @noRd
+# The fit's model under the squared loss, on all rows
+# Returns as much of a fit as `compare_fits()` reads.
 fit_least_squares <- function(fit, input) {
   if (!is_linear(fit)) {
     settings <- fixed_settings(fit)
@@ -129,9 +118,6 @@ fit_least_squares <- function(fit, input) {
   c(found[c("coefficients", "residuals")], fit[c("kernel", "x_names")])
 }
 
-#' @param fit A list with `residuals`.
-#' @param weights Numeric vector.
-#' @noRd
 mean_distance <- function(fit, weights) stats::weighted.mean(abs(fit$residuals), weights)
 
 distance_columns <- c(
@@ -162,9 +148,6 @@ print.svrtrim_comparison <- function(x, digits = max(3, getOption("digits") - 3)
   invisible(x)
 }
 
-#' @param sensitivity List from `compared_estimates()`.
-#' @param digits Integer.
-#' @noRd
 print_sensitivity <- function(sensitivity, digits) {
   table <- with_limits(sensitivity)
   values <- as.matrix(table[c("estimate", "conf.low", "conf.high")])
@@ -182,10 +165,8 @@ print_sensitivity <- function(sensitivity, digits) {
   writeLines("")
 }
 
-#' An estimate and its interval, all to the decimals that the largest of the three deserves
-#' @param values Numeric vector: the estimate and its limits.
-#' @param digits Integer: significant digits.
-#' @noRd
+# An estimate and its interval, all to the decimals that the largest of the three deserves
+# `values`: the estimate and its limits.
 interval_cell <- function(values, digits) {
   size <- max(abs(values), 1e-300, na.rm = TRUE)
   decimals <- max(digits, 2) - 1 - floor(log10(size))

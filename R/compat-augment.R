@@ -58,19 +58,12 @@ augment.svrtrim_svr <- function(x, data = stats::model.frame(x), newdata = NULL,
 #' @exportS3Method generics::augment
 augment.svrtrim_tune <- function(x, ...) augment.svrtrim_svr(x$fit, ...)
 
-#' New rows as a data frame whose columns `predict()` will find
-#' @param newdata As for `read_newdata()`.
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# New rows as a data frame whose columns `predict()` will find
 augmented_table <- function(newdata, fit) {
   table <- as_new_table(newdata, fit$x_names)
   if (is.data.frame(table)) table else with_names(as.data.frame(table), column_names(table))
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @param newdata Data frame.
-#' @param fitted Numeric vector.
-#' @noRd
 new_row_columns <- function(fit, newdata, fitted) {
   if (!all(all.vars(fit$terms[[2]]) %in% names(newdata))) return(list())
   frame <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)$frame
@@ -80,11 +73,7 @@ new_row_columns <- function(fit, newdata, fitted) {
   list(.resid = observed - fitted, .outlier = flags)
 }
 
-#' Add results for the fit's own rows to its model frame, or to the data that it was given
-#' @param data Any object.
-#' @param fit An `svrtrim_fit`.
-#' @param columns Named list of vectors, with a value for each row of the model frame.
-#' @noRd
+# Add results for the fit's own rows to its model frame, or to the data that it was given
 add_own_columns <- function(data, fit, columns) {
   rows <- fitted_positions(fit, data, "Pass other rows as `newdata`.")
   id <- fit$roles$id
@@ -93,10 +82,6 @@ add_own_columns <- function(data, fit, columns) {
   add_columns(data, c(ids, columns), match(seq_len(nrow(data)), rows))
 }
 
-#' @param data Data frame or matrix.
-#' @param columns Named list of vectors; `NULL` entries are skipped.
-#' @param positions Integer vector: which of their values each row of `data` gets.
-#' @noRd
 add_columns <- function(data, columns, positions = seq_len(nrow(data))) {
   table <- as.data.frame(data)
   if (!identical(rownames(table), as.character(seq_len(nrow(table))))) {

@@ -38,12 +38,7 @@ tidy.svrtrim_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiat
   as_tidy_table(estimate_table(x, found, level, exponentiate))
 }
 
-#' The coefficients as a data frame with broom's names
-#' @param fit An `svrtrim_fit`.
-#' @param found List from `coefficient_covariance()`, or `NULL` if there are no standard errors.
-#' @param level Number, or `NULL` for no intervals.
-#' @param exponentiate Any object.
-#' @noRd
+# The coefficients as a data frame with broom's names
 estimate_table <- function(fit, found, level, exponentiate) {
   estimates <- stats::coef(fit)
   unknown <- function(count) matrix(NA_real_, length(estimates), count)
@@ -89,16 +84,12 @@ glance.svrtrim_tune <- function(x, ...) {
   as_tidy_table(cbind(glance.svrtrim_svr(x$fit, ...), cv.error = x$best$error))
 }
 
-#' The counts that end a glance
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# The counts that end a glance
 row_counts <- function(fit) {
   list(support.vectors = length(fit$support), outliers = length(fit$removed), nobs = fit$nobs)
 }
 
-#' A table as a tibble, if that package is there
-#' @param table Data frame.
-#' @noRd
+# A table as a tibble, if that package is there
 as_tidy_table <- function(table) {
   rownames(table) <- NULL
   attributes(table)[c("terms", "na.action", "column_names")] <- NULL

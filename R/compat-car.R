@@ -49,10 +49,7 @@ linearHypothesis.svrtrim_svr <- function(model, hypothesis.matrix, rhs = NULL,
   )
 }
 
-#' A hypothesis as a matrix with a column for each coefficient
-#' @param fit A linear `svrtrim_svr`.
-#' @param hypothesis,rhs As for `car::linearHypothesis()`.
-#' @noRd
+# A hypothesis as a matrix with a column for each coefficient
 hypothesis_combinations <- function(fit, hypothesis, rhs) {
   names <- names(fit$coefficients)
   if (is.character(hypothesis)) {
@@ -123,15 +120,10 @@ Boot.svrtrim_svr <- function(object, f = stats::coef, labels = names(f(object)),
 #' @export
 nobs.svrtrim_all_rows <- function(object, ...) object$resampled_rows
 
-#' The method that car would have used
-#' @param generic String.
-#' @noRd
+# The method that car would have used
 car_default <- function(generic) utils::getS3method(generic, "default", envir = asNamespace("car"))
 
-#' The covariance that car's arguments ask for
-#' @param vcov,cluster As for [vcov.svrtrim_svr()].
-#' @param white Logical, or a string such as `"hc3"`.
-#' @noRd
+# The covariance that car's arguments ask for
 car_request <- function(vcov, white, cluster) {
   if (!isFALSE(white)) {
     if (!is.null(vcov)) abort("argument", "Give `vcov.` or `white.adjust`, not both.")
@@ -140,10 +132,7 @@ car_request <- function(vcov, white, cluster) {
   error_request(cluster = cluster, vcov = vcov)
 }
 
-#' Refuse a test of what the data do not determine
-#' @param fit A linear `svrtrim_svr`.
-#' @param remedy String: a sentence.
-#' @noRd
+# Refuse a test of what the data do not determine
 abort_inestimable <- function(fit, remedy) {
   abort(
     "unsupported", "That cannot be estimated, as the model has aliased coefficients: ",

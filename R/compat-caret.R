@@ -66,10 +66,9 @@ caret_svr_trim <- function(kernel = c("linear", "rbf", "polynomial"), loss = NUL
 
 loss_names <- c("epsilon", "laplace", "huber", "gaussian")
 
-#' The arguments of `caret::train()` that reach the fitter. caret gives them to a model's `fit` but
-#' not to its `grid`, though the units of the cost depend on them.
-#' @param frame Environment: that of the function which asks for the grid.
-#' @noRd
+# The arguments of `caret::train()` that reach the fitter. caret gives them to a model's `fit` but
+# not to its `grid`, though the units of the cost depend on them.
+# `frame`: that of the function which asks for the grid.
 train_arguments <- function(frame) {
   if (!identical(topenv(frame), if (isNamespaceLoaded("caret")) asNamespace("caret"))) {
     return(list())
@@ -77,11 +76,8 @@ train_arguments <- function(frame) {
   c(eval(quote(list(...)), frame), list(weights = frame[["weights"]]))
 }
 
-#' The losses to try. Every fit is given an `epsilon`, so the default has to be settled here.
-#' @param own Character vector: those given to `caret_svr_trim()`.
-#' @param given String or `NULL`: that given to `caret::train()`.
-#' @param y Numeric vector.
-#' @noRd
+# The losses to try. Every fit is given an `epsilon`, so the default has to be settled here.
+# `own`: those given to `caret_svr_trim()`.
 caret_losses <- function(own, given, y) {
   if (length(own) > 0 && !is.null(given)) {
     abort("argument", "Give `loss` to caret_svr_trim() or to train(), not to both.")
@@ -91,11 +87,9 @@ caret_losses <- function(own, given, y) {
   given %||% if (is_coarse(rep(1L, length(values)), values, length(y))) "huber" else "epsilon"
 }
 
-#' Settings to try, spread around the defaults on a logarithmic scale
-#' @param pilot An `svrtrim_svr` with default settings.
-#' @param count Integer: the values of each parameter, or the settings in a random search.
-#' @param search String: `"grid"` or `"random"`.
-#' @noRd
+# Settings to try, spread around the defaults on a logarithmic scale
+# `count`: the values of each parameter, or the settings in a random search.
+# `search`: `"grid"` or `"random"`.
 caret_grid <- function(pilot, count, search) {
   kernel <- pilot$kernel$name
   epsilon <- if (has_tube(pilot$loss)) pilot$epsilon else 0

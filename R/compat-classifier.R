@@ -45,19 +45,15 @@ augment.svrtrim_svc <- function(x, data = stats::model.frame(x), newdata = NULL,
   add_own_columns(data, x, c(columns, list(.outlier = is_removed(x))))
 }
 
-#' Probabilities as a data frame with a column for each class
-#' @param chances Numeric vector or matrix from `predict()`.
-#' @param fitted Character vector: the fit's classes.
-#' @param wanted Character vector: the response's levels. Any that the fit never saw gets 0.
-#' @noRd
+# Probabilities as a data frame with a column for each class
+# `wanted`: the response's levels. Any that the fit never saw gets 0.
 probability_table <- function(chances, fitted, wanted) {
   chances <- unname(if (is.matrix(chances)) chances else cbind(1 - chances, chances))
   columns <- match(wanted, fitted, nomatch = length(fitted) + 1)
   with_names(as.data.frame(cbind(chances, 0 * chances[, 1])[, columns, drop = FALSE]), wanted)
 }
 
-#' How parsnip gets each type of prediction from a classifier
-#' @noRd
+# How parsnip gets each type of prediction from a classifier
 parsnip_class_predictions <- function() {
   each_class <- function(result, object) probability_table(result, object$fit$levels, object$lvl)
   list(
@@ -118,10 +114,7 @@ caret_svc_trim <- function(kernel = c("linear", "rbf", "polynomial")) {
   )
 }
 
-#' Kernels to try, spread around the default on a logarithmic scale
-#' @param x,y As for [svc()].
-#' @param count,search,kernel As for `caret_grid()`.
-#' @noRd
+# Kernels to try, spread around the default on a logarithmic scale
 caret_class_grid <- function(x, y, count, search, kernel) {
   if (kernel == "linear") return(data.frame(parameter = "none"))
   centre <- svc(x, y, kernel = kernel)$kernel$gamma

@@ -38,11 +38,7 @@ model_parameters.svrtrim_svr <- function(model, ci = 0.95, ci_method = NULL, boo
   )
 }
 
-#' The `vcov` and `vcov_args` of easystats as a `vcov` of ours
-#' @param fit A linear `svrtrim_svr`.
-#' @param vcov Matrix, function, name that insight knows, or `NULL`.
-#' @param arguments List or `NULL`.
-#' @noRd
+# The `vcov` and `vcov_args` of easystats as a `vcov` of ours
 easystats_vcov <- function(fit, vcov, arguments) {
   if (is.null(vcov) && length(arguments) > 0) abort("argument", "`vcov_args` needs a `vcov`.")
   if (is.function(vcov)) return(do.call(with_arguments, c(list(vcov), arguments), quote = TRUE))
@@ -68,10 +64,7 @@ ci.svrtrim_svr <- function(x, ci = 0.95, method = NULL, ...) {
   }))
 }
 
-#' Some columns of a table, without its class and attributes
-#' @param table Data frame.
-#' @param names Character vector.
-#' @noRd
+# Some columns of a table, without its class and attributes
 plain_columns <- function(table, names) list2DF(unclass(table)[names])
 
 #' @exportS3Method performance::r2

@@ -34,12 +34,9 @@ emm_basis.svrtrim_svr <- function(object, trms, xlev, grid, vcov. = NULL, cluste
   if (is_rank_deficient(object)) with_null_basis(basis, found$parts$design) else basis
 }
 
-#' Tell emmeans what cannot be estimated
-#'
-#' It judges by lengths, which a predictor in large units would swamp, so this standardises.
-#' @param basis List for emmeans.
-#' @param design List from `with_directions()`.
-#' @noRd
+# Tell emmeans what cannot be estimated
+#
+# It judges by lengths, which a predictor in large units would swamp, so this standardises.
 with_null_basis <- function(basis, design) {
   constant <- design$spread == 0
   design$spread[constant] <- ifelse(design$centre == 0, 1, abs(design$centre))[constant]

@@ -12,11 +12,7 @@ coefci.svrtrim_svr <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df = 
   lmtest::coefci.default(x, parm, level, without_aliased(found), df %||% found$df)
 }
 
-#' The covariance that lmtest's arguments ask for
-#' @param fit Any object.
-#' @param vcov As for [vcov.svrtrim_svr()].
-#' @param ... The arguments of a function in `vcov`, or else those of [vcov.svrtrim_svr()].
-#' @noRd
+# The covariance that lmtest's arguments ask for
 lmtest_covariance <- function(fit, vcov, ...) {
   fit <- open_linear(fit, "A table of coefficients")
   if (is.function(vcov)) {
@@ -42,11 +38,7 @@ waldtest.svrtrim_svr <- function(object, ..., vcov = NULL, test = c("F", "Chisq"
   compare_nested(unname(fits), test, error_request(cluster = cluster, vcov = vcov), name)
 }
 
-#' The next fit in a sequence to test
-#' @param fit An `svrtrim_svr`.
-#' @param change Another fit, a formula to update by, or the names or positions of terms to drop.
-#' @param caller Environment to refit in.
-#' @noRd
+# The next fit in a sequence to test
 next_fit <- function(fit, change, caller) {
   if (is.character(change) || is.numeric(change)) {
     labels <- attr(slope_terms(fit$terms), "term.labels")
@@ -59,10 +51,7 @@ next_fit <- function(fit, change, caller) {
   open_linear(change, "waldtest()", "Compare kernel fits with svr_tune().")
 }
 
-#' The call that fits another formula to the same rows
-#' @param fit An `svrtrim_svr`.
-#' @param change A formula to update by.
-#' @noRd
+# The call that fits another formula to the same rows
 updated_call <- function(fit, change) {
   if (is.null(fit$call[["formula"]])) {
     # The formula of a fit from `x` and `y` carries its variables.

@@ -38,11 +38,8 @@ fit_for_parsnip <- function(formula, data, weights = NULL, mode = "regression", 
   fit_by_name(fitter, formula, data, weights, list(kernel = kernel, ...))
 }
 
-#' Fit by a call that names the data, so that it prints briefly; the formula's environment holds it
-#' @param fitter String: an exported function's name.
-#' @param formula,data,weights As for [fit_for_parsnip()].
-#' @param arguments Named list of the fitter's other arguments.
-#' @noRd
+# Fit by a call that names the data, so that it prints briefly; the formula's environment holds it
+# `fitter`: an exported function's name.
 fit_by_name <- function(fitter, formula, data, weights, arguments) {
   home <- list2env(list(data = data, .case_weights = weights), parent = environment(formula))
   environment(formula) <- home
@@ -54,10 +51,7 @@ fit_by_name <- function(fitter, formula, data, weights, arguments) {
   eval(as.call(c(call("::", quote(svrtrim), as.name(fitter)), arguments)), home)
 }
 
-#' The `kernel` argument of a call
-#' @param name String: the kernel's name.
-#' @param parameters Named list of numbers; `NULL` entries are left to the default.
-#' @noRd
+# The `kernel` argument of a call
 kernel_with <- function(name, parameters) {
   kernel <- as_kernel(name)
   parameters <- Filter(Negate(is.null), parameters)
@@ -78,8 +72,6 @@ parsnip_models <- list(
   )
 )
 
-#' @param ... Ignored: what R passes to a hook.
-#' @noRd
 register_parsnip <- function(...) {
   for (model in names(parsnip_models)) {
     if ("svrtrim" %in% parsnip::get_from_env(model)$engine) next
@@ -94,8 +86,6 @@ register_parsnip <- function(...) {
   }
 }
 
-#' @param model,mode Strings.
-#' @noRd
 register_parsnip_mode <- function(model, mode) {
   parsnip::set_model_engine(model, mode, "svrtrim")
   parsnip::set_dependency(model, "svrtrim", "svrtrim", mode)
@@ -115,9 +105,7 @@ register_parsnip_mode <- function(model, mode) {
   }
 }
 
-#' How parsnip gets each type of prediction
-#' @param mode String.
-#' @noRd
+# How parsnip gets each type of prediction
 parsnip_predictions <- function(mode) {
   if (mode == "classification") return(parsnip_class_predictions())
   interval <- function(kind, type) {
@@ -139,10 +127,7 @@ parsnip_predictions <- function(mode) {
   )
 }
 
-#' One type of prediction, as `parsnip::set_pred()` takes it
-#' @param post Function of the result and the parsnip fit, or `NULL`.
-#' @param ... Further arguments of `predict()`.
-#' @noRd
+# One type of prediction, as `parsnip::set_pred()` takes it
 parsnip_prediction <- function(post, ...) {
   arguments <- list(object = quote(object$fit), newdata = quote(new_data), ...)
   list(pre = NULL, post = post, func = c(fun = "predict"), args = arguments)

@@ -99,10 +99,8 @@ tidy.step_svr_trim <- function(x, ...) {
 #' @exportS3Method generics::required_pkgs
 required_pkgs.step_svr_trim <- function(x, ...) "svrtrim"
 
-#' The fits of a prepared recipe's steps that remove outliers
-#' @param recipe Any object.
-#' @return A list, named by each step's position.
-#' @noRd
+# The fits of a prepared recipe's steps that remove outliers
+# Returns a list, named by each step's position.
 step_fits <- function(recipe) {
   if (!inherits(recipe, "recipe")) return(list())
   fits <- lapply(recipe$steps, function(step) if (inherits(step, "step_svr_trim")) step$fit)
@@ -112,12 +110,9 @@ step_fits <- function(recipe) {
 # The column that follows each row through a recipe's steps.
 origin_column <- ".svrtrim_row"
 
-#' Run a prepared recipe's steps as they ran in training, and keep track of the rows
-#' @param steps List of trained steps.
-#' @param data Data frame.
-#' @param every_row Logical: whether to pass over the steps for training only that drop rows.
-#' @return The table, with each row's position in `data` as `origin_column`.
-#' @noRd
+# Run a prepared recipe's steps as they ran in training, and keep track of the rows
+# `every_row`: whether to pass over the steps for training only that drop rows.
+# Returns the table, with each row's position in `data` as `origin_column`.
 replay_steps <- function(steps, data, every_row = FALSE) {
   table <- as_tidy_table(as.data.frame(data))
   table[[origin_column]] <- seq_len(nrow(table))
@@ -130,10 +125,7 @@ replay_steps <- function(steps, data, every_row = FALSE) {
   table
 }
 
-#' A step that selects columns drops the one that follows the rows, so it is put back
-#' @param step A trained step.
-#' @param table Data frame with `origin_column`.
-#' @noRd
+# A step that selects columns drops the one that follows the rows, so it is put back
 bake_with_origin <- function(step, table) {
   baked <- as_data_error(recipes::bake(step, new_data = table))
   if (origin_column %in% names(baked)) return(baked)

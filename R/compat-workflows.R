@@ -42,8 +42,6 @@ cleaned.model_fit <- function(fit, data, action = "drop", ...) {
   cleaned(engine, data, action, ...)
 }
 
-#' @param fit A parsnip fit.
-#' @noRd
 engine_fit <- function(fit) {
   if (!inherits(fit$fit, "svrtrim_fit")) {
     abort("argument", "The model must be fitted with `set_engine(\"svrtrim\")`.")
@@ -51,15 +49,10 @@ engine_fit <- function(fit) {
   open_fit(fit$fit)
 }
 
-#' @param engine An `svrtrim_fit`.
-#' @noRd
 is_xy_engine <- function(engine) identical(names(engine$prototype)[1], "..y")
 
-#' Give a table's outcome the name that parsnip's `fit_xy()` gave it
-#' @param table Data frame or matrix.
-#' @param engine An `svrtrim_fit`.
-#' @param name String: the outcome's own name, or `NULL` if it had none.
-#' @noRd
+# Give a table's outcome the name that parsnip's `fit_xy()` gave it
+# `name`: the outcome's own name, or `NULL` if it had none.
 with_engine_outcome <- function(table, engine, name) {
   if (!is_xy_engine(engine) || "..y" %in% colnames(table)) return(table)
   name <- c(setdiff(name, "..y"), "y")[1]
@@ -117,12 +110,10 @@ cleaned.workflow <- function(fit, data, action = "drop", ...) {
 #' @export
 cleaned.recipe <- function(fit, data, action = "drop", ...) cleaned.workflow(fit, data, action, ...)
 
-#' Each place where a workflow or a recipe removes rows, in order
-#' @param object A fitted workflow or a prepared recipe.
-#' @return A list of lists: the `fit`; `prepare`, a function that turns a raw table into the one
-#'   that the fit reads, as `replay_steps()` does; the recipe's `ids` and its number of `rows`; and
-#'   the raw `template`, which may be the table that was fitted.
-#' @noRd
+# Each place where a workflow or a recipe removes rows, in order
+# Returns a list of lists: the `fit`; `prepare`, a function that turns a raw table into the one that
+# the fit reads, as `replay_steps()` does; the recipe's `ids` and its number of `rows`; and the raw
+# `template`, which may be the table that was fitted.
 trimming_stages <- function(object) {
   recipe <- object
   engine <- NULL
@@ -155,8 +146,6 @@ trimming_stages <- function(object) {
   lapply(unname(stages), c, shared)
 }
 
-#' @param object A fitted workflow or a prepared recipe.
-#' @noRd
 last_stage <- function(object) {
   stages <- trimming_stages(object)
   earlier <- sum(lengths(lapply(stages[-length(stages)], function(stage) stage$fit$removed)))
@@ -169,9 +158,7 @@ last_stage <- function(object) {
   stages[[length(stages)]]
 }
 
-#' A function that turns a raw table into the one that a workflow's engine reads
-#' @param workflow A fitted workflow.
-#' @noRd
+# A function that turns a raw table into the one that a workflow's engine reads
 engine_preparer <- function(workflow) {
   mold <- workflows::extract_mold(workflow)
   engine <- open_fit(workflows::extract_fit_engine(workflow))
@@ -188,9 +175,7 @@ engine_preparer <- function(workflow) {
   }
 }
 
-#' The raw training table, if a workflow holds it, and its row for each that a stage was given
-#' @param stage List from `trimming_stages()`.
-#' @noRd
+# The raw training table, if a workflow holds it, and its row for each that a stage was given
 training_rows <- function(stage) {
   if (isTRUE(nrow(stage$template) == stage$rows)) {
     table <- stage$prepare(stage$template, FALSE)

@@ -1,9 +1,6 @@
 # What every call to the C++ core shares.
 
-#' The flat list that the core reads
-#' @param settings List from `regression_settings()` or `classifier_settings()`.
-#' @param input List from `read_input()`.
-#' @noRd
+# The flat list that the core reads
 core_settings <- function(settings, input) {
   control <- settings$control
   kernel <- resolve_rank(settings$kernel, count_used(input$weights, input$x$rows))
@@ -26,24 +23,16 @@ core_settings <- function(settings, input) {
   )
 }
 
-#' What the core needs for a short job
-#' @param control An `svrtrim_control`.
-#' @noRd
+# What the core needs for a short job
 quiet_runtime <- function(control) {
   list(threads = control$threads, progress = NULL, memory_bytes = 2^30 * control$memory_gb)
 }
 
-#' One thread for a few passes over little data, where waking a second takes longer than the work
-#' @param cells Number: how many values each pass reads.
-#' @param control An `svrtrim_control`.
-#' @noRd
+# One thread for a few passes over little data, where waking a second takes longer than the work
+# `cells`: how many values each pass reads.
 threads_for <- function(cells, control) if (cells < 2e4) 1 else control$threads
 
-#' Run a long job in the core, with a progress bar and classed errors
-#' @param job Function of the core's settings.
-#' @param core List from `core_settings()`.
-#' @param control An `svrtrim_control`.
-#' @noRd
+# Run a long job in the core, with a progress bar and classed errors
 run_core <- function(job, core, control) {
   if (control$progress) {
     bar <- delayed_progress_bar()
@@ -53,9 +42,7 @@ run_core <- function(job, core, control) {
   as_core_error(job(core))
 }
 
-#' Give the core's exceptions the package's classes
-#' @param expr Expression that calls the core.
-#' @noRd
+# Give the core's exceptions the package's classes
 as_core_error <- function(expr) {
   tryCatch(
     expr,
@@ -80,13 +67,7 @@ as_core_error <- function(expr) {
   )
 }
 
-#' Each row's held-out residual under each setting, and the count of fits that did not converge
-#' @param input List from `read_input()`.
-#' @param core List from `core_settings()`.
-#' @param rule An `svrtrim_rule`, or `NULL`.
-#' @param grid List of settings.
-#' @param fold_of Integer vector.
-#' @noRd
+# Each row's held-out residual under each setting, and the count of fits that did not converge
 core_cross_validate <- function(input, core, rule, grid, fold_of) {
   table <- core_table(input, regression_target(input), core$weight_type)
   cpp_cross_validate(table, input$weights, core, rule, grid, fold_of)

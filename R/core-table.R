@@ -1,8 +1,4 @@
-#' The table as the core is told it: typed variables, the columns made from them, and the roles
-#' @param input List from `read_input()`, `input_of()` or `read_newdata()`.
-#' @param response Numeric vector or factor.
-#' @param weight_type String.
-#' @noRd
+# The table as the core is told it: typed variables, the columns made from them, and the roles
 core_table <- function(input, response, weight_type = "sampling") {
   input$x <- working_columns(input$x)
   variables <- typed_variables(input$frame, input$x)
@@ -16,29 +12,20 @@ core_table <- function(input, response, weight_type = "sampling") {
   )
 }
 
-#' A factor, or a double vector or matrix
-#' @param values A variable of a model frame.
-#' @noRd
+# A factor, or a double vector or matrix
 as_typed <- function(values) {
   if (is.factor(values) || is.double(values)) return(values)
   if (is.logical(values) && is.null(dim(values))) return(factor(values, c(FALSE, TRUE)))
   `storage.mode<-`(unclass(values), "double")
 }
 
-#' The predictors before factors were coded and terms multiplied
-#' @param frame Model frame.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# The predictors before factors were coded and terms multiplied
 typed_variables <- function(frame, x) {
   if (is_matrix_frame(frame) || has_plain_terms(frame)) return(x$blocks)
   lapply(predictor_variables(frame), as_typed)
 }
 
-#' For each column, the positions of the variables it came from. A matrix counts by its columns.
-#' @param frame Model frame.
-#' @param x List from `predictor_columns()`.
-#' @param variables List from `typed_variables()`.
-#' @noRd
+# For each column, the positions of the variables it came from. A matrix counts by its columns.
 column_sources <- function(frame, x, variables) {
   if (is_matrix_frame(frame) || has_plain_terms(frame)) return(as.list(seq_along(x$names)))
   membership <- attr(attr(frame, "terms"), "factors")
@@ -48,9 +35,7 @@ column_sources <- function(frame, x, variables) {
   lapply(seq_len(ncol(membership)), function(term) which(membership[owners, term] > 0))[terms]
 }
 
-#' The names of a fit's typed variables, one for each column of a matrix
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# The names of a fit's typed variables, one for each column of a matrix
 variable_names <- function(fit) {
   if (is_matrix_frame(fit$prototype) || has_plain_terms(fit$prototype)) return(fit$x_names)
   variables <- predictor_variables(fit$prototype)

@@ -19,33 +19,19 @@ row_functions <- list(
   some = function(...) Reduce(`|`, list(...), FALSE)
 )
 
-#' @param name String: the function.
-#' @param arguments List.
-#' @noRd
 call_with <- function(name, arguments) as.call(c(as.name(name), unname(arguments)))
 
-#' A constant plus a weighted sum
-#' @param terms List of calls or names.
-#' @param slopes Numeric vector.
-#' @param constant Number.
-#' @noRd
+# A constant plus a weighted sum
 linear_call <- function(terms, slopes = rep(1, length(terms)), constant = 0) {
   used <- slopes != 0
   call_with("linear", c(list(unname(constant), unname(slopes[used])), terms[used]))
 }
 
-#' @param call A call, name or constant.
-#' @param definitions Named list of the calls that its names stand for.
-#' @param rows Data frame with the names that need no definition.
-#' @noRd
 evaluate_call <- function(call, definitions, rows) {
   evaluate_calls(list(call), definitions, rows)[[1]]
 }
 
-#' The same for a list of calls, which then share their work
-#' @param calls List.
-#' @param definitions,rows As for `evaluate_call()`.
-#' @noRd
+# The same for a list of calls, which then share their work
 evaluate_calls <- function(calls, definitions, rows) {
   home <- list2env(c(row_functions, rows), parent = baseenv())
   for (name in setdiff(names(definitions), names(rows))) {
@@ -66,9 +52,6 @@ sql_templates <- c(
   min = "MIN(%s)", max = "MAX(%s)", count = "COUNT(*)"
 )
 
-#' @param call A call, name or constant. `verbatim("...")` holds SQL.
-#' @param engine Environment from `open_engine()`.
-#' @noRd
 as_sql <- function(call, engine) {
   if (is.name(call)) return(sql_names(as.character(call), engine))
   if (!is.call(call)) return(sql_literals(call, engine))
@@ -83,18 +66,12 @@ as_sql <- function(call, engine) {
   sql_operation(name, parts)
 }
 
-#' @param name String: a name in `sql_operators`.
-#' @param parts Character vector: the operands' SQL.
-#' @noRd
 sql_operation <- function(name, parts) {
   if (length(parts) == 0) return(as.character(name == "every"))
   if (length(parts) == 1 && name == "-") return(paste0("(- ", parts, ")"))
   paste0("(", paste(parts, collapse = paste0(" ", sql_operators[[name]], " ")), ")")
 }
 
-#' @param values Atomic vector.
-#' @param engine Environment from `open_engine()`.
-#' @noRd
 sql_literals <- function(values, engine) {
   if (is.character(values)) return(sql_strings(values, engine))
   if (is.double(values)) return(sql_doubles(values, engine))
@@ -154,11 +131,6 @@ sql_writers <- list(
   }
 )
 
-#' @param key A call or name.
-#' @param keys,values Vectors of one length.
-#' @param otherwise One more value.
-#' @param engine Environment from `open_engine()`.
-#' @noRd
 sql_choice <- function(key, keys, values, otherwise, engine) {
   otherwise <- sql_literals(otherwise, engine)
   if (length(keys) == 0) return(otherwise)

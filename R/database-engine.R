@@ -1,15 +1,11 @@
 # A connection, and the little that its engine does otherwise than standard SQL.
 
-#' Whether `data` is a dbplyr table
-#' @param data Any object.
-#' @noRd
+# Whether `data` is a dbplyr table
 is_lazy_table <- function(data) inherits(as_data_error(data), "tbl_lazy")
 
-#' Ask the engine how it spells a double, an infinity and a string
-#' @param table A `tbl_lazy`.
-#' @param progress Logical: whether to announce each pass.
-#' @return An environment, which also counts the `passes` and the `bytes` fetched.
-#' @noRd
+# Ask the engine how it spells a double, an infinity and a string
+# `progress`: whether to announce each pass.
+# Returns an environment, which also counts the `passes` and the `bytes` fetched.
 open_engine <- function(table, progress = FALSE) {
   if (!inherits(table, "tbl_sql")) abort("unsupported", "The lazy table has no connection.")
   con <- dbplyr::remote_con(table)
@@ -28,9 +24,7 @@ open_engine <- function(table, progress = FALSE) {
   engine
 }
 
-#' Give a driver's errors the package's class
-#' @param expr Expression that talks to the database.
-#' @noRd
+# Give a driver's errors the package's class
 as_database_error <- function(expr) {
   withCallingHandlers(expr, error = function(e) {
     if (inherits(e, "svrtrim_error")) return()
@@ -39,11 +33,7 @@ as_database_error <- function(expr) {
   })
 }
 
-#' @param engine Environment from `open_engine()`.
-#' @param sql String: a query.
-#' @param pass String: what the query does, if it reads the whole table.
-#' @return A data frame.
-#' @noRd
+# Returns a data frame.
 run_query <- function(engine, sql, pass = NULL) {
   force(sql)
   if (!is.null(pass)) {
@@ -64,10 +54,7 @@ run_query <- function(engine, sql, pass = NULL) {
   as.data.frame(rows)
 }
 
-#' Literals that are the same doubles in any engine
-#' @param values Double vector.
-#' @param engine Environment from `open_engine()`.
-#' @noRd
+# Literals that are the same doubles in any engine
 sql_doubles <- function(values, engine) {
   text <- sprintf("'%.17g'", values)
   infinite <- is.infinite(values)
@@ -78,9 +65,6 @@ sql_doubles <- function(values, engine) {
   if (engine$spark) ifelse(is.finite(values), sprintf("%.17gD", values), casts) else casts
 }
 
-#' @param values Character vector.
-#' @param engine Environment from `open_engine()`.
-#' @noRd
 sql_strings <- function(values, engine) {
   if (!engine$backslash) return(as.character(DBI::dbQuoteString(DBI::ANSI(), enc2utf8(values))))
   # sparklyr misreads an escaped quote, and Spark replaces a name after a dollar sign.
@@ -90,9 +74,6 @@ sql_strings <- function(values, engine) {
   replace(paste0("'", escaped, "'"), is.na(values), "NULL")
 }
 
-#' @param names Character vector: names of columns.
-#' @param engine Environment from `open_engine()`.
-#' @noRd
 sql_names <- function(names, engine) {
   mark <- if (engine$spark) "`" else "\""
   sprintf("%s%s%s", mark, gsub(mark, strrep(mark, 2), enc2utf8(names), fixed = TRUE), mark)

@@ -3,8 +3,6 @@
 # A fit keeps this many of the sample's rows, for plots.
 kept_sample_rows <- 1000
 
-#' @param fitter,call,arguments,caller,settings,rule As for `read_input()`.
-#' @noRd
 fit_database <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   if (settings$kernel$name != "linear") {
     abort("unsupported", "A database table takes only `kernel = \"linear\"`, not \"",
@@ -37,10 +35,8 @@ fit_database <- function(fitter, call, arguments, caller, settings, rule = NULL)
   fit
 }
 
-#' Learn the robust rule from the sample, take its cut-off from all rows, and fit the rest
-#' @param job As for `solve_in_database()`.
-#' @return The list from `solve_in_database()`, with the rule's `record`.
-#' @noRd
+# Learn the robust rule from the sample, take its cut-off from all rows, and fit the rest
+# Returns the list from `solve_in_database()`, with the rule's `record`.
 trim_robustly <- function(job) {
   survey <- job$survey
   even <- job$rows$even
@@ -59,9 +55,6 @@ trim_robustly <- function(job) {
   c(solve_in_database(job, record), list(record = record))
 }
 
-#' @param job As for `solve_in_database()`.
-#' @param detector List.
-#' @noRd
 new_record <- function(job, detector) {
   list(
     rule = job$rule[names(job$rule) != "spread"], detector = detector,
@@ -69,9 +62,7 @@ new_record <- function(job, detector) {
   )
 }
 
-#' Fit, flag by the spread of the slacks, and refit
-#' @param job As for `solve_in_database()`.
-#' @noRd
+# Fit, flag by the spread of the slacks, and refit
 trim_by_thesis <- function(job) {
   solved <- solve_in_database(job, NULL)
   record <- new_record(job, NULL)
@@ -98,10 +89,7 @@ trim_by_thesis <- function(job) {
   c(solved, list(record = record))
 }
 
-#' For each factor `v<j>` that has some, the codes of the levels that pass a test
-#' @param survey List from `survey_table()`.
-#' @param test Function of the factor's name and its levels' counts.
-#' @noRd
+# For each factor `v<j>` that has some, the codes of the levels that pass a test
 levels_where <- function(survey, test) {
   single <- Filter(function(cells) {
     length(cells$factors) == 1 && cells$factors %in% survey$layout$predictors
@@ -113,9 +101,7 @@ levels_where <- function(survey, test) {
   codes[lengths(codes) > 0]
 }
 
-#' The `levels` that removal would empty. The sample has all of a rare level, and much of any other.
-#' @param job,record As for `solve_in_database()`.
-#' @noRd
+# The `levels` that removal would empty. The sample has all of a rare level, and much of any other.
 spared_levels <- function(job, record) {
   view <- apply_rule(job$survey$view, job$survey$layout, record)
   flagged <- evaluate_call(quote(flagged & !vouched), view$definitions, job$rows)
@@ -125,10 +111,8 @@ spared_levels <- function(job, record) {
   }))
 }
 
-#' The fitted values, as `lines`, at which replicates agree with each other, and their `scores`
-#' @param view List from `apply_rule()`.
-#' @param rows Data frame: such rows of the sample.
-#' @noRd
+# The fitted values, as `lines`, at which replicates agree with each other, and their `scores`
+# `rows`: such rows of the sample.
 agreeing_cells <- function(view, rows) {
   if (nrow(rows) == 0) return(NULL)
   value <- function(name) evaluate_call(as.name(name), view$definitions, rows)
@@ -141,9 +125,6 @@ agreeing_cells <- function(view, rows) {
   )
 }
 
-#' @param job As for `solve_in_database()`.
-#' @param solved List from it, with any `record`.
-#' @noRd
 new_database_fit <- function(job, solved) {
   survey <- job$survey
   record <- solved$record
@@ -184,12 +165,7 @@ new_database_fit <- function(job, solved) {
   fit
 }
 
-#' A fit of some fetched rows, with the rule's findings on them
-#' @param fit An `svrtrim_svr` with those rows.
-#' @param view List with the definitions of `code_variables()`.
-#' @param layout,record As for `apply_rule()`.
-#' @param rows Data frame.
-#' @noRd
+# A fit of some fetched rows, with the rule's findings on them
 with_sample_verdict <- function(fit, view, layout, record, rows) {
   fit$nobs <- nrow(rows)
   if (!is.null(record)) {
@@ -205,8 +181,6 @@ with_sample_verdict <- function(fit, view, layout, record, rows) {
   fit
 }
 
-#' @param fit An `svrtrim_database`.
-#' @noRd
 warn_about_database_rows <- function(fit) {
   record <- fit$database$record
   if (is.null(record)) return(invisible())

@@ -1,13 +1,11 @@
 # What a fit to a database table keeps for its summary, since it keeps none of the rows.
 
-#' The sandwich covariance, with the table's sums estimated from the sample
-#'
-#' The sample holds every row of high leverage, so each sum is within a few per cent.
-#' @param fit An `svrtrim_svr` with the table's model and the sample's rows.
-#' @param stands_for Numeric vector: the number of the table's rows that each stands for.
-#' @param df Number: the table's residual degrees of freedom.
-#' @return As much of the list from `coefficient_covariance()` as needs no rows.
-#' @noRd
+# The sandwich covariance, with the table's sums estimated from the sample
+#
+# The sample holds every row of high leverage, so each sum is within a few per cent.
+# `stands_for`: the number of the table's rows that each stands for.
+# `df`: the table's residual degrees of freedom.
+# Returns as much of the list from `coefficient_covariance()` as needs no rows.
 sampled_covariance <- function(fit, stands_for, df) {
   design <- weighted_columns(fit)
   own_weights <- design$weights
@@ -39,10 +37,7 @@ sampled_covariance <- function(fit, stands_for, df) {
   )
 }
 
-#' That covariance, if it is the one asked for
-#' @param fit An `svrtrim_svr` with a `database`.
-#' @param request List from `error_request()`.
-#' @noRd
+# That covariance, if it is the one asked for
 stored_covariance <- function(fit, request) {
   if (request$method != "sandwich" || !is.null(request$cluster) && !isFALSE(request$cluster)) {
     abort("unsupported", "A fit to a database table has only its sandwich standard errors, so ",
@@ -51,13 +46,9 @@ stored_covariance <- function(fit, request) {
   fit$database$covariance
 }
 
-#' The residual scale, R-squared and the residuals' quartiles
-#' @param fit An `svrtrim_svr` with the table's `nobs` and `df.residual`.
-#' @param tally List: the sums of `tally_calls()`.
-#' @param job As for `solve_in_database()`.
-#' @param removed Logical vector: the sample's removed rows.
-#' @param sampled The `svrtrim_svr` with the sample's rows.
-#' @noRd
+# The residual scale, R-squared and the residuals' quartiles
+# `tally`: the sums of `tally_calls()`.
+# `removed`: the sample's removed rows.
 tallied_goodness <- function(fit, tally, job, removed, sampled) {
   gross <- tally$kept - tally$usual
   spare <- if (fit$df.residual > gross) fit$df.residual - gross else NaN

@@ -7,20 +7,14 @@ most_database_columns <- 200
 
 category_makers <- c("factor", "as.factor", "ordered", "as.ordered", "relevel", "C")
 
-#' @param prefix String.
-#' @param positions Integer vector.
-#' @return A list of names, such as `v1` and `v2`, that is named likewise.
-#' @noRd
+# Returns a list of names, such as `v1` and `v2`, that is named likewise.
 numbered <- function(prefix, positions) {
   names <- sprintf("%s%d", prefix, positions)
   with_names(lapply(names, as.name), names)
 }
 
-#' Read a fitter's arguments
-#' @param call,arguments,caller As for `read_input()`.
-#' @param head Data frame: the table's first rows.
-#' @param rule An `svrtrim_rule`, or `NULL`.
-#' @noRd
+# Read a fitter's arguments
+# `head`: the table's first rows.
 read_layout <- function(call, arguments, caller, head, rule) {
   formula <- as_data_error(stats::as.formula(arguments$formula, env = caller))
   if (length(formula) != 3) abort("argument", "`formula` needs a response, as in `y ~ x`.")
@@ -46,12 +40,6 @@ read_layout <- function(call, arguments, caller, head, rule) {
   )
 }
 
-#' @param terms A terms object with no unused variable.
-#' @param spread A one-sided formula, or `NULL`.
-#' @param columns Character vector: the table's names.
-#' @param homes List of environments.
-#' @param wanted Logical vector: the variables that will be read.
-#' @noRd
 new_layout <- function(terms, spread, columns, homes, wanted = TRUE) {
   own <- as.list(attr(terms, "variables"))[-1]
   more <- if (!is.null(spread)) as.list(attr(stats::terms(spread), "variables"))[-1]
@@ -68,11 +56,7 @@ new_layout <- function(terms, spread, columns, homes, wanted = TRUE) {
   )
 }
 
-#' The names of the columns that `id` asks for
-#' @param written The argument as the user wrote it.
-#' @param arguments Environment: the fitter's frame.
-#' @param columns Character vector: the table's names.
-#' @noRd
+# The names of the columns that `id` asks for
 id_columns <- function(written, arguments, columns) {
   if (is.name(written) && as.character(written) %in% columns) return(as.character(written))
   id <- as_data_error(arguments$id)
@@ -85,38 +69,25 @@ id_columns <- function(written, arguments, columns) {
   id
 }
 
-#' Whether a variable is a call such as `factor(x)`, which R applies to the distinct values of `x`
-#' @param expr A call, name or constant.
-#' @noRd
+# Whether a variable is a call such as `factor(x)`, which R applies to the distinct values of `x`
 makes_categories <- function(expr) {
   is.call(expr) && sub(".*::", "", deparse1(expr[[1]])) %in% category_makers
 }
 
-#' What the database computes of a variable
-#' @param expr A call, name or constant.
-#' @noRd
+# What the database computes of a variable
 category_key <- function(expr) if (makes_categories(expr)) category_key(expr[[2]]) else expr
 
-#' Apply the rest to some values of that
-#' @param expr A call, name or constant.
-#' @param values Vector.
-#' @noRd
+# Apply the rest to some values of that
 apply_makers <- function(expr, values) {
   if (!makes_categories(expr)) return(values)
   expr[[2]] <- apply_makers(expr[[2]], values)
   as_data_error(eval(expr, asNamespace("stats")))
 }
 
-#' The positions of the variables that have categories
-#' @param layout List with `categories`: for each variable `NULL`, or one value of each.
-#' @noRd
+# The positions of the variables that have categories
 categorical <- function(layout) which(lengths(layout$categories) > 0)
 
-#' The model frame of some fetched rows
-#' @param layout List from `with_categories()`.
-#' @param rows Data frame with a column `v<j>` for each variable, and any `weight`.
-#' @param positions Integer vector: the variables wanted.
-#' @noRd
+# The model frame of some fetched rows
 layout_frame <- function(layout, rows,
                          positions = setdiff(seq_along(layout$names), layout$spread)) {
   columns <- lapply(positions, function(j) {
@@ -126,10 +97,7 @@ layout_frame <- function(layout, rows,
   structure(list2DF(with_names(columns, layout$names[positions]), nrow(rows)), terms = layout$terms)
 }
 
-#' Some fetched rows as the in-memory fitters read them
-#' @param layout,rows As for `layout_frame()`.
-#' @param call The call to record.
-#' @noRd
+# Some fetched rows as the in-memory fitters read them
 layout_input <- function(layout, rows, call) {
   frame <- layout_frame(layout, rows)
   classes <- vapply(frame, stats::.MFclass, "")
@@ -145,18 +113,13 @@ layout_input <- function(layout, rows, call) {
   new_input(frame, seq_len(nrow(rows)), call, layout$contrasts, roles)
 }
 
-#' For each term, the positions of its variables
-#' @param layout List from `new_layout()`.
-#' @noRd
+# For each term, the positions of its variables
 term_members <- function(layout) {
   membership <- attr(layout$terms, "factors")
   lapply(seq_along(labels(layout$terms)), function(term) unname(which(membership[, term] > 0)))
 }
 
-#' The cell that some factors' codes give, with the first changing fastest
-#' @param layout List with `categories`.
-#' @param factors Integer vector of positions.
-#' @noRd
+# The cell that some factors' codes give, with the first changing fastest
 cell_call <- function(layout, factors) {
   first <- as.name(paste0("v", factors[1]))
   if (length(factors) == 1) return(first)
@@ -164,9 +127,7 @@ cell_call <- function(layout, factors) {
   bquote(.(first) + .(size) * (.(cell_call(layout, factors[-1])) - 1L))
 }
 
-#' The positions of the terms behind the core's Table::size_columns()
-#' @param layout List with `categories`.
-#' @noRd
+# The positions of the terms behind the core's Table::size_columns()
 size_terms <- function(layout) {
   members <- term_members(layout)
   own <- vapply(members, function(term) !any(term %in% categorical(layout)), NA)
@@ -174,12 +135,10 @@ size_terms <- function(layout) {
   which(own | vapply(members, function(term) !all(term %in% shown), NA))
 }
 
-#' The model's columns, `x<j>`, as calls, with their terms as the attribute "assign"
-#'
-#' Each is a product of numbers and of a value for each cell of its factors. model.matrix() gives
-#' those values, so that any contrasts hold.
-#' @param layout List with `categories`.
-#' @noRd
+# The model's columns, `x<j>`, as calls, with their terms as the attribute "assign"
+#
+# Each is a product of numbers and of a value for each cell of its factors. model.matrix() gives
+# those values, so that any contrasts hold.
 column_calls <- function(layout) {
   members <- term_members(layout)
   if (length(members) == 0) return(list())
@@ -206,8 +165,6 @@ column_calls <- function(layout) {
   structure(calls, names = names(numbered("x", seq_along(calls))), assign = assign[assign > 0])
 }
 
-#' @param count Number.
-#' @noRd
 check_database_columns <- function(count) {
   if (count <= most_database_columns) return(invisible())
   abort(
@@ -216,11 +173,8 @@ check_database_columns <- function(count) {
   )
 }
 
-#' The layout of any linear fit, for a table that it was not fitted to
-#' @param fit A linear `svrtrim_svr`.
-#' @param columns Character vector: the table's names.
-#' @param judged Logical: whether the response and what the rule reads are wanted too.
-#' @noRd
+# The layout of any linear fit, for a table that it was not fitted to
+# `judged`: whether the response and what the rule reads are wanted too.
 fit_layout <- function(fit, columns, judged) {
   terms <- used_terms(fit$terms)
   spread <- if (judged) fit$rule[["spread"]]

@@ -56,13 +56,9 @@
 #' @name svrtrim_database
 NULL
 
-#' A fit to a database table, for the shared code that reads only its model
-#' @param fit An `svrtrim_database`.
-#' @noRd
+# A fit to a database table, for the shared code that reads only its model
 model_only <- function(fit) open_fit(`class<-`(fit, setdiff(class(fit), "svrtrim_database")))
 
-#' @param what String.
-#' @noRd
 abort_without_rows <- function(what = "This") {
   abort(
     "unsupported", what, " cannot be had for rows in a database. outliers(), predict() and ",
@@ -70,10 +66,7 @@ abort_without_rows <- function(what = "This") {
   )
 }
 
-#' The in-memory fit of the rows that a fit keeps for plots, and of any others
-#' @param fit An `svrtrim_database`.
-#' @param worst Data frame of more such rows, with their ids as the attribute "ids", or `NULL`.
-#' @noRd
+# The in-memory fit of the rows that a fit keeps for plots, and of any others
 plotted_fit <- function(fit, worst = NULL) {
   fit <- model_only(fit)
   layout <- fit$database$layout
@@ -96,10 +89,7 @@ plotted_fit <- function(fit, worst = NULL) {
   with_sample_verdict(with_own_residuals(fit, input), view, layout, record, rows)
 }
 
-#' The rows with the largest scores, or for a fit with no rule the largest residuals
-#' @param fit An `svrtrim_database`.
-#' @param table A `tbl_lazy`, or `NULL`.
-#' @noRd
+# The rows with the largest scores, or for a fit with no rule the largest residuals
 worst_rows <- function(fit, table) {
   if (is.null(table)) return(NULL)
   view <- c(judged_view(model_only(fit), table, TRUE, "removal"), filter = quote(usable))

@@ -4,13 +4,8 @@
 tail_knots <- c(seq(-8, -2.25, 0.25), seq(-2, 6, 0.125), 12, 30)
 doubt_step <- 0.04
 
-#' A sum of effects from the detector
-#' @param detector List.
-#' @param name String: "spread" or "bend".
-#' @param covariates List of names or calls, with `NULL` for one that is absent.
-#' @param layout List with `categories`.
-#' @return A list: calls for its `mean` and `variance`, its `least` mean and its `most` variance.
-#' @noRd
+# A sum of effects from the detector
+# Returns a list: calls for its `mean` and `variance`, its `least` mean and its `most` variance.
 additive_calls <- function(detector, name, covariates, layout) {
   lines <- matrix(detector[[paste0(name, "_terms")]], ncol = 4)
   effects <- split.data.frame(lines, lines[, 1])
@@ -32,12 +27,9 @@ additive_calls <- function(detector, name, covariates, layout) {
   )
 }
 
-#' log(-log(p / 2)) on a grid of scores and doubts, for each side
-#' @param detector List.
-#' @param most_doubt Number.
-#' @param normal Logical: whether to take the tails to be normal.
-#' @return A list of the `roots` of the doubts, and of `codes`: two matrices with a column for each.
-#' @noRd
+# log(-log(p / 2)) on a grid of scores and doubts, for each side
+# `normal`: whether to take the tails to be normal.
+# Returns a list of the `roots` of the doubts, and of `codes`: two matrices with a column for each.
 tail_table <- function(detector, most_doubt, normal = FALSE) {
   roots <- doubt_step * 0:min(ceiling(sqrt(most_doubt) / doubt_step), 19)
   grid <- expand.grid(size = exp(tail_knots), root = roots)
@@ -47,9 +39,7 @@ tail_table <- function(detector, most_doubt, normal = FALSE) {
   }))
 }
 
-#' The knots without which a broken line would move by over 0.002. Others only lengthen the query.
-#' @param knots,values Numeric vectors.
-#' @noRd
+# The knots without which a broken line would move by over 0.002. Others only lengthen the query.
 needed_knots <- function(knots, values) {
   needed <- c(1, length(knots))
   repeat {
@@ -59,20 +49,14 @@ needed_knots <- function(knots, values) {
   }
 }
 
-#' The size of score that has a p-value, for each side and doubt
-#' @param tails List from `tail_table()`.
-#' @param p Number.
-#' @noRd
+# The size of score that has a p-value, for each side and doubt
 score_cutoffs <- function(tails, p) {
   lapply(tails$codes, apply, 2, function(codes) {
     exp(stats::approx(cummax(codes), tail_knots, log(-log(p / 2)), rule = 2, ties = min)$y)
   })
 }
 
-#' Whether a score's p-value is at most `p`
-#' @param score A name.
-#' @param tails,p As for `score_cutoffs()`.
-#' @noRd
+# Whether a score's p-value is at most `p`
 beyond_call <- function(score, tails, p) {
   edges <- lapply(score_cutoffs(tails, p), function(sizes) {
     if (length(sizes) == 1) sizes else call("piecewise", quote(root_doubt), tails$roots, sizes)

@@ -1,10 +1,8 @@
 # The passes that the core's screening asks for, as queries. The core works on a standardised
 # response and columns, and always with an intercept's column, which is zero if the model has none.
 
-#' The loss, as the core poses it
-#' @param fit An `svrtrim_svr`.
-#' @param unit Number: the response's spread.
-#' @noRd
+# The loss, as the core poses it
+# `unit`: the response's spread.
 posed_loss <- function(fit, unit) {
   list(
     epsilon = if (fit$loss == "epsilon") fit$epsilon / unit else 0,
@@ -13,38 +11,28 @@ posed_loss <- function(fit, unit) {
   )
 }
 
-#' Which piece of the loss a residual is on: -1, 1, or 0 between the edges
-#' @param residual A name.
-#' @param loss List from `posed_loss()`.
-#' @noRd
+# Which piece of the loss a residual is on: -1, 1, or 0 between the edges
 piece_call <- function(residual, loss) {
   edge <- loss$epsilon + loss$softness
   if (!loss$bounded) return(0)
   bquote(one_if(.(residual) > .(edge)) - one_if(.(residual) < .(-edge)))
 }
 
-#' The value of that piece, at any residual
-#' @param residual,piece Names.
-#' @param loss List from `posed_loss()`.
-#' @noRd
+# The value of that piece, at any residual
 loss_call <- function(residual, piece, loss) {
   if (loss$softness == 0) return(bquote(.(piece) * (.(residual) - .(piece) * .(loss$epsilon))))
   bquote(case(.(piece) == 0, .(residual) * .(residual) * .(0.5 / loss$softness),
               .(piece) * .(residual) - .(loss$softness / 2)))
 }
 
-#' Its slope
-#' @param residual,piece,loss As for `loss_call()`.
-#' @noRd
+# Its slope
 slope_call <- function(residual, piece, loss) {
   if (loss$softness == 0) return(piece)
   bquote(case(.(piece) == 0, .(residual) * .(1 / loss$softness), .(piece)))
 }
 
-#' Whether a row with the residual `before` is in the band
-#' @param view,posed As for `screening_passes()`.
-#' @param filter List: the core's `BandFilter`.
-#' @noRd
+# Whether a row with the residual `before` is in the band
+# `filter`: the core's `BandFilter`.
 band_call <- function(view, posed, filter) {
   if (!posed$loss$bounded) return(FALSE)
   if (is.infinite(filter$width)) return(TRUE)
@@ -57,13 +45,7 @@ band_call <- function(view, posed, filter) {
   if (is.finite(filter$pinned)) bquote(.(inside) | sensitivity > .(filter$pinned)) else inside
 }
 
-#' @param view List from `apply_rule()`, with each row's `cost` and `sensitivity` defined.
-#' @param posed List: the columns' `scaling`, the response's `centre` and `unit`, the `loss`,
-#'   whether there is an `intercept`, the `factor` that turns the view's costs into the core's, and
-#'   the `most_sensitivity` that widens the band.
-#' @param tally List from `tally_calls()`: more sums for the last pass.
-#' @return A list of functions, one for each of the core's `RemoteTable`, and `tallied()`.
-#' @noRd
+# Returns a list of functions, one for each of the core's `RemoteTable`, and `tallied()`.
 screening_passes <- function(view, posed, tally) {
   loss <- posed$loss
   scaling <- posed$scaling
@@ -152,9 +134,7 @@ screening_passes <- function(view, posed, tally) {
   )
 }
 
-#' Which pairs of columns, after the intercept's, may both be non-zero in a row
-#' @param view List from `code_variables()`.
-#' @noRd
+# Which pairs of columns, after the intercept's, may both be non-zero in a row
 may_overlap <- function(view) {
   lookups <- lapply(c(1, view$definitions[names(view$columns)]), function(column) {
     if (is.call(column) && identical(column[[1]], quote(lookup))) column
@@ -166,10 +146,7 @@ may_overlap <- function(view) {
   matrix(overlap, length(lookups))
 }
 
-#' The band's distinct rows, each with the `total` of its copies' costs
-#' @param view List with `inside` defined.
-#' @param posed As for `screening_passes()`, with the `memory` that a band may take, in bytes.
-#' @noRd
+# The band's distinct rows, each with the `total` of its copies' costs
 fetch_band <- function(view, posed) {
   by <- names(numbered("v", sort(c(view$numbers, view$factors))))
   # R, the core and its solver each hold the columns, some of them twice.
@@ -187,11 +164,7 @@ fetch_band <- function(view, posed) {
   rows[do.call(order, unname(rows[by])), , drop = FALSE]
 }
 
-#' Fetched rows as the core takes them
-#' @param view,posed As for `screening_passes()`.
-#' @param rows Data frame of variables.
-#' @param cost Numeric vector.
-#' @noRd
+# Fetched rows as the core takes them
 posed_rows <- function(view, posed, rows, cost) {
   value <- function(call) as.double(evaluate_call(call, view$definitions, rows))
   columns <- Map(function(x, centre, spread) (value(x) - centre) / spread, view$columns,

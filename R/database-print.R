@@ -7,9 +7,6 @@ print.svrtrim_database <- function(x, digits = max(3, getOption("digits") - 3), 
   invisible(x)
 }
 
-#' @param fit List from `model_only()`.
-#' @param digits Integer.
-#' @noRd
 describe_database_fit <- function(fit, digits) {
   counts <- fit$database$counts
   removed <- fit$database$removed
@@ -86,8 +83,6 @@ print.summary.svrtrim_database <- function(x, digits = max(3, getOption("digits"
   invisible(x)
 }
 
-#' @param fit An `svrtrim_svr` with a `database`.
-#' @noRd
 describe_database_excess <- function(fit) {
   describe_excess(list(removed = seq_len(fit$database$removed), nobs = fit$nobs))
 }

@@ -4,21 +4,15 @@
 # PostgreSQL and SQLite allow a query fewer than twice as many columns.
 most_sums <- 1000
 
-#' A view with more definitions, or other ones
-#' @param view List from `open_view()`.
-#' @param ... Named calls, and named lists of them.
-#' @noRd
+# A view with more definitions, or other ones
 define <- function(view, ...) {
   more <- c(list(), ...)
   view$definitions[names(more)] <- more
   view
 }
 
-#' Every name that these calls rest on, each after those that it rests on itself
-#' @param calls List.
-#' @param definitions Named list of calls.
-#' @return A named integer vector: the number of definitions between each name and the table.
-#' @noRd
+# Every name that these calls rest on, each after those that it rests on itself
+# Returns a named integer vector: the number of definitions between each name and the table.
 call_depths <- function(calls, definitions) {
   depths <- integer()
   visit <- function(name) {
@@ -32,13 +26,6 @@ call_depths <- function(calls, definitions) {
   depths
 }
 
-#' @param view List from `open_view()`.
-#' @param select Named list of calls.
-#' @param where,having Calls, or `NULL`. Rows that fail the view's own `filter` are left out too.
-#' @param by Character vector: the names to group by, which are selected too.
-#' @param limit Number or `NULL`.
-#' @param descending String or `NULL`: the name to sort by.
-#' @noRd
 query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limit = NULL,
                       descending = NULL) {
   engine <- view$engine
@@ -80,9 +67,6 @@ query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limi
   )
 }
 
-#' @param by,having,descending,limit As for `query_sql()`.
-#' @param engine List: a view's engine.
-#' @noRd
 closing_clauses <- function(by, having, descending, limit, engine) {
   paste0(
     if (length(by) > 0) paste(" GROUP BY", toString(sql_names(by, engine))),
@@ -92,14 +76,8 @@ closing_clauses <- function(by, having, descending, limit, engine) {
   )
 }
 
-#' One pass over the table
-#' @param view List from `open_view()`.
-#' @param pass String: what it is for.
-#' @param select Named list of calls.
-#' @param by Character vector or `NULL`.
-#' @param ... Passed to `query_sql()`.
-#' @return A data frame, with every column even if it has no row.
-#' @noRd
+# One pass over the table
+# Returns a data frame, with every column even if it has no row.
 fetch_rows <- function(view, pass, select, by = NULL, ...) {
   rows <- run_query(view$engine, query_sql(view, select, by = by, ...), pass)
   names <- c(by, names(select))
@@ -110,10 +88,8 @@ fetch_rows <- function(view, pass, select, by = NULL, ...) {
 # The count of a group's rows, which would otherwise come as a 64-bit integer.
 row_count <- quote(as.double(count()))
 
-#' The same for aggregates, which also checks that the rows are those of every earlier pass
-#' @param view,pass,select,by As for `fetch_rows()`.
-#' @param proves Logical: whether the result rests on this pass. If not, rows are only counted.
-#' @noRd
+# The same for aggregates, which also checks that the rows are those of every earlier pass
+# `proves`: whether the result rests on this pass. If not, rows are only counted.
 fetch_sums <- function(view, pass, select, by = NULL, proves = TRUE) {
   guards <- c(list(rows = row_count), if (proves) view$checksums)
   parts <- split(seq_along(select), (seq_along(select) - 1) %/% most_sums)
@@ -125,9 +101,6 @@ fetch_sums <- function(view, pass, select, by = NULL, proves = TRUE) {
   do.call(cbind, unname(found))
 }
 
-#' @param engine Environment from `open_engine()`, which remembers the checksums.
-#' @param checksums Named numeric vector.
-#' @noRd
 check_same_rows <- function(engine, checksums) {
   known <- c(engine$checksums, checksums)[names(checksums)]
   # The engine adds in any order.

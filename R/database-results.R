@@ -3,35 +3,24 @@
 # A fit holds no connection. This session remembers each fit's table, until its connection closes.
 fitted_tables <- new.env(parent = emptyenv())
 
-#' @param fit An `svrtrim_database`.
-#' @noRd
 table_key <- function(fit) {
   paste(sprintf("%a", c(fit$objective, fit$nobs, fit$norm, fit$fetched_bytes)), collapse = " ")
 }
 
-#' @param table Any object.
-#' @noRd
 is_connected <- function(table) {
   # Not every driver can say.
   inherits(table, "tbl_sql") &&
     !isFALSE(try(DBI::dbIsValid(dbplyr::remote_con(table)), silent = TRUE))
 }
 
-#' @param fit An `svrtrim_database`.
-#' @param table A `tbl_lazy`.
-#' @noRd
 remember_table <- function(fit, table) {
   connected <- vapply(as.list(fitted_tables), is_connected, NA)
   rm(list = names(which(!connected)), envir = fitted_tables)
   fitted_tables[[table_key(fit)]] <- table
 }
 
-#' The table that a fit was made from: the one given, the one remembered, or the one its call names
-#' @param fit An `svrtrim_database`.
-#' @param data Any object, or `NULL`.
-#' @param caller Environment.
-#' @param needed Logical: whether to fail if there is none.
-#' @noRd
+# The table that a fit was made from: the one given, the one remembered, or the one its call names
+# `needed`: whether to fail if there is none.
 table_of <- function(fit, data, caller, needed = TRUE) {
   if (!is.null(data)) {
     if (!is_lazy_table(data)) abort_argument("data", "the database table that was fitted", data)
@@ -43,9 +32,7 @@ table_of <- function(fit, data, caller, needed = TRUE) {
   if (needed) abort("database", "The table that was fitted is not connected. Pass it as `data`.")
 }
 
-#' A fit that can be written in SQL
-#' @param fit Any object.
-#' @noRd
+# A fit that can be written in SQL
 open_for_database <- function(fit) {
   fit <- open_linear(fit, "A database table", "Use dplyr::collect().")
   if (is_matrix_frame(fit$prototype) || !is.null(attr(fit$terms, "absorbed"))) {
@@ -55,14 +42,10 @@ open_for_database <- function(fit) {
   fit
 }
 
-#' A view of a table's rows for a fit: its own, or new ones
-#' @param fit A linear `svrtrim_svr`.
-#' @param table A `tbl_lazy`.
-#' @param own Logical: whether the fit's `subset`, `weights` and `keep` apply.
-#' @param judged Logical: whether the response is read.
-#' @param weights A one-sided formula, a number or `NULL`: the weights of new rows.
-#' @return The view, with its `layout`, and each of the table's columns read as `c<j>`.
-#' @noRd
+# A view of a table's rows for a fit: its own, or new ones
+# `own`: whether the fit's `subset`, `weights` and `keep` apply.
+# `judged`: whether the response is read.
+# Returns the view, with its `layout`, and each of the table's columns read as `c<j>`.
 results_view <- function(fit, table, own, judged = TRUE, weights = NULL) {
   fit <- open_for_database(fit)
   view <- open_view(table, fit$settings$control$progress)
@@ -85,10 +68,7 @@ results_view <- function(fit, table, own, judged = TRUE, weights = NULL) {
   define(view, fitted = bquote(case(usable, .(fitted_call(view, fit$coefficients)) + shift, NA)))
 }
 
-#' The expression for the weights of new rows, if the rule reads them
-#' @param fit,weights As for `results_view()`.
-#' @param columns Character vector: the table's names.
-#' @noRd
+# The expression for the weights of new rows, if the rule reads them
 new_table_weights <- function(fit, weights, columns) {
   if (!follows_weights(fit, fit$detector)) return(NULL)
   if (inherits(weights, "formula") && length(weights) == 2) {
@@ -103,11 +83,7 @@ new_table_weights <- function(fit, weights, columns) {
   )
 }
 
-#' The same, with every row judged
-#' @param fit,table,own,weights As for `results_view()`.
-#' @param level Number or `NULL`.
-#' @param reach String, as for `apply_rule()`.
-#' @noRd
+# The same, with every row judged
 judged_view <- function(fit, table, own, reach, level = NULL, weights = NULL) {
   if (!own) fit <- with_detector(open_for_database(fit))
   view <- results_view(fit, table, own, TRUE, weights)
@@ -128,12 +104,6 @@ judged_view <- function(fit, table, own, reach, level = NULL, weights = NULL) {
   apply_rule(view, view$layout, record, reach)
 }
 
-#' @param view List from `results_view()`.
-#' @param table The `tbl_lazy` that it shows.
-#' @param results Named list of calls.
-#' @param where A call, or `NULL`.
-#' @param keys Character vector: the table's columns that come first.
-#' @noRd
 lazy_results <- function(view, table, results, where = NULL, keys = view$layout$id) {
   if (length(keys) == 0) keys <- names(view$head)
   shown <- numbered("c", match(keys, names(view$head)))
@@ -142,10 +112,7 @@ lazy_results <- function(view, table, results, where = NULL, keys = view$layout$
   as_database_error(dplyr::tbl(view$engine$con, sql))
 }
 
-#' The lazy table of `outliers()`
-#' @param fit,table,own,level,weights As for `judged_view()`.
-#' @param all,suspects As for [outliers()].
-#' @noRd
+# The lazy table of `outliers()`
 lazy_outliers <- function(fit, table, own, all, suspects, level = NULL, weights = NULL) {
   only_removed <- !check_flag(all, "all") & !check_flag(suspects, "suspects")
   view <- judged_view(fit, table, own, if (only_removed) "removal" else "all", level, weights)
@@ -171,10 +138,7 @@ lazy_outliers <- function(fit, table, own, all, suspects, level = NULL, weights 
   lazy_results(view, table, results, if (only_removed) quote(removed) else if (!all) listed)
 }
 
-#' The lazy table of `cleaned()`
-#' @param fit,table,own As for `judged_view()`.
-#' @param action String.
-#' @noRd
+# The lazy table of `cleaned()`
 lazy_cleaned <- function(fit, table, own, action) {
   if (action != "drop") {
     abort("unsupported", "A database table takes only `action = \"drop\"`, not \"", action, "\".")
@@ -183,10 +147,8 @@ lazy_cleaned <- function(fit, table, own, action) {
   lazy_results(view, table, list(), quote(!(usable & removed)), keys = NULL)
 }
 
-#' The lazy table of `predict()`
-#' @param fit,table,own As for `results_view()`.
-#' @param plain Logical: whether nothing but the fitted values was asked for.
-#' @noRd
+# The lazy table of `predict()`
+# `plain`: whether nothing but the fitted values was asked for.
 lazy_predictions <- function(fit, table, own, plain) {
   if (!plain) abort_without_rows("`se.fit`, `interval` and `type = \"terms\"`")
   view <- results_view(fit, table, own, judged = own)

@@ -5,12 +5,9 @@ uninformative_variance <- 100
 wild_value <- 30
 nearest_error <- 2.5
 
-#' The detector's standardised fit
-#' @param view,layout As for `apply_rule()`.
-#' @param detector List.
-#' @return A list: calls for its `line` and that line's `variance`, its dense `columns` and their
-#'   `terms`.
-#' @noRd
+# The detector's standardised fit
+# Returns a list: calls for its `line` and that line's `variance`, its dense `columns` and their
+# `terms`.
 detector_plane <- function(view, layout, detector) {
   coded <- attr(layout$terms, "coded")
   dense <- !labels(layout$terms)[view$assign] %in% coded
@@ -40,22 +37,16 @@ detector_plane <- function(view, layout, detector) {
   )
 }
 
-#' Whether a row's residual could reach any of some cut-offs, under the least spread of the noise
-#' @param detector List.
-#' @param noise List from `additive_calls()`.
-#' @param precise Logical: whether the weights are precisions.
-#' @param cutoffs List of scores.
-#' @noRd
+# Whether a row's residual could reach any of some cut-offs, under the least spread of the noise
+# `precise`: whether the weights are precisions.
 far_call <- function(detector, noise, precise, cutoffs) {
   scale <- max(exp(noise$least), if (!precise) detector$least_scale)
   miss <- if (precise) quote(abs(miss) * sqrt(weight)) else quote(abs(miss))
   bquote(.(miss) >= .(0.999 * scale * min(unlist(cutoffs))))
 }
 
-#' Define the robust rule's `score`, and `judged`: the nearer to zero of that and the one off a bend
-#' @param view,layout,record As for `apply_rule()`.
-#' @param reach String: as there, or "candidates" for the rows that any cut-off might flag.
-#' @noRd
+# Define the robust rule's `score`, and `judged`: the nearer to zero of that and the one off a bend
+# `reach`: as there, or "candidates" for the rows that any cut-off might flag.
 robust_scores <- function(view, layout, record, reach) {
   detector <- record$detector
   plane <- detector_plane(view, layout, detector)
@@ -110,9 +101,6 @@ robust_scores <- function(view, layout, record, reach) {
   )
 }
 
-#' @param view List from `robust_scores()`.
-#' @param record As for `apply_rule()`.
-#' @noRd
 robust_findings <- function(view, record) {
   tails <- view$tails
   codes <- lapply(seq_along(tails$roots), function(k) {

@@ -7,14 +7,11 @@
 # The false-discovery cut-off comes from counts of scores, in this many steps to a factor of e.
 score_steps <- 2000
 
-#' A finding's code in the database, where 0 is none
-#' @param name String: a name in `finding_table`.
-#' @noRd
+# A finding's code in the database, where 0 is none
+# `name`: a name in `finding_table`.
 finding_code <- function(name) match(name, finding_table$name)
 
-#' The first finding whose condition holds
-#' @param ... Calls, named by finding.
-#' @noRd
+# The first finding whose condition holds
 first_finding <- function(...) {
   conditions <- Filter(function(condition) !isFALSE(condition), list(...))
   Reduce(function(k, otherwise) {
@@ -22,13 +19,9 @@ first_finding <- function(...) {
   }, seq_along(conditions), 0L, right = TRUE)
 }
 
-#' Define whether each row is `removed`, and the rest
-#' @param view List from `code_variables()`.
-#' @param layout List with `categories`.
-#' @param record List: a rule's record, or `NULL` for none.
-#' @param reach String: "removal" computes the score only of rows that might be removed, and "all"
-#'   of every row.
-#' @noRd
+# Define whether each row is `removed`, and the rest
+# `record`: a rule's record, or `NULL` for none.
+# `reach`: "removal" computes the score only of rows that might be removed, and "all" of every row.
 apply_rule <- function(view, layout, record, reach = "removal") {
   if (length(record$detector) == 0) {
     finding <- if (is.null(record)) 0L else finding_code("too_few_rows")
@@ -62,8 +55,6 @@ apply_rule <- function(view, layout, record, reach = "removal") {
   )
 }
 
-#' @param view,record As for `apply_rule()`.
-#' @noRd
 thesis_findings <- function(view, record) {
   rule <- record$rule
   root <- if (record$precise) quote(sqrt(weight)) else 1
@@ -91,19 +82,15 @@ thesis_findings <- function(view, record) {
   define(view, score = score, flagged = flagged, p_value = NA_real_, unflagged = 0L)
 }
 
-#' A value moved towards zero, but not past it
-#' @param value A name or a call.
-#' @param by Number.
-#' @noRd
+# A value moved towards zero, but not past it
 shrunk_call <- function(value, by) {
   if (by == 0) return(value)
   bquote(case(.(value) > .(by), .(value) - .(by), case(.(value) < .(-by), .(value) + .(by), 0)))
 }
 
-#' Benjamini and Hochberg's cut-offs, from one pass that counts the rows at each score
-#' @param view,layout,record As for `apply_rule()`. The view's filter says which rows are tested.
-#' @return The largest p-value that is flagged, under the learnt tails and under normal ones.
-#' @noRd
+# Benjamini and Hochberg's cut-offs, from one pass that counts the rows at each score
+# `view`, `layout`, `record`: The view's filter says which rows are tested.
+# Returns the largest p-value that is flagged, under the learnt tails and under normal ones.
 discovery_cutoffs <- function(view, layout, record) {
   view <- define(
     robust_scores(view, layout, record, "candidates"),

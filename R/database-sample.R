@@ -4,16 +4,13 @@
 # The sample holds about this many rows of each level, or all that it has.
 rows_per_level <- 100
 
-#' A table with no more rows than this is its own sample
-#' @noRd
+# A table with no more rows than this is its own sample
 most_whole_rows <- function() {
   check_number(getOption("svrtrim.fetch_rows", 1e5), "svrtrim.fetch_rows", "count")
 }
 
-#' A stand-in for a row's leverage that is cheap in SQL, with a mean of about 1
-#' @param survey List from `survey_table()`.
-#' @param scaling List: a centre and a spread for each of the view's `numbers`.
-#' @noRd
+# A stand-in for a row's leverage that is cheap in SQL, with a mean of about 1
+# `scaling`: a centre and a spread for each of the view's `numbers`.
 leverage_call <- function(survey, scaling) {
   numbers <- survey$view$numbers
   used <- numbers %in% survey$layout$predictors & is.finite(scaling$spread)
@@ -30,11 +27,9 @@ leverage_call <- function(survey, scaling) {
   linear_call(c(squares, rarities), slopes / total, 1 / total)
 }
 
-#' @param survey List from `survey_table()`.
-#' @return A data frame with the variables, `weight` and `vouched`; the number of rows that each
-#'   `stands_for`, and of `distinct` ones; and whether it is `even`: drawn with no regard to its
-#'   leverage or weight, which a crowd of errors could have raised.
-#' @noRd
+# Returns a data frame with the variables, `weight` and `vouched`; the number of rows that each
+# `stands_for`, and of `distinct` ones; and whether it is `even`: drawn with no regard to its
+# leverage or weight, which a crowd of errors could have raised.
 draw_sample <- function(survey) {
   view <- survey$view
   count <- survey$counts[["used"]]
@@ -71,11 +66,9 @@ draw_sample <- function(survey) {
   list2DF(c(lapply(rows[wanted], rep, each), list(even = even)))
 }
 
-#' Define each row's `draw` between 0 and 1, and its chances of being in the sample
-#' @param survey List from `survey_table()`.
-#' @param rate Number: an ordinary row's chance.
-#' @param thorough Logical: whether to hash logarithms too, which no wild value can flatten.
-#' @noRd
+# Define each row's `draw` between 0 and 1, and its chances of being in the sample
+# `rate`: an ordinary row's chance.
+# `thorough`: whether to hash logarithms too, which no wild value can flatten.
 with_chances <- function(survey, rate, thorough = FALSE) {
   view <- survey$view
   # Sums differ in their last digits from run to run, and the hash must not.
@@ -108,6 +101,4 @@ with_chances <- function(survey, rate, thorough = FALSE) {
   )
 }
 
-#' @param a,b Calls, names or numbers.
-#' @noRd
 larger_call <- function(a, b) bquote(case(.(a) > .(b), .(a), .(b)))

@@ -3,11 +3,8 @@
 # As in the core's scaling: values this many upper quartiles from the median are left out of it.
 scaling_fence <- 6.1803
 
-#' @param job List: the `survey`, the sample's `rows` and `input`, and the `settings`.
-#' @param record List: a rule's record, or `NULL`.
-#' @return A list: the `fit`, which has the table's model and the sample's rows; the sums of
-#'   `tally_calls()` as `tally`; and which of the sample's rows are `removed`.
-#' @noRd
+# Returns a list: the `fit`, which has the table's model and the sample's rows; the sums of
+# `tally_calls()` as `tally`; and which of the sample's rows are `removed`.
 solve_in_database <- function(job, record) {
   view <- define(
     apply_rule(job$survey$view, job$survey$layout, record), share = quote(weight * one_if(!removed))
@@ -35,29 +32,17 @@ solve_in_database <- function(job, record) {
   c(screen_in_database(view, job, fit, weights, tally), list(removed = removed))
 }
 
-#' @param job As for `solve_in_database()`.
-#' @param weights Numeric vector or `NULL`.
-#' @param rule An `svrtrim_rule`, or `NULL`.
-#' @noRd
 sample_fit <- function(job, weights, rule = NULL) {
   refit_with_weights(job$input, weights, job$settings, rule)
 }
 
-#' The call for what multiplies a row's loss, besides the cost
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# The call for what multiplies a row's loss, besides the cost
 cost_call <- function(fit) {
   rooted <- fit$settings$weight_type == "precision" && fit$loss != "gaussian"
   if (rooted) quote(sqrt(share)) else quote(share)
 }
 
-#' Take a sample's fit to the table's optimum
-#' @param view List from `apply_rule()`.
-#' @param job As for `solve_in_database()`.
-#' @param fit The sample's `svrtrim_svr`.
-#' @param weights Numeric vector: the sample's.
-#' @param tally List from `tally_calls()`.
-#' @noRd
+# Take a sample's fit to the table's optimum
 screen_in_database <- function(view, job, fit, weights, tally) {
   kept <- weights > 0
   rows <- job$rows[kept, , drop = FALSE]
@@ -108,10 +93,7 @@ screen_in_database <- function(view, job, fit, weights, tally) {
   list(fit = with_own_residuals(fit, job$input), tally = passes$tallied())
 }
 
-#' A `centre` and a `unit` that bring a response to a size near 1
-#' @param y Numeric vector.
-#' @param intercept Logical.
-#' @noRd
+# A `centre` and a `unit` that bring a response to a size near 1
 response_scale <- function(y, intercept) {
   centre <- if (intercept) stats::median(y) else 0
   sizes <- abs(y - centre)
@@ -121,10 +103,7 @@ response_scale <- function(y, intercept) {
   )
 }
 
-#' A fit with the results for these rows that its coefficients give
-#' @param fit A linear `svrtrim_svr`.
-#' @param input List from `layout_input()`.
-#' @noRd
+# A fit with the results for these rows that its coefficients give
 with_own_residuals <- function(fit, input) {
   fit$fitted.values <- evaluate_fit(fit, input$x) + (input$offset %||% 0)
   fit$residuals <- numeric_response(input$frame) - fit$fitted.values
@@ -136,9 +115,7 @@ with_own_residuals <- function(fit, input) {
   fit
 }
 
-#' Each column's spread over all the kept rows, within a fence from the sample, as the core has it
-#' @param view,job,fit,weights As for `screen_in_database()`.
-#' @noRd
+# Each column's spread over all the kept rows, within a fence from the sample, as the core has it
 table_spreads <- function(view, job, fit, weights) {
   spread <- fit$predictor$spread
   kept <- which(weights > 0)
@@ -166,12 +143,8 @@ table_spreads <- function(view, job, fit, weights) {
   replace(spread, columns, ifelse(variances > 0, sqrt(pmax(variances, 0)), spread[columns]))
 }
 
-#' The sums of the kept rows' residuals that the summary and the thesis's rule need
-#' @param fit The sample's `svrtrim_svr`.
-#' @param job As for `solve_in_database()`.
-#' @param weights Numeric vector: the sample's.
-#' @return A list of `sums`, and of the `definitions` that they need besides a `residual`.
-#' @noRd
+# The sums of the kept rows' residuals that the summary and the thesis's rule need
+# Returns a list of `sums`, and of the `definitions` that they need besides a `residual`.
 tally_calls <- function(fit, job, weights) {
   precise <- fit$settings$weight_type == "precision"
   root <- if (precise) quote(sqrt(weight)) else 1
@@ -202,9 +175,7 @@ tally_calls <- function(fit, job, weights) {
   list(definitions = definitions, sums = c(sums, extremes))
 }
 
-#' Residuals below this may be rounding or the solver's error
-#' @param response List from `response_scale()`.
-#' @noRd
+# Residuals below this may be rounding or the solver's error
 solver_resolution <- function(response) {
   1e-9 * response$unit + 64 * .Machine$double.eps * abs(response$centre)
 }

@@ -3,18 +3,12 @@
 # Beyond this many combinations of all the factors, each term's are counted by a pass of its own.
 most_survey_cells <- 50000
 
-#' Multipliers between 1 and 2 of which no small combination is a whole number
-#' @param count Integer.
-#' @noRd
+# Multipliers between 1 and 2 of which no small combination is a whole number
 unrelated_numbers <- function(count) 1 + (1000 * sin(seq_len(count))) %% 1
 
-#' @param view List from `read_variables()`.
-#' @param layout List from `read_layout()`.
-#' @param na_action Function, its name, or `NULL`.
-#' @return A list: the `view` of the rows that are used; the `layout` with its categories; the
-#'   `counts` of each state; the `mean_weight`; the numeric variables' `scaling`; and for each term
-#'   with factors, among its `groupings`, those `factors` and the `counts` of their cells.
-#' @noRd
+# Returns a list: the `view` of the rows that are used; the `layout` with its categories; the
+# `counts` of each state; the `mean_weight`; the numeric variables' `scaling`; and for each term
+# with factors, among its `groupings`, those `factors` and the `counts` of their cells.
 survey_table <- function(view, layout, na_action) {
   reals <- numbered("r", view$numbers)
   rough <- head_scaling(view, layout)
@@ -69,9 +63,7 @@ survey_table <- function(view, layout, na_action) {
   )
 }
 
-#' The numeric variables' centres and spreads in the first rows, which only keep sums well scaled
-#' @param view,layout As for `survey_table()`.
-#' @noRd
+# The numeric variables' centres and spreads in the first rows, which only keep sums well scaled
 head_scaling <- function(view, layout) {
   found <- vapply(layout$variables[view$numbers], function(expr) {
     values <- as.double(suppressWarnings(eval(expr, view$head, asNamespace("dplyr"))))
@@ -84,9 +76,7 @@ head_scaling <- function(view, layout) {
   list(centre = found[1, ], spread = found[2, ])
 }
 
-#' Let the later passes see a row that moves to another level, or to a new one
-#' @param view List from `code_variables()`.
-#' @noRd
+# Let the later passes see a row that moves to another level, or to a new one
 with_level_checksum <- function(view) {
   if (length(view$factors) == 0) return(view)
   codes <- linear_call(numbered("v", view$factors), unrelated_numbers(length(view$factors)))
@@ -96,10 +86,8 @@ with_level_checksum <- function(view) {
   view
 }
 
-#' Refuse what an in-memory fit refuses
-#' @param counts Named numeric vector: the rows in each state.
-#' @param view,layout,na_action As for `survey_table()`.
-#' @noRd
+# Refuse what an in-memory fit refuses
+# `counts`: the rows in each state.
 check_states <- function(counts, view, layout, na_action) {
   if (counts[["missing"]] > 0) {
     drops <- try(nrow(match.fun(na_action)(data.frame(x = c(NA, 1)))) == 1, silent = TRUE)
@@ -128,10 +116,7 @@ check_states <- function(counts, view, layout, na_action) {
   }
 }
 
-#' A layout with each factor's `categories`, and the `keys` that the database knows them by
-#' @param layout,view As for `survey_table()`.
-#' @param tables List of data frames of cells, starting with one for each factor.
-#' @noRd
+# A layout with each factor's `categories`, and the `keys` that the database knows them by
 with_categories <- function(layout, view, tables) {
   layout$categories <- layout$keys <- vector("list", length(layout$names))
   for (k in seq_along(view$factors)) {
@@ -158,10 +143,6 @@ with_categories <- function(layout, view, tables) {
   layout
 }
 
-#' @param factors Integer vector of positions.
-#' @param cells Data frame with their keys and the count of `rows`.
-#' @param layout List from `with_categories()`.
-#' @noRd
 count_by_cell <- function(factors, cells, layout) {
   codes <- lapply(factors, function(j) {
     keys <- layout$keys[[j]]

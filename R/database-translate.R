@@ -1,11 +1,7 @@
 # From a user's expressions to calls that give R's answer in a database. dbplyr translates every
 # function but those on which engines differ from R: in integers, NULL, NaN or a zero divisor.
 
-#' Put in the values of whatever does not depend on the table's columns
-#' @param expr A call, name or constant.
-#' @param columns Character vector: the table's names.
-#' @param homes List of environments to look in.
-#' @noRd
+# Put in the values of whatever does not depend on the table's columns
 with_constants <- function(expr, columns, homes) {
   if (any(all.vars(expr) %in% columns)) {
     if (is.call(expr)) expr[-1] <- lapply(as.list(expr)[-1], with_constants, columns, homes)
@@ -22,15 +18,10 @@ with_constants <- function(expr, columns, homes) {
   abort_untranslated(expr, "it is neither made from the table's columns nor a constant")
 }
 
-#' @param value Any object: the result of `try()`.
-#' @noRd
 is_plain_value <- function(value) {
   (is.null(value) || is.atomic(value)) && !inherits(value, "try-error")
 }
 
-#' @param expr A call or name.
-#' @param why String.
-#' @noRd
 abort_untranslated <- function(expr, why) {
   abort(
     "unsupported", "`", strtrim(deparse1(expr), 60), "` cannot be computed in the database: ", why,
@@ -38,10 +29,7 @@ abort_untranslated <- function(expr, why) {
   )
 }
 
-#' What an expression holds: "number", "flag", "text" or "other"
-#' @param expr A call, name or constant.
-#' @param view List with the table's first rows, `head`.
-#' @noRd
+# What an expression holds: "number", "flag", "text" or "other"
 kind_in_table <- function(expr, view) {
   # dbplyr translates dplyr's functions whether or not it is attached.
   value <- try(suppressWarnings(eval(expr, view$head, asNamespace("dplyr"))), silent = TRUE)
@@ -52,10 +40,6 @@ kind_in_table <- function(expr, view) {
   if (is.logical(value)) "flag" else if (is.numeric(value)) "number" else "other"
 }
 
-#' @param expr A call, name or constant, from `with_constants()`.
-#' @param view List with the `engine` and the table's `head`.
-#' @param within Logical: whether it is part of a larger expression.
-#' @noRd
 translate <- function(expr, view, within = FALSE) {
   if (is.call(expr)) return(translate_call(expr, view, within))
   if (!is.name(expr)) return(translate_constant(expr, view))
@@ -65,8 +49,6 @@ translate <- function(expr, view, within = FALSE) {
   if (within) bquote(case(.(number) <= Inf, .(number), NA)) else number
 }
 
-#' @param expr,view,within As for `translate()`.
-#' @noRd
 translate_call <- function(expr, view, within) {
   name <- sub(".*::", "", deparse1(expr[[1]]))
   arguments <- as.list(expr)[-1]
@@ -81,9 +63,7 @@ translate_call <- function(expr, view, within) {
   do.call(rewrite, lapply(arguments, each, view, TRUE), quote = TRUE)
 }
 
-#' The same as a double, in which `TRUE` is 1
-#' @param expr,view,within As for `translate()`.
-#' @noRd
+# The same as a double, in which `TRUE` is 1
 translate_number <- function(expr, view, within = FALSE) {
   value <- translate(expr, view, within)
   switch(kind_in_table(expr, view),
@@ -93,9 +73,6 @@ translate_number <- function(expr, view, within = FALSE) {
   )
 }
 
-#' @param value Atomic vector.
-#' @param view As for `translate()`.
-#' @noRd
 translate_constant <- function(value, view) {
   if (length(value) != 1) {
     abort_untranslated(value, "it is a vector in R, and the table's rows have no order")
@@ -106,9 +83,6 @@ translate_constant <- function(value, view) {
   call("verbatim", as.character(dbplyr::escape(value, con = view$engine$con)))
 }
 
-#' @param arguments List: the two sides of `%in%`.
-#' @param view As for `translate()`.
-#' @noRd
 translate_among <- function(arguments, view) {
   value <- translate(arguments[[1]], view, TRUE)
   set <- arguments[[2]]
@@ -116,10 +90,6 @@ translate_among <- function(arguments, view) {
   bquote(case(is.na(.(value)), .(anyNA(set)), .(value) %in% .(set[!is.na(set)])))
 }
 
-#' @param expr A call.
-#' @param name String: its function.
-#' @param view As for `translate()`.
-#' @noRd
 translate_by_dbplyr <- function(expr, name, view) {
   con <- view$engine$con
   # dbplyr would pass an unknown name on to the engine, and take an aggregate over a window.

@@ -3,10 +3,7 @@
 # What becomes of a row, in the order of the codes that `state` takes.
 row_states <- c("used", "outside", "missing", "infinite", "negative", "weightless")
 
-#' @param table A `tbl_lazy`.
-#' @param progress Logical.
-#' @return A list: the `engine`, the table's SQL as `from`, and its first rows as `head`.
-#' @noRd
+# Returns a list: the `engine`, the table's SQL as `from`, and its first rows as `head`.
 open_view <- function(table, progress = FALSE) {
   engine <- open_engine(table, progress)
   # Rows have no order here, and dbplyr warns of one in a subquery.
@@ -30,11 +27,8 @@ open_view <- function(table, progress = FALSE) {
   list(engine = engine, from = from, head = head, reads = list(), definitions = list())
 }
 
-#' Translate a layout's variables and roles, and define each row's `state` and `weight`
-#' @param view List from `open_view()`.
-#' @param layout List from `read_layout()` or `fit_layout()`.
-#' @param positions Integer vector: the variables to read.
-#' @noRd
+# Translate a layout's variables and roles, and define each row's `state` and `weight`
+# `positions`: the variables to read.
 read_variables <- function(view, layout, positions = seq_along(layout$names)) {
   numbers <- integer()
   for (j in positions) {
@@ -51,11 +45,7 @@ read_variables <- function(view, layout, positions = seq_along(layout$names)) {
   define_states(view, layout)
 }
 
-#' Whether a variable has categories. One that has none must be a number.
-#' @param layout As for `read_variables()`.
-#' @param j Integer: its position.
-#' @param kind String from `kind_in_table()`.
-#' @noRd
+# Whether a variable has categories. One that has none must be a number.
 is_coded_variable <- function(layout, j, kind) {
   named <- kind == "text" || makes_categories(layout$variables[[j]])
   predicts <- j %in% c(layout$predictors, layout$spread)
@@ -66,9 +56,6 @@ is_coded_variable <- function(layout, j, kind) {
   predicts && (named || kind == "flag")
 }
 
-#' @param view List with its variables and roles read.
-#' @param layout As for `read_variables()`.
-#' @noRd
 define_states <- function(view, layout) {
   weighted <- !is.null(layout$weights)
   reals <- c(numbered("r", view$numbers), if (weighted) quote(given))
@@ -87,10 +74,6 @@ define_states <- function(view, layout) {
   define(view, vouched = if (is.null(layout$keep)) FALSE else quote(case(keep, TRUE, FALSE)))
 }
 
-#' @param expr A call, name or constant, or `NULL`.
-#' @param name String: the argument.
-#' @param view List from `open_view()`.
-#' @noRd
 read_condition <- function(expr, name, view) {
   if (is.null(expr)) return(NULL)
   if (is.atomic(expr) && !isTRUE(expr) || kind_in_table(expr, view) != "flag") {
@@ -100,11 +83,8 @@ read_condition <- function(expr, name, view) {
   translate(expr, view, TRUE)
 }
 
-#' Define the coded variables `v<j>`, whether a row is `usable`, and the model's columns
-#' @param view List from `read_variables()`.
-#' @param layout List with `categories` and `keys`.
-#' @param lenient Logical: whether rows that cannot be used stay, with NULL for what is not finite.
-#' @noRd
+# Define the coded variables `v<j>`, whether a row is `usable`, and the model's columns
+# `lenient`: whether rows that cannot be used stay, with NULL for what is not finite.
 code_variables <- function(view, layout, lenient = FALSE) {
   changed <- setdiff(union(view$factors, categorical(layout)),
                      intersect(view$factors, categorical(layout)))
@@ -130,10 +110,7 @@ code_variables <- function(view, layout, lenient = FALSE) {
   define_columns(define(view, values, usable = usable), layout)
 }
 
-#' Define the columns `x<j>`, the `shift` that offsets give, and the `y` that is left
-#' @param view List.
-#' @param layout List with `categories`.
-#' @noRd
+# Define the columns `x<j>`, the `shift` that offsets give, and the `y` that is left
 define_columns <- function(view, layout) {
   columns <- column_calls(layout)
   view$columns <- numbered("x", seq_along(columns))
@@ -143,32 +120,21 @@ define_columns <- function(view, layout) {
   define(view, columns, shift = linear_call(offsets), y = y)
 }
 
-#' A linear function of standardised columns, which are centred only where that saves digits
-#' @param columns List of names or calls.
-#' @param theta Numeric vector: the constant and the slopes.
-#' @param scaling List with a `centre` and a positive `spread` for each column.
-#' @noRd
+# A linear function of standardised columns, which are centred only where that saves digits
+# `theta`: the constant and the slopes.
 affine_call <- function(columns, theta, scaling) {
   slopes <- theta[-1] / scaling$spread
   shifts <- far_centres(scaling)
   linear_call(shifted(columns, shifts), slopes, theta[1] - sum(slopes * (scaling$centre - shifts)))
 }
 
-#' @param scaling As for `affine_call()`.
-#' @noRd
 far_centres <- function(scaling) scaling$centre * (abs(scaling$centre) > 30 * scaling$spread)
 
-#' @param columns List of names or calls.
-#' @param shifts Numeric vector.
-#' @noRd
 shifted <- function(columns, shifts) {
   Map(function(x, by) if (by == 0) x else call("-", x, by), columns, unname(shifts))
 }
 
-#' A fit's function, without any offset
-#' @param view List from `code_variables()`.
-#' @param coefficients Numeric vector, with or without an intercept.
-#' @noRd
+# A fit's function, without any offset
 fitted_call <- function(view, coefficients) {
   theta <- utils::tail(c(0, coefficients), length(view$columns) + 1)
   linear_call(view$columns, theta[-1], theta[1])

@@ -6,9 +6,7 @@
 far_effect <- 6
 fewest_compared_levels <- 8
 
-#' Move the intercept and the absorbed levels out of a new fit's coefficients
-#' @param fit An `svrtrim_fit`, whose coefficients may have a column for each pair of classes.
-#' @noRd
+# Move the intercept and the absorbed levels out of a new fit's coefficients
 set_absorbed_apart <- function(fit) {
   if (!has_absorbed(fit)) return(fit)
   values <- fit$coefficients
@@ -23,17 +21,13 @@ set_absorbed_apart <- function(fit) {
   fit
 }
 
-#' A linear fit's intercept, or 0, and then a coefficient for each column of its whole model matrix
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# A linear fit's intercept, or 0, and then a coefficient for each column of its whole model matrix
 all_coefficients <- function(fit) {
   if (has_absorbed(fit)) return(c(fit$absorbed[1], unname(fit$coefficients), fit$absorbed[-1]))
   if (has_intercept(fit)) fit$coefficients else c(0, fit$coefficients)
 }
 
-#' A sentence that names the absorbed effects, or none
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# A sentence that names the absorbed effects, or none
 describe_absorbed <- function(fit) {
   if (!has_absorbed(fit)) return(NULL)
   counts <- vapply(absorbed_factors(fit$prototype), function(v) count_of(nlevels(v), "level"), "")
@@ -41,11 +35,9 @@ describe_absorbed <- function(fit) {
   paste0("Absorbed effects: ", listing(effects, most = Inf), ".")
 }
 
-#' A sentence on the levels whose effects stand apart, or none
-#'
-#' An error that all of a level's rows share leaves no residual, so no rule can see it.
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# A sentence on the levels whose effects stand apart, or none
+#
+# An error that all of a level's rows share leaves no residual, so no rule can see it.
 describe_far_levels <- function(fit) {
   if (!has_absorbed(fit)) return(NULL)
   effects <- without_nesting(fixef(fit), absorbed_factors(fit$model))
@@ -65,10 +57,7 @@ describe_far_levels <- function(fit) {
   )
 }
 
-#' Move a factor's effects into those of a factor nested in it, since only their sum is determined
-#' @param effects List from `fixef()`.
-#' @param factors List of their factors.
-#' @noRd
+# Move a factor's effects into those of a factor nested in it, since only their sum is determined
 without_nesting <- function(effects, factors) {
   finest_first <- order(-lengths(effects))
   for (k in seq_along(finest_first)) {
@@ -84,12 +73,10 @@ without_nesting <- function(effects, factors) {
   effects
 }
 
-#' The distances from the median of the effects that stand apart, farthest first
-#'
-#' Effects are often skewed or heavy-tailed, so a gap must also part them from the rest.
-#' @param effects Named numeric vector.
-#' @param least Number: the least that their standard deviation is taken to be.
-#' @noRd
+# The distances from the median of the effects that stand apart, farthest first
+#
+# Effects are often skewed or heavy-tailed, so a gap must also part them from the rest.
+# `least`: the least that their standard deviation is taken to be.
 far_effects <- function(effects, least) {
   if (length(effects) < fewest_compared_levels) return(effects[0])
   distances <- effects - stats::median(effects)
@@ -101,10 +88,7 @@ far_effects <- function(effects, least) {
   distances[seq_len(max(0, gaps[gaps <= length(sizes) / 4]))]
 }
 
-#' The model matrix of the terms before the bar, with no intercept, as the coefficients have none
-#' @param fit An `svrtrim_fit` with absorbed effects.
-#' @param frame Model frame.
-#' @noRd
+# The model matrix of the terms before the bar, with no intercept, as the coefficients have none
 slope_matrix <- function(fit, frame) {
   contrasts <- fit$contrasts[!names(fit$contrasts) %in% names(absorbed_factors(frame))]
   whole <- stats::model.matrix(used_terms(slope_terms(attr(frame, "terms"))), frame, contrasts)

@@ -22,13 +22,10 @@ formula.svrtrim_fit <- function(x, ...) {
   formula
 }
 
-#' Where the formula of a fit from `x` and `y` finds its variables
-#'
-#' Other packages evaluate a model's formula again with more variables of the user's, such as a
-#' cluster. So each has a value for every row that was given, and is built only if it is asked for.
-#' @param fit An `svrtrim_fit`.
-#' @param parent Environment of the user's variables.
-#' @noRd
+# Where the formula of a fit from `x` and `y` finds its variables
+#
+# Other packages evaluate a model's formula again with more variables of the user's, such as a
+# cluster. So each has a value for every row that was given, and is built only if it is asked for.
 variables_home <- function(fit, parent) {
   home <- new.env(parent = parent)
   delayedAssign("frame", stats::model.frame(fit))
@@ -64,11 +61,7 @@ update.svrtrim_fit <- function(object, formula., ..., evaluate = TRUE) {
   if (evaluate) eval(call, parent.frame()) else call
 }
 
-#' A fit keeps only the local variables that it needed, and an update may need others
-#' @param formula A formula.
-#' @param names Character vector.
-#' @param home Environment to find them in.
-#' @noRd
+# A fit keeps only the local variables that it needed, and an update may need others
 lend_variables <- function(formula, names, home) {
   found <- mget(unique(names), home, ifnotfound = list(NULL), inherits = TRUE)
   found <- Filter(Negate(is.null), found)
@@ -100,14 +93,9 @@ model.matrix.svrtrim_fit <- function(object, data = NULL, ..., subset = NULL, na
   design_matrix(object, frame)
 }
 
-#' The fit's model frame, or that of other rows, which are chosen as a fitter chooses them
-#' @param fit An `svrtrim_fit`.
-#' @param data As for `read_newdata()`, or `NULL` for the table that was fitted.
-#' @param subset Expression for rows of that table, or `NULL`. It replaces the fit's own.
-#' @param na_action Function, its name, or `NULL` to leave out the incomplete rows.
-#' @param caller Environment to evaluate `subset` in.
-#' @param response Logical: whether the response must be read.
-#' @noRd
+# The fit's model frame, or that of other rows, which are chosen as a fitter chooses them
+# `subset`: It replaces the fit's own.
+# `response`: whether the response must be read.
 chosen_frame <- function(fit, data, subset, na_action, caller, response) {
   if (is.null(data)) {
     same_rows <- is.null(na_action) || length(fit$na.action) == 0
@@ -121,10 +109,7 @@ chosen_frame <- function(fit, data, subset, na_action, caller, response) {
   drop_missing(frame, na_action %||% stats::na.omit)
 }
 
-#' The table that was fitted, with all its rows if it can be found and otherwise with the fit's own
-#' @param fit An `svrtrim_fit`.
-#' @param caller Environment to look in.
-#' @noRd
+# The table that was fitted, with all its rows if it can be found and otherwise with the fit's own
 fitted_table <- function(fit, caller) {
   if (isTRUE(data_rows(fit) == nrow(fit$model)) && is.null(fit$call[["data"]])) {
     return(take_rows(fit$model, order(fit$rows)))
@@ -137,9 +122,7 @@ fitted_table <- function(fit, caller) {
   data
 }
 
-#' The model frame of every row of a table
-#' @param fit,newdata,response As for `read_newdata()`.
-#' @noRd
+# The model frame of every row of a table
 frame_of <- function(fit, newdata, response) {
   # A model frame holds transformed variables, such as log(x), and cannot be read again.
   evaluated <- is.data.frame(newdata) && identical(names(newdata), names(fit$model)) &&
@@ -147,10 +130,7 @@ frame_of <- function(fit, newdata, response) {
   if (evaluated) newdata else read_newdata(open_fit(fit), newdata, response)$frame
 }
 
-#' The model matrix of the fit's own rows or of new ones
-#' @param fit An `svrtrim_fit`.
-#' @param frame Model frame.
-#' @noRd
+# The model matrix of the fit's own rows or of new ones
 design_matrix <- function(fit, frame) {
   if (has_absorbed(fit)) return(slope_matrix(fit, frame))
   if (!is_matrix_frame(frame)) {

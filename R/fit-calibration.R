@@ -1,11 +1,6 @@
 # From decision values to probabilities that allow for wrong labels.
 
-#' The calibration of one of the core's fits
-#' @param part List from the core.
-#' @param classes Factor: the observed labels.
-#' @param weights Numeric vector, or `NULL`.
-#' @param factors Numeric vector from `class_factors()`.
-#' @noRd
+# The calibration of one of the core's fits
 calibrate_fit <- function(part, classes, weights, factors) {
   codes <- as.integer(classes)
   if (nlevels(classes) == 2) return(calibrate(c(part$decision), codes == 2, weights))
@@ -22,10 +17,7 @@ calibrate_fit <- function(part, classes, weights, factors) {
 
 calibration_rows <- 10000
 
-#' Each true class's chance by row, and the rates at which a true class is given each label
-#' @param calibration From `calibrate()` or `calibrate_scores()`.
-#' @param decision Numeric vector for two classes, or a matrix of class scores.
-#' @noRd
+# Each true class's chance by row, and the rates at which a true class is given each label
 calibrated_parts <- function(calibration, decision) {
   if (is.matrix(decision)) {
     count <- ncol(decision)
@@ -42,14 +34,10 @@ calibrated_parts <- function(calibration, decision) {
   )
 }
 
-#' Fit a softmax of the class scores, above a floor, by maximum likelihood
-#'
-#' One slope for all classes keeps their order, so the likeliest class is the one predicted.
-#' @param scores Numeric matrix with a column for each class, in half-widths of the margins.
-#' @param codes Integer vector: the observed labels.
-#' @param weights Numeric vector.
-#' @param offsets Numeric vector: the log odds that undo the class weights.
-#' @noRd
+# Fit a softmax of the class scores, above a floor, by maximum likelihood
+#
+# One slope for all classes keeps their order, so the likeliest class is the one predicted.
+# `offsets`: the log odds that undo the class weights.
 calibrate_scores <- function(scores, codes, weights, offsets) {
   count <- ncol(scores)
   own <- cbind(seq_along(codes), codes)
@@ -64,12 +52,10 @@ calibrate_scores <- function(scores, codes, weights, offsets) {
   curve(stats::nlminb(c(0.5, 0.02), deviance, lower = c(-10, 1e-9), upper = c(4, 0.45))$par)
 }
 
-#' The chance of the positive label at a decision value, or of each label at a row of class scores
-#'
-#' A logistic curve between a floor and a ceiling: where some labels are wrong, no position makes
-#' a label certain.
-#' @param calibration,decision As for `calibrated_parts()`.
-#' @noRd
+# The chance of the positive label at a decision value, or of each label at a row of class scores
+#
+# A logistic curve between a floor and a ceiling: where some labels are wrong, no position makes
+# a label certain.
 calibrated_probability <- function(calibration, decision) {
   if (is.matrix(decision)) {
     parts <- calibrated_parts(calibration, decision)
@@ -79,12 +65,7 @@ calibrated_probability <- function(calibration, decision) {
   calibration[["floor"]] + (calibration[["ceiling"]] - calibration[["floor"]]) * rise
 }
 
-#' Fit that curve for two classes by maximum likelihood
-#' @param decision Numeric vector.
-#' @param positive Logical vector: the observed labels.
-#' @param weights Numeric vector, or `NULL`.
-#' @param draw Function like `sample_positions()`.
-#' @noRd
+# Fit that curve for two classes by maximum likelihood
 calibrate <- function(decision, positive, weights, draw = sample_positions) {
   if (!is.null(weights)) {
     used <- weights > 0
@@ -113,11 +94,9 @@ calibrate <- function(decision, positive, weights, draw = sample_positions) {
   curve(best$par) / c(1, unit, 1, 1)
 }
 
-#' Count each row at the nearest of a few positions, so the search does not grow with the data
-#' @param decision,positive,weights,draw As for `calibrate()`; no weight is zero.
-#' @param most Integer: how many positions each class supplies.
-#' @return A list of numeric vectors: each `position`, its `total` weight, and the positive `hits`.
-#' @noRd
+# Count each row at the nearest of a few positions, so the search does not grow with the data
+# `most`: how many positions each class supplies.
+# Returns a list of numeric vectors: each `position`, its `total` weight, and the positive `hits`.
 group_decisions <- function(decision, positive, weights, draw, most = 500) {
   some <- function(rows) rows[draw(length(rows), most)]
   positives <- which(positive)

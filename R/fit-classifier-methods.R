@@ -44,28 +44,18 @@ predict.svrtrim_svc <- function(object, newdata = NULL,
   )
 }
 
-#' The class that decision values point to
-#' @param decision Numeric vector for two classes, or a matrix of class scores.
-#' @param levels Character vector.
-#' @noRd
+# The class that decision values point to
 classify <- function(decision, levels) {
   codes <- if (is.matrix(decision)) max.col(decision, "first") else 1L + (decision > 0)
   with_names(as_classes(codes, levels), rownames(decision) %||% names(decision))
 }
 
-#' @param fit An `svrtrim_svc`.
-#' @noRd
 has_two_classes <- function(fit) length(fit$levels) == 2
 
-#' Half the width of the margin, in the units of the fit's decision values
-#' @param fit An `svrtrim_svc`.
-#' @noRd
+# Half the width of the margin, in the units of the fit's decision values
 half_width <- function(fit) if (has_two_classes(fit)) diff(unname(fit$thresholds)) / 2 else 1
 
-#' The decision values at some predictors, as `predict()` shapes them
-#' @param fit An `svrtrim_svc`.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# The decision values at some predictors, as `predict()` shapes them
 class_decisions <- function(fit, x) {
   if (has_two_classes(fit)) return(evaluate_fit(fit, x))
   `colnames<-`(evaluate_pairs(fit, x, by_pair = FALSE), fit$levels)
@@ -80,9 +70,6 @@ pair_decisions <- function(fit, x) {
   `colnames<-`(values, pair_names(fit$levels))
 }
 
-#' @param fit,x As for `class_decisions()`, with more than two classes.
-#' @param by_pair Logical: a column for each pair, and not for each class.
-#' @noRd
 evaluate_pairs <- function(fit, x, by_pair) {
   control <- fit$settings$control
   run_core(function(core) {
@@ -90,11 +77,7 @@ evaluate_pairs <- function(fit, x, by_pair) {
   }, quiet_runtime(control), control)
 }
 
-#' Decision values at new rows, named by row, and `NA` where a predictor is missing
-#' @param fit An `svrtrim_svc`.
-#' @param new List from `read_newdata()`.
-#' @param evaluate Function of the fit and the predictors.
-#' @noRd
+# Decision values at new rows, named by row, and `NA` where a predictor is missing
 decide_new <- function(fit, new, evaluate = class_decisions) {
   values <- evaluate(fit, new$x)
   # The index is recycled over a matrix's columns.

@@ -1,8 +1,4 @@
-#' Fit a classifier to checked input
-#' @param input List from `read_input()`.
-#' @param settings List from `classifier_settings()`.
-#' @param rule An `svrtrim_rule`, or `NULL` to keep every row.
-#' @noRd
+# Fit a classifier to checked input
 fit_classifier <- function(input, settings, rule = NULL) {
   if (!is.null(input$offset) || !input$intercept) {
     abort(
@@ -42,10 +38,7 @@ fit_classifier <- function(input, settings, rule = NULL) {
   fit
 }
 
-#' As `core_settings()`, but a kernel is exact if the largest pair of classes is small enough
-#' @param settings,input As for `fit_classifier()`.
-#' @param classes Factor.
-#' @noRd
+# As `core_settings()`, but a kernel is exact if the largest pair of classes is small enough
 classifier_core_settings <- function(settings, input, classes) {
   counts <- class_totals(classes, if (!is.null(input$weights)) as.double(input$weights > 0))
   input$weights <- NULL
@@ -53,11 +46,7 @@ classifier_core_settings <- function(settings, input, classes) {
   core_settings(settings, input)
 }
 
-#' What every classifier reports of its boundaries
-#' @param part List from the core: one fit.
-#' @param decision Numeric vector or matrix, named by row.
-#' @param levels Character vector.
-#' @noRd
+# What every classifier reports of its boundaries
 boundary_fields <- function(part, decision, levels) {
   boundaries <- part$boundaries
   if (length(levels) > 2) boundaries <- lapply(boundaries, with_names, pair_names(levels))
@@ -68,9 +57,6 @@ boundary_fields <- function(part, decision, levels) {
   )
 }
 
-#' @param part,levels As for `boundary_fields()`.
-#' @param input,settings,core As for `new_fit()`.
-#' @noRd
 two_class_fit <- function(part, levels, input, settings, core) {
   own <- boundary_fields(part, with_names(c(part$decision), row_names(input$frame)), levels)
   own$thresholds <- unlist(part$boundaries[c("lower", "upper")])
@@ -97,12 +83,7 @@ many_class_fit <- function(part, levels, input, settings, core) {
   set_absorbed_apart(fit)
 }
 
-#' Keep what is needed of the fit to all rows, which judged them
-#' @param fit An `svrtrim_svc_trim`.
-#' @param part List from the core: that fit.
-#' @param calibrated Function of such a list.
-#' @param core List from `core_settings()`.
-#' @noRd
+# Keep what is needed of the fit to all rows, which judged them
 with_first_fit <- function(fit, part, calibrated, core) {
   gap <- part$solution$duality_gap
   if (fit$converged && !isTRUE(gap <= core$tolerance)) {
@@ -115,10 +96,7 @@ with_first_fit <- function(fit, part, calibrated, core) {
   fit
 }
 
-#' The chance of each label for each true class, if the rule learnt that
-#' @param detector List from the core.
-#' @param levels Character vector.
-#' @noRd
+# The chance of each label for each true class, if the rule learnt that
 flip_rates <- function(detector, levels) {
   if (is.null(detector$flips)) return(NULL)
   rates <- matrix(NA_real_, length(levels), length(levels))
@@ -126,9 +104,6 @@ flip_rates <- function(detector, levels) {
   `dimnames<-`(rates, list(true = levels, given = levels))
 }
 
-#' @param failure Condition from the core: the k asked for, and the range of k that works.
-#' @param levels Character vector.
-#' @noRd
 abort_no_margin <- function(failure, levels) {
   fraction <- function(k) {
     paste0("1/", format(k, scientific = FALSE), " = ", format(1 / k, digits = 4))
@@ -154,10 +129,6 @@ abort_no_margin <- function(failure, levels) {
   )
 }
 
-#' @param result List from the core.
-#' @param input List from `read_input()`.
-#' @param left_out Logical: whether the rule left those rows out of the fit.
-#' @noRd
 warn_far_values <- function(result, input, left_out) {
   rows <- sort(unique(result$far_rows))
   if (length(rows) == 0) return(invisible())
@@ -176,9 +147,6 @@ warn_far_values <- function(result, input, left_out) {
   )
 }
 
-#' @param fit An `svrtrim_svc_trim`.
-#' @param classes Factor: the observed classes.
-#' @noRd
 warn_about_classes <- function(fit, classes) {
   used <- tabulate(classes[used_rows(fit)], nlevels(classes))
   wrong <- tabulate(classes[c(fit$removed, fit$verdict$findings$last_of_level)], nlevels(classes))

@@ -1,7 +1,4 @@
-#' The fitted function, without any offset, at the given predictors
-#' @param fit An `svrtrim_fit`.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# The fitted function, without any offset, at the given predictors
 evaluate_fit <- function(fit, x) {
   predictor <- fit$predictor
   if (is_linear(fit)) {
@@ -12,19 +9,14 @@ evaluate_fit <- function(fit, x) {
   cpp_predict(x, predictor, quiet_runtime(fit$settings$control))
 }
 
-#' The fitted function at new rows, offset included; `NA` where a predictor is missing
-#' @param fit An `svrtrim_fit`.
-#' @param new List from `read_newdata()`.
-#' @noRd
+# The fitted function at new rows, offset included; `NA` where a predictor is missing
 evaluate_new <- function(fit, new) {
   values <- evaluate_fit(fit, new$x) + (new$offset %||% 0)
   values[!new$complete] <- NA
   with_names(values, row_names(new$frame))
 }
 
-#' The fitted values without names or offset
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# The fitted values without names or offset
 fitted_function <- function(fit) {
   values <- unname(fit$fitted.values)
   if (is.null(fit$offset)) values else values - fit$offset

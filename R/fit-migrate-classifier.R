@@ -1,6 +1,4 @@
-#' A classifier of format 1, with the flags, scores and probabilities that it had
-#' @param fit An `svrtrim_svc` whose shared fields are already in today's format.
-#' @noRd
+# A classifier of format 1, with the flags, scores and probabilities that it had
 classifier_from_format_1 <- function(fit) {
   old <- fit$verdict
   positive <- as.integer(class_response(fit$model)) == 2

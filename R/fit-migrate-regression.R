@@ -1,7 +1,5 @@
 # Format 1 kept the scores and a description of the noise, but not the rule's own fit.
 
-#' @param fit An `svrtrim_svr` whose `screening` is still that of format 1.
-#' @noRd
 regression_from_format_1 <- function(fit) {
   old <- fit[["screening"]]
   fit$screening <- NULL
@@ -24,18 +22,13 @@ regression_from_format_1 <- function(fit) {
   fit
 }
 
-#' Student's t, or an exponential tail beyond a score of 2 where that is the heavier
-#' @param scores Numeric vector.
-#' @param noise List, as format 1 has it.
-#' @noRd
+# Student's t, or an exponential tail beyond a score of 2 where that is the heavier
 format_1_p_values <- function(scores, noise) {
   side <- 1 + (scores > 0)
   exponential <- noise$tail_mass[side] * exp((2 - abs(scores)) / noise$tail_decay[side])
   pmin(2 * pmax(stats::pt(-abs(scores), noise$df), exponential), 1)
 }
 
-#' @param fit An `svrtrim_svr_trim` under the thesis's rule.
-#' @noRd
 with_thesis_detector <- function(fit) {
   if (is.null(fit$detector)) return(fit)
   resolution <- residual_resolution(fit)

@@ -2,11 +2,9 @@
 
 format_version <- 2L
 
-#' A fit in today's format, checked
-#' @param fit Any object.
-#' @param class String: the class that it must have.
-#' @param makers String: the functions that return one.
-#' @noRd
+# A fit in today's format, checked
+# `class`: the class that it must have.
+# `makers`: the functions that return one.
 open_fit <- function(fit, class = "svrtrim_fit", makers = "svr_trim() or svc_trim()") {
   if (!inherits(fit, class)) abort_argument("fit", paste("a fit from", makers), fit)
   if (inherits(fit, "svrtrim_database")) abort_without_rows()
@@ -20,19 +18,14 @@ open_fit <- function(fit, class = "svrtrim_fit", makers = "svr_trim() or svc_tri
   check_fields(fit)
 }
 
-#' The regression in a fit or in a search over settings
-#' @param fit Any object.
-#' @noRd
+# The regression in a fit or in a search over settings
 open_regression <- function(fit) {
   if (inherits(fit, "svrtrim_tune")) fit <- fit$fit
   open_fit(fit, "svrtrim_svr", "svr() or svr_trim()")
 }
 
-#' A regression that must be linear
-#' @param fit Any object.
-#' @param what String: what was asked for.
-#' @param remedy String: a sentence on what to do instead.
-#' @noRd
+# A regression that must be linear
+# `remedy`: a sentence on what to do instead.
 open_linear <- function(fit, what,
                         remedy = "Use `predict(fit, interval = \"confidence\")` for the curve.") {
   fit <- open_regression(fit)
@@ -42,8 +35,6 @@ open_linear <- function(fit, what,
   fit
 }
 
-#' @param fit An `svrtrim_fit` in format 1.
-#' @noRd
 from_format_1 <- function(fit) {
   fit$prototype <- frame_prototype(fit$model)
   fit$roles <- list()
@@ -53,19 +44,13 @@ from_format_1 <- function(fit) {
   classifier_from_format_1(fit)
 }
 
-#' @param value Any object.
-#' @noRd
 is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)
 
-#' @param field String.
-#' @noRd
 abort_damaged <- function(field) {
   abort("argument", "The fit is damaged: its `", field, "` is missing or altered. Fit it again.")
 }
 
-#' Refuse a fit whose model has been edited into something that no fitter returns
-#' @param fit An `svrtrim_fit` in today's format.
-#' @noRd
+# Refuse a fit whose model has been edited into something that no fitter returns
 check_fields <- function(fit) {
   threads <- fit[["settings"]][["control"]][["threads"]]
   numbers <- c("nobs", if (inherits(fit, "svrtrim_svr")) c("cost", "epsilon"))

@@ -32,13 +32,6 @@
 #' @name svrtrim_fit
 NULL
 
-#' @param solution List from the core.
-#' @param input List from `read_input()`.
-#' @param settings List: the arguments as the user gave them, checked.
-#' @param core List from `core_settings()`.
-#' @param own List of the fields that only this kind of fit has.
-#' @param class String.
-#' @noRd
 new_fit <- function(solution, input, settings, core, own, class) {
   predictor <- solution$predictor
   kernel <- core$kernel
@@ -92,9 +85,6 @@ new_fit <- function(solution, input, settings, core, own, class) {
   set_absorbed_apart(fit)
 }
 
-#' @param gap,tolerance Numbers: relative duality gaps.
-#' @param remedy String: the change of setting that helps.
-#' @noRd
 warn_unconverged <- function(gap, tolerance, remedy = "lower the cost") {
   warn(
     "convergence", "The fit did not converge: its relative duality gap is ",
@@ -103,10 +93,6 @@ warn_unconverged <- function(gap, tolerance, remedy = "lower the cost") {
   )
 }
 
-#' @param fit An `svrtrim_fit`.
-#' @param removed Integer vector of positions in the model frame.
-#' @param class String: the trimmed fit's class.
-#' @noRd
 mark_removed <- function(fit, removed, class) {
   fit$removed <- removed
   fit$nobs <- fit$nobs - length(removed)
@@ -114,30 +100,19 @@ mark_removed <- function(fit, removed, class) {
   fit
 }
 
-#' Which rows of the model frame were used, and which of those are in the final fit
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# Which rows of the model frame were used, and which of those are in the final fit
 used_rows <- function(fit) if (is.null(fit$weights)) rep(TRUE, nrow(fit$model)) else fit$weights > 0
 
 kept_rows <- function(fit) replace(used_rows(fit), fit$removed, FALSE)
 
-#' Each row's weight in the final fit
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# Each row's weight in the final fit
 final_weights <- function(fit) replace(fit$weights %||% rep(1, nrow(fit$model)), fit$removed, 0)
 
-#' @param weights Numeric vector or `NULL`.
-#' @param rows Integer: the number of rows.
-#' @noRd
 count_used <- function(weights, rows) if (is.null(weights)) rows else sum(weights > 0)
 
-#' Whether the coefficients start with an intercept, and whether the model holds one anywhere
-#' @param fit An `svrtrim_fit`, or its input.
-#' @noRd
+# Whether the coefficients start with an intercept, and whether the model holds one anywhere
 has_intercept <- function(fit) has_constant(fit) && !has_absorbed(fit)
 
 has_constant <- function(fit) attr(fit$terms, "intercept") == 1
 
-#' @param fit An `svrtrim_fit`.
-#' @noRd
 is_removed <- function(fit) replace(logical(nrow(fit$model)), fit$removed, TRUE)

@@ -77,11 +77,7 @@ predict.svrtrim_svr <- function(object, newdata = NULL, se.fit = FALSE,
   result
 }
 
-#' The precisions of new rows, for their prediction intervals
-#' @param fit An `svrtrim_svr`.
-#' @param weights,newdata,interval As for [predict.svrtrim_svr()].
-#' @param new List from `read_newdata()`, or `NULL`.
-#' @noRd
+# The precisions of new rows, for their prediction intervals
 new_precisions <- function(fit, weights, newdata, new, interval) {
   applies <- has_precisions(fit) && !is.null(new)
   if (!applies && !is.null(weights)) {
@@ -99,11 +95,7 @@ new_precisions <- function(fit, weights, newdata, new, interval) {
   read_precisions(weights, newdata, count)
 }
 
-#' Check the new rows' precisions. A formula such as `~1 / x^2` is arithmetic, as in `predict.lm()`.
-#' @param weights Any object.
-#' @param newdata As for `read_newdata()`.
-#' @param count Integer: its number of rows.
-#' @noRd
+# Check the new rows' precisions. A formula such as `~1 / x^2` is arithmetic, as in `predict.lm()`.
 read_precisions <- function(weights, newdata, count) {
   if (inherits(weights, "formula") && length(weights) == 2) {
     weights <- as_data_error(eval(weights[[2]], as_variables(newdata), environment(weights)))
@@ -115,12 +107,8 @@ read_precisions <- function(weights, newdata, count) {
   rep_len(as.double(weights), count)
 }
 
-#' Warn of the new rows that the fit cannot estimate, or blank them
-#' @param values Vector, or matrix with a row for each new row.
-#' @param fit An `svrtrim_svr`.
-#' @param new List from `read_newdata()`.
-#' @param action String: the choice of `rankdeficient`.
-#' @noRd
+# Warn of the new rows that the fit cannot estimate, or blank them
+# `action`: the choice of `rankdeficient`.
 mark_inestimable <- function(values, fit, new, action) {
   rows <- intersect(inestimable_rows(fit, new$x), which(new$complete))
   if (length(rows) == 0) return(values)
@@ -135,11 +123,7 @@ mark_inestimable <- function(values, fit, new, action) {
   if (action == "warnif") values else replace(values, seq_len(NROW(values)) %in% rows, NA)
 }
 
-#' A function that pads or drops the rows of a result, as the `na.action` asks
-#' @param fit An `svrtrim_svr`.
-#' @param new List from `read_newdata()`, or `NULL`.
-#' @param na_action Function or its name.
-#' @noRd
+# A function that pads or drops the rows of a result, as the `na.action` asks
 row_arranger <- function(fit, new, na_action) {
   if (is.null(new)) return(function(values) stats::napredict(fit$na.action, values))
   if (all(new$complete) || identical(na_action, stats::na.pass)) return(identity)
@@ -147,13 +131,7 @@ row_arranger <- function(fit, new, na_action) {
   function(values) if (is.matrix(values)) values[rows, , drop = FALSE] else values[rows]
 }
 
-#' Predictions of the response, with any standard errors and intervals
-#' @param fit An `svrtrim_svr`.
-#' @param new List from `read_newdata()`, or `NULL`.
-#' @param with_errors Logical.
-#' @param interval,level As for [predict.svrtrim_svr()].
-#' @param request List from `error_request()`.
-#' @noRd
+# Predictions of the response, with any standard errors and intervals
 predict_response <- function(fit, new, with_errors, interval, level, request) {
   values <- if (is.null(new)) fit$fitted.values else evaluate_new(fit, new)
   if (!with_errors && interval == "none") return(list(fit = values))
@@ -172,13 +150,7 @@ predict_response <- function(fit, new, with_errors, interval, level, request) {
   list(fit = values, se.fit = se, df = errors$df, residual.scale = errors$sigma)
 }
 
-#' Each term's centred part in the predictions
-#' @param fit An `svrtrim_svr`.
-#' @param new List from `read_newdata()`, or `NULL`.
-#' @param with_errors Logical.
-#' @param interval,terms As for [predict.svrtrim_svr()].
-#' @param request List from `error_request()`.
-#' @noRd
+# Each term's centred part in the predictions
 predict_terms <- function(fit, new = NULL, with_errors = FALSE, interval = "none", terms = NULL,
                           request = error_request()) {
   fit <- open_linear(fit, "`type = \"terms\"`", "A curve is not a sum of terms.")

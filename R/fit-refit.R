@@ -1,6 +1,4 @@
-#' A fit's settings, with the values that it chose in place of the defaults
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# A fit's settings, with the values that it chose in place of the defaults
 fixed_settings <- function(fit) {
   settings <- fit$settings
   settings[c("cost", "epsilon")] <- fit[c("cost", "epsilon")]
@@ -8,11 +6,6 @@ fixed_settings <- function(fit) {
   settings
 }
 
-#' @param input List from `input_of()`.
-#' @param weights Numeric vector, one for each of its rows.
-#' @param settings List from `regression_settings()`.
-#' @param rule An `svrtrim_rule`, or `NULL`.
-#' @noRd
 refit_with_weights <- function(input, weights, settings, rule = NULL) {
   input$weights <- weights
   settings$control$progress <- FALSE
@@ -20,16 +13,11 @@ refit_with_weights <- function(input, weights, settings, rule = NULL) {
   suppressWarnings(fit_regression(input, settings, rule), classes = "svrtrim_warning")
 }
 
-#' @param input List from `input_of()`.
-#' @param response Numeric vector, one for each of its rows.
-#' @noRd
 with_response <- function(input, response) {
   input$frame[[1]] <- response
   input
 }
 
-#' @param converged Logical vector, one for each refit.
-#' @noRd
 warn_unconverged_refits <- function(converged) {
   if (all(converged)) return(invisible())
   warn(

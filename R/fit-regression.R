@@ -1,8 +1,4 @@
-#' Fit a regression to checked input
-#' @param input List from `read_input()` or `input_of()`.
-#' @param settings List from `regression_settings()`.
-#' @param rule An `svrtrim_rule`, or `NULL` to keep every row.
-#' @noRd
+# Fit a regression to checked input
 fit_regression <- function(input, settings, rule = NULL) {
   settings <- settle_loss(settings, input)
   core <- core_settings(settings, input)
@@ -19,19 +15,12 @@ fit_regression <- function(input, settings, rule = NULL) {
   with_null_space(fit)
 }
 
-#' The response less any offset
-#' @param input List from `read_input()`.
-#' @noRd
+# The response less any offset
 regression_target <- function(input) {
   y <- numeric_response(input$frame)
   if (is.null(input$offset)) y else y - input$offset
 }
 
-#' @param result List from the core.
-#' @param input List from `read_input()`.
-#' @param settings List from `regression_settings()`.
-#' @param core List from `core_settings()`.
-#' @noRd
 new_regression <- function(result, input, settings, core) {
   fitted <- if (is.null(input$offset)) result$fitted else result$fitted + input$offset
   names <- row_names(input$frame)

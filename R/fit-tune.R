@@ -4,12 +4,6 @@ tuned_parameters <- c("cost", "epsilon", "gamma", "offset", "degree")
 # The default candidates, as multiples of what an untuned fit would choose.
 default_steps <- list(cost = 3^(-3:1), epsilon = c(0.3, 1, 2), gamma = 2.5^(-1:2))
 
-#' @param input List from `read_input()`.
-#' @param settings List from `regression_settings()`.
-#' @param rule An `svrtrim_rule`, or `NULL`.
-#' @param values Named list of the values to try, each a numeric vector or `NULL`.
-#' @param folds Any object.
-#' @noRd
 tune_regression <- function(input, settings, rule, values, folds) {
   if (is.null(rule) && !is.null(input$roles$keep)) {
     abort("argument", "`keep` needs a `rule`: without one, no row is removed.")
@@ -39,12 +33,8 @@ tune_regression <- function(input, settings, rule, values, folds) {
   )
 }
 
-#' Each row's fold, or 0 if it has no weight. A cluster's rows share one.
-#' @param weights Numeric vector.
-#' @param cluster Factor or `NULL`.
-#' @param folds Any object.
-#' @param given Logical: whether the user chose `folds`.
-#' @noRd
+# Each row's fold, or 0 if it has no weight. A cluster's rows share one.
+# `given`: whether the user chose `folds`.
 assign_folds <- function(weights, cluster, folds, given) {
   folds <- check_number(folds, "folds", "count")
   units <- if (is.null(cluster)) weights else tabulate(cluster[weights > 0], nlevels(cluster))
@@ -58,9 +48,7 @@ assign_folds <- function(weights, cluster, folds, given) {
   if (is.null(cluster)) fold_of else fold_of[cluster] * (weights > 0)
 }
 
-#' Keep the parameters that this model has, each with its values sorted
-#' @param values,settings As for `tune_regression()`.
-#' @noRd
+# Keep the parameters that this model has, each with its values sorted
 check_candidates <- function(values, settings) {
   applies <- c(
     "cost", if (has_tube(settings$loss)) "epsilon",
@@ -84,14 +72,12 @@ check_candidates <- function(values, settings) {
   }, values[applies], applies)
 }
 
-#' The settings that a walk over the grid tries, with their errors
-#'
-#' It starts at the untuned fit's setting, and moves to the best neighbour for as long as that gains
-#' half a standard error. A parameter that does not walk takes all of its values at every stop.
-#' @param values Named list of numeric vectors: each parameter's candidates.
-#' @param walking Character vector: the parameters whose candidates follow `default_steps`.
-#' @param errors_at Function of some rows of the grid, which gives their errors and standard errors.
-#' @noRd
+# The settings that a walk over the grid tries, with their errors
+#
+# It starts at the untuned fit's setting, and moves to the best neighbour for as long as that gains
+# half a standard error. A parameter that does not walk takes all of its values at every stop.
+# `values`: each parameter's candidates.
+# `walking`: the parameters whose candidates follow `default_steps`.
 search_grid <- function(values, walking, errors_at) {
   grid <- expand.grid(values, KEEP.OUT.ATTRS = FALSE)
   places <- as.matrix(expand.grid(lapply(values, seq_along)))[, walking, drop = FALSE]
@@ -114,9 +100,7 @@ search_grid <- function(values, walking, errors_at) {
   data.frame(table[!is.na(table$error), ], row.names = NULL)
 }
 
-#' Values around those that an untuned fit would choose
-#' @param input,settings,rule As for `tune_regression()`.
-#' @noRd
+# Values around those that an untuned fit would choose
 default_candidates <- function(input, settings, rule) {
   target <- regression_target(input)
   weights <- input$weights
@@ -137,10 +121,8 @@ default_candidates <- function(input, settings, rule) {
   )
 }
 
-#' A linear fit's default cost is the one with no shrinkage, so all the choices lie below it
-#' @param target Numeric vector: the response of the rows used.
-#' @param loss String.
-#' @noRd
+# A linear fit's default cost is the one with no shrinkage, so all the choices lie below it
+# `target`: the response of the rows used.
 linear_cost_steps <- function(target, loss) {
   if (loss == "gaussian") return(10^c(-14:-6, 0))
   # That cost grows with the farthest response, but the costs at which shrinkage starts do not.
@@ -150,9 +132,6 @@ linear_cost_steps <- function(target, loss) {
   c(10^seq(-8, -3, 0.5) / excess, 1)
 }
 
-#' @param points,rows Integers: the size of the table of held-out residuals.
-#' @param control An `svrtrim_control`.
-#' @noRd
 check_grid_memory <- function(points, rows, control) {
   if (16 * points * as.double(rows) / 2^30 > control$memory_gb) {
     abort(
@@ -162,9 +141,6 @@ check_grid_memory <- function(points, rows, control) {
   }
 }
 
-#' @param settings List from `regression_settings()`.
-#' @param point One row of the grid.
-#' @noRd
 settings_at <- function(settings, point) {
   in_kernel <- intersect(names(point), names(settings$kernel))
   settings$kernel[in_kernel] <- as.list(point[in_kernel])
@@ -172,10 +148,6 @@ settings_at <- function(settings, point) {
   settings
 }
 
-#' @param input,settings,rule As for `tune_regression()`.
-#' @param table Data frame: the grid.
-#' @param fold_of Integer vector.
-#' @noRd
 held_out_residuals <- function(input, settings, rule, table, fold_of) {
   core <- core_settings(settings, input)
   # Ranking the settings takes fewer digits than reporting one.
@@ -192,11 +164,7 @@ held_out_residuals <- function(input, settings, rule, table, fold_of) {
   result$residuals
 }
 
-#' Each setting's held-out error and its standard error, from its own residuals alone
-#' @param residuals Numeric matrix with a column for each setting.
-#' @param input List from `read_input()`.
-#' @param weight_type String.
-#' @noRd
+# Each setting's held-out error and its standard error, from its own residuals alone
 capped_errors <- function(residuals, input, weight_type) {
   weights <- input$weights %||% rep(1, nrow(residuals))
   used <- which(weights > 0)
@@ -220,11 +188,7 @@ capped_errors <- function(residuals, input, weight_type) {
   list(errors[1, ], errors[2, ])
 }
 
-#' The call that would make the best fit directly
-#' @param call The call to `svr_tune()`.
-#' @param settings List from `settings_at()`.
-#' @param trimmed Logical.
-#' @noRd
+# The call that would make the best fit directly
 best_call <- function(call, settings, trimmed) {
   exported <- function(name) {
     if (is.call(call[[1]])) call("::", quote(svrtrim), as.name(name)) else as.name(name)

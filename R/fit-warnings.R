@@ -3,9 +3,6 @@
 # With more of the rows removed than this, the model is a likelier fault than the rows.
 suspicious_share <- 0.2
 
-#' @param fit An `svrtrim_svr_trim`.
-#' @param input List from `read_input()`.
-#' @noRd
 warn_about_trimming <- function(fit, input) {
   findings <- fit$verdict$findings
   if (length(findings$too_few_rows) > 0) {
@@ -22,8 +19,6 @@ warn_about_trimming <- function(fit, input) {
   if (length(describe_excess(fit)) > 0) warn("trimming", describe_excess(fit))
 }
 
-#' @param fit An `svrtrim_svr_trim`.
-#' @noRd
 describe_excess <- function(fit) {
   share <- length(fit$removed) / (fit$nobs + length(fit$removed))
   if (share <= suspicious_share) return(NULL)
@@ -33,9 +28,6 @@ describe_excess <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svr_trim`.
-#' @param spared Integer vector: the flagged rows that were kept for the sake of their level.
-#' @noRd
 warn_spared_levels <- function(fit, spared) {
   others <- replace(kept_rows(fit), spared, FALSE)
   factors <- grouping_factors(fit$model)
@@ -49,8 +41,6 @@ warn_spared_levels <- function(fit, spared) {
   )
 }
 
-#' @param fit,input As for `warn_about_trimming()`.
-#' @noRd
 warn_lost_columns <- function(fit, input) {
   constant <- which(fit$predictor$spread == 0)
   # Among many sparse columns, some are bound to have had values in those rows alone.

@@ -61,14 +61,10 @@ drop1.svrtrim_svr <- function(object, scope, test = c("F", "Chisq"),
   table[-nrow(table), ]
 }
 
-#' A table with the test of each term, and a last row for the tests' degrees of freedom
-#' @param fit A linear `svrtrim_svr`.
-#' @param terms Integer vector: the terms' positions, with 0 for the intercept.
-#' @param test String.
-#' @param request List from `error_request()`.
-#' @param marginal Logical: whether a term is tested without the terms that contain it.
-#' @param df Number: the F tests' denominator degrees of freedom, or `NULL` for the covariance's.
-#' @noRd
+# A table with the test of each term, and a last row for the tests' degrees of freedom
+# `terms`: the terms' positions, with 0 for the intercept.
+# `marginal`: whether a term is tested without the terms that contain it.
+# `df`: the F tests' denominator degrees of freedom, or `NULL` for the covariance's.
 term_tests <- function(fit, terms, test, request, marginal = TRUE, df = NULL) {
   found <- checked_covariance(fit, request)
   space <- wald_space(fit, found)
@@ -89,10 +85,8 @@ term_tests <- function(fit, terms, test, request, marginal = TRUE, df = NULL) {
   as_anova(table, "each term after the others", describe_errors(fit, found), response)
 }
 
-#' The columns of a table of tests
-#' @param df,statistic,residual_df Numeric vectors: the F statistics and their degrees of freedom.
-#' @param test String.
-#' @noRd
+# The columns of a table of tests
+# `df`, `statistic`, `residual_df`: the F statistics and their degrees of freedom.
 test_columns <- function(df, statistic, residual_df, test) {
   if (test == "Chisq") statistic <- statistic * abs(df)
   chance <- if (test == "F") {
@@ -104,21 +98,13 @@ test_columns <- function(df, statistic, residual_df, test) {
   with_names(data.frame(unname(df), unname(statistic), unname(chance)), c("Df", names))
 }
 
-#' Give a table of tests its heading and its class
-#' @param table Data frame.
-#' @param what,errors,detail Strings for the heading.
-#' @noRd
+# Give a table of tests its heading and its class
 as_anova <- function(table, what, errors, detail) {
   title <- paste0("Wald tests of ", what, ", with ", errors, "\n")
   structure(table, heading = c(title, detail), class = c("anova", "data.frame"))
 }
 
-#' A table that tests each fit against the one before it
-#' @param fits List of linear `svrtrim_svr`.
-#' @param test String.
-#' @param request List from `error_request()`.
-#' @param name Function that gives a fit's name, or `NULL` for its formula.
-#' @noRd
+# A table that tests each fit against the one before it
 compare_nested <- function(fits, test, request, name = NULL) {
   pairs <- lapply(seq_along(fits)[-1], function(k) {
     grows <- fits[[k]]$rank >= fits[[k - 1]]$rank
@@ -137,11 +123,8 @@ compare_nested <- function(fits, test, request, name = NULL) {
   as_anova(table, "nested fits", pairs[[1]]$errors, models)
 }
 
-#' Whether the larger fit's coefficients could lie in the smaller model
-#' @param small,large Linear `svrtrim_svr`.
-#' @param request List from `error_request()`.
-#' @return A list: the `test`, and a phrase that names the standard `errors`.
-#' @noRd
+# Whether the larger fit's coefficients could lie in the smaller model
+# Returns a list: the `test`, and a phrase that names the standard `errors`.
 nested_test <- function(small, large, request) {
   same <- function(part) isTRUE(all.equal(part(small), part(large), check.attributes = FALSE))
   if (!same(function(fit) list(regression_target(input_of(fit)), fit$weights))) {

@@ -1,11 +1,9 @@
 # The bootstrap. A resample is a set of weights, so the data are never copied, and a row
 # that is drawn twice does not look to the outlier rule like two rows that agree.
 
-#' How many times each row is drawn
-#' @param used Logical vector: the rows to draw from.
-#' @param factors List of factors, none of whose levels may go missing.
-#' @param always Integer vector: rows that the fit cannot do without.
-#' @noRd
+# How many times each row is drawn
+# `used`: the rows to draw from.
+# `always`: rows that the fit cannot do without.
 draw_counts <- function(used, factors, always) {
   rows <- which(used)
   counts <- tabulate(rows[sample.int(length(rows), replace = TRUE)], length(used))
@@ -17,19 +15,13 @@ draw_counts <- function(used, factors, always) {
   counts
 }
 
-#' How many times each row's cluster is drawn
-#' @param used Logical vector: the rows to draw from.
-#' @param cluster Factor.
-#' @noRd
+# How many times each row's cluster is drawn
+# `used`: the rows to draw from.
 draw_clusters <- function(used, cluster) {
   draw_counts(tabulate(cluster[used], nlevels(cluster)) > 0, list(), integer())[cluster]
 }
 
-#' The coefficients of each bootstrap resample, one to a row
-#' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_inference()`, whose `cluster` is what is drawn.
-#' @param resamples Integer.
-#' @noRd
+# The coefficients of each bootstrap resample, one to a row
 bootstrap_coefficients <- function(fit, parts, resamples) {
   input <- input_of(fit)
   used <- used_rows(fit)
@@ -53,12 +45,8 @@ bootstrap_coefficients <- function(fit, parts, resamples) {
   }, resamples)
 }
 
-#' Repeat the whole fit on each resample that determines what the fit does
-#' @param fit A linear `svrtrim_svr`.
-#' @param resample Function of a resample's number, which gives its `input` and its rows' `counts`.
-#' @param resamples Integer.
-#' @param lost Logical vector: the coefficients that resamples need not determine, which get `NA`.
-#' @noRd
+# Repeat the whole fit on each resample that determines what the fit does
+# `lost`: the coefficients that resamples need not determine, which get `NA`.
 refitted_coefficients <- function(fit, resample, resamples, lost = FALSE) {
   wanted <- !lost & !is_aliased(fit)
   may_lose <- any(lost) || has_absorbed(fit)
@@ -74,9 +62,8 @@ refitted_coefficients <- function(fit, resample, resamples, lost = FALSE) {
   t(refits[-(1:2), refits[2, ] == 1, drop = FALSE])
 }
 
-#' Say how many resamples were of no use, and stop if most were
-#' @param determined Logical vector: whether each resample determined every coefficient.
-#' @noRd
+# Say how many resamples were of no use, and stop if most were
+# `determined`: whether each resample determined every coefficient.
 check_resamples_left <- function(determined) {
   if (all(determined)) return(invisible())
   problem <- paste0(

@@ -3,20 +3,15 @@
 # A bias of this many standard errors takes a 95% interval's coverage down to 92%.
 material_bias <- 0.5
 
-#' One reason to distrust the standard errors
-#' @param ... Strings, pasted into a sentence.
-#' @param withholds String: `"all"` if there are no standard errors, `"sandwich"` if only the
-#'   bootstrap has any, and otherwise `"none"`.
-#' @param rough Logical: whether it is worth a warning where it cannot be printed.
-#' @noRd
+# One reason to distrust the standard errors
+# `withholds`: `"all"` if there are no standard errors, `"sandwich"` if only the bootstrap has any,
+# and otherwise `"none"`.
+# `rough`: whether it is worth a warning where it cannot be printed.
 caveat <- function(..., withholds = "none", rough = TRUE) {
   list(list(text = paste0(...), withholds = withholds, rough = rough))
 }
 
-#' Standard errors need noise, and rows to measure it with
-#' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_inference()`.
-#' @noRd
+# Standard errors need noise, and rows to measure it with
 sample_caveats <- function(fit, parts) {
   rank <- ncol(parts$design$basis)
   # Each absorbed level uses up a row, and then counts no further.
@@ -38,10 +33,7 @@ sample_caveats <- function(fit, parts) {
   }
 }
 
-#' A loss with corners needs residuals that spread smoothly across them
-#' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_inference()`.
-#' @noRd
+# A loss with corners needs residuals that spread smoothly across them
 corner_caveats <- function(fit, parts) {
   if (!has_corners(fit)) return(NULL)
   design <- parts$design
@@ -71,10 +63,7 @@ corner_caveats <- function(fit, parts) {
   }
 }
 
-#' What affects only some coefficients
-#' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()`.
-#' @noRd
+# What affects only some coefficients
 column_caveats <- function(fit, design) {
   lacking <- undetermined(design)
   names <- names(fit$coefficients)
@@ -102,13 +91,10 @@ column_caveats <- function(fit, design) {
   )
 }
 
-#' What is wrong with a linear fit's standard errors
-#' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_inference()`.
-#' @param method String: `"sandwich"`, `"classical"`, `"bootstrap"` or `"supplied"`.
-#' @return A list: `notes`, as sentences; whether all standard errors are `withheld`, and whether
-#'   they are `rough`; and which coefficients are `aliased`, and which `shrunk` by the penalty.
-#' @noRd
+# What is wrong with a linear fit's standard errors
+# `method`: `"sandwich"`, `"classical"`, `"bootstrap"` or `"supplied"`.
+# Returns a list: `notes`, as sentences; whether all standard errors are `withheld`, and whether
+# they are `rough`; and which coefficients are `aliased`, and which `shrunk` by the penalty.
 inference_caveats <- function(fit, parts, method = "sandwich") {
   lacking <- undetermined(parts$design)
   aliased <- lacking$constant | lacking$collinear
@@ -143,9 +129,7 @@ inference_caveats <- function(fit, parts, method = "sandwich") {
   )
 }
 
-#' Outside a summary, which prints them, the notes that affect every standard error are a warning
-#' @param caveats List from `inference_caveats()`.
-#' @noRd
+# Outside a summary, which prints them, the notes that affect every standard error are a warning
 warn_unreliable <- function(caveats) {
   if (caveats$rough) warn("inference", paste(caveats$notes, collapse = " "))
 }

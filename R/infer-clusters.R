@@ -1,10 +1,7 @@
 # Standard errors for rows that come in groups, within which they may be correlated in any way.
 
-#' The cluster of each row of the model frame, as a method's argument gives it
-#' @param fit An `svrtrim_svr`.
-#' @param cluster As for [vcov.svrtrim_svr()].
-#' @return A factor with the attribute `label`, or `NULL` for independent rows.
-#' @noRd
+# The cluster of each row of the model frame, as a method's argument gives it
+# Returns a factor with the attribute `label`, or `NULL` for independent rows.
 cluster_of <- function(fit, cluster = NULL) {
   if (is.null(cluster)) return(fit$roles$cluster)
   if (isFALSE(cluster)) return(NULL)
@@ -15,10 +12,7 @@ cluster_of <- function(fit, cluster = NULL) {
     cluster_by_position(fit, cluster)
 }
 
-#' Clusters from a formula, whose variables the fit may hold, or its table, or else the user
-#' @param fit An `svrtrim_svr`.
-#' @param cluster A formula.
-#' @noRd
+# Clusters from a formula, whose variables the fit may hold, or its table, or else the user
 cluster_by_name <- function(fit, cluster) {
   own <- fit$roles$cluster
   if (identical(deparse1(cluster), paste0("~", attr(own, "label")))) return(own)
@@ -34,10 +28,7 @@ cluster_by_name <- function(fit, cluster) {
   read_cluster(cluster, data, nrow(data), rows)
 }
 
-#' Clusters that have a value for each row of the user's table, or of the model frame
-#' @param fit An `svrtrim_svr`.
-#' @param cluster Vector, data frame, or formula of vectors.
-#' @noRd
+# Clusters that have a value for each row of the user's table, or of the model frame
 cluster_by_position <- function(fit, cluster) {
   count <- nrow(role_columns(cluster, "cluster", NULL))
   whole <- data_rows(fit)
@@ -47,30 +38,20 @@ cluster_by_position <- function(fit, cluster) {
     read_cluster(cluster, NULL, whole, fit$rows)
 }
 
-#' How many clusters have a row in the final fit, other than one that is alone in an absorbed level
-#' @param fit An `svrtrim_svr`.
-#' @param cluster Factor.
-#' @noRd
+# How many clusters have a row in the final fit, other than one that is alone in an absorbed level
 cluster_count <- function(fit, cluster) {
   sum(tabulate(cluster[rows_with_company(kept_rows(fit), absorbed_factors(fit$model))]) > 0)
 }
 
-#' The degrees of freedom of clustered tests
-#' @param fit A linear `svrtrim_svr`.
-#' @param cluster Factor.
-#' @noRd
+# The degrees of freedom of clustered tests
 cluster_df <- function(fit, cluster) min(cluster_count(fit, cluster) - 1, fit$df.residual)
 
-#' The sandwich's meat for clusters, in the design's basis
-#'
-#' A direction that one cluster has to itself, as with its own dummy, has no spread between
-#' clusters. The rows' own scores stand in there.
-#' @param design List from `linear_design()`.
-#' @param slopes Numeric vector from `loss_slopes()`.
-#' @param cluster Factor.
-#' @param row_meat Matrix: the meat for independent rows.
-#' @return A list: the `meat`, those `own_directions`, and the clusters that are their `owners`.
-#' @noRd
+# The sandwich's meat for clusters, in the design's basis
+#
+# A direction that one cluster has to itself, as with its own dummy, has no spread between
+# clusters. The rows' own scores stand in there.
+# `row_meat`: the meat for independent rows.
+# Returns a list: the `meat`, those `own_directions`, and the clusters that are their `owners`.
 cluster_meat <- function(design, slopes, cluster, row_meat) {
   if (is_within(design)) return(within_cluster_meat(design, slopes, cluster))
   scaled <- sqrt(design$weights) * design$loss_factors * slopes
@@ -80,19 +61,13 @@ cluster_meat <- function(design, slopes, cluster, row_meat) {
   c(list(meat = (1 - 1 / count) * crossprod(found$sums) + own %*% row_meat %*% own), found[-1])
 }
 
-#' Which coefficients depend on a direction that a single cluster informs
-#' @param parts List from `linear_inference()`, with clusters.
-#' @noRd
+# Which coefficients depend on a direction that a single cluster informs
 rests_on_one_cluster <- function(parts) {
   map <- unit_map(parts$design) %*% parts$design$basis
   rowSums((map %*% parts$own_directions)^2) > 1e-6 * rowSums(map^2)
 }
 
-#' What the clusters leave in doubt
-#' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_inference()`.
-#' @param method String.
-#' @noRd
+# What the clusters leave in doubt
 cluster_caveats <- function(fit, parts, method) {
   if (is.null(parts$cluster)) return(NULL)
   count <- cluster_count(fit, parts$cluster)

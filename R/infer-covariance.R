@@ -3,9 +3,7 @@
 classical_names <- c("classical", "constant", "iid")
 sandwich_types <- c("HC0", "HC1", "HC2", "HC3", "HC4", "HC4m", "HC5")
 
-#' Check how the user wants the standard errors found
-#' @param method,resamples,cluster,vcov As for [vcov.svrtrim_svr()].
-#' @noRd
+# Check how the user wants the standard errors found
 error_request <- function(method = "sandwich", resamples = 1000, cluster = NULL, vcov = NULL) {
   method <- check_choice(method, "method", c("sandwich", "bootstrap"))
   resamples <- check_number(resamples, "resamples", "count")
@@ -20,10 +18,7 @@ error_request <- function(method = "sandwich", resamples = 1000, cluster = NULL,
   named_request(check_choice(vcov, "vcov", c(classical_names, sandwich_types)), cluster)
 }
 
-#' The request for a covariance that goes by a name, none of which is clustered
-#' @param name String.
-#' @param cluster Any object.
-#' @noRd
+# The request for a covariance that goes by a name, none of which is clustered
 named_request <- function(name, cluster) {
   if (!is.null(cluster) && !isFALSE(cluster)) {
     abort("argument", "`vcov = \"", name, "\"` takes the rows as independent. Leave out `cluster`.")
@@ -35,14 +30,11 @@ named_request <- function(name, cluster) {
   list(method = name, cluster = FALSE, vcov = function(fit) sandwich::vcovHC(fit, name))
 }
 
-#' A linear fit's covariance, and all that tests and intervals need with it
-#' @param fit A linear `svrtrim_svr`.
-#' @param request List from `error_request()`.
-#' @return A list: the `covariance` in the data's units, with `NA` for the coefficients that are
-#'   `unknown` to it; a `root` whose `tcrossprod()` is that of the standardised coefficients; the
-#'   `df` for tests; the `method`, the `cluster` and any bootstrap `draws`; the `parts` from
-#'   `linear_inference()` and the `caveats` from `inference_caveats()`.
-#' @noRd
+# A linear fit's covariance, and all that tests and intervals need with it
+# Returns a list: the `covariance` in the data's units, with `NA` for the coefficients that are
+# `unknown` to it; a `root` whose `tcrossprod()` is that of the standardised coefficients; the `df`
+# for tests; the `method`, the `cluster` and any bootstrap `draws`; the `parts` from
+# `linear_inference()` and the `caveats` from `inference_caveats()`.
 coefficient_covariance <- function(fit, request = error_request()) {
   if (!is.null(fit[["database"]])) return(stored_covariance(fit, request))
   cluster <- cluster_of(fit, request$cluster)
@@ -70,21 +62,14 @@ coefficient_covariance <- function(fit, request = error_request()) {
   )
 }
 
-#' The same, for a caller that has no room to print the caveats and so warns of them
-#' @param fit,request As for `coefficient_covariance()`.
-#' @noRd
+# The same, for a caller that has no room to print the caveats and so warns of them
 checked_covariance <- function(fit, request = error_request()) {
   found <- coefficient_covariance(fit, request)
   warn_unreliable(found$caveats)
   found
 }
 
-#' The user's own covariance, checked and in the coefficients' order
-#' @param fit A linear `svrtrim_svr`.
-#' @param request List from `error_request()`.
-#' @param cluster Factor or `NULL`.
-#' @param design List from `with_directions()`.
-#' @noRd
+# The user's own covariance, checked and in the coefficients' order
 supplied_covariance <- function(fit, request, cluster, design) {
   given <- request$vcov
   if (is.function(given)) given <- call_vcov(given, fit, cluster, !is.null(request$cluster))
@@ -103,12 +88,8 @@ supplied_covariance <- function(fit, request, cluster, design) {
   given
 }
 
-#' Call the user's covariance function, with the clusters if it takes them
-#' @param vcov Function.
-#' @param fit A linear `svrtrim_svr`.
-#' @param cluster Factor or `NULL`.
-#' @param named Logical: whether the user named the clusters along with the function.
-#' @noRd
+# Call the user's covariance function, with the clusters if it takes them
+# `named`: whether the user named the clusters along with the function.
 call_vcov <- function(vcov, fit, cluster, named) {
   clustered <- !is.null(cluster) && "cluster" %in% names(formals(vcov))
   if (named && !is.null(cluster) && !clustered) {
@@ -122,11 +103,9 @@ call_vcov <- function(vcov, fit, cluster, named) {
   )
 }
 
-#' Each coefficient's row in a covariance matrix
-#' @param given Square matrix.
-#' @param names Character vector: the coefficients' names.
-#' @param aliased Logical vector: those that it may leave out.
-#' @noRd
+# Each coefficient's row in a covariance matrix
+# `names`: the coefficients' names.
+# `aliased`: those that it may leave out.
 covariance_positions <- function(given, names, aliased) {
   if (is.null(colnames(given)) && ncol(given) == length(names)) return(seq_along(names))
   if (identical(colnames(given), names)) return(seq_along(names))
@@ -141,10 +120,7 @@ covariance_positions <- function(given, names, aliased) {
   positions
 }
 
-#' A matrix whose `tcrossprod()` is a covariance of the standardised coefficients
-#' @param design List from `with_directions()`.
-#' @param covariance Matrix in the data's units, whose unknown entries count as zero.
-#' @noRd
+# A matrix whose `tcrossprod()` is a covariance of the standardised coefficients
 standardised_root <- function(design, covariance) {
   if (ncol(design$basis) == 0) return(design$basis)
   map <- basis_columns(design) %*% standard_map(design)
@@ -152,9 +128,7 @@ standardised_root <- function(design, covariance) {
   design$basis %*% matrix_power(square, 0.5)
 }
 
-#' The covariance with `NA` for the coefficients that the data do not determine
-#' @param found List from `coefficient_covariance()`.
-#' @noRd
+# The covariance with `NA` for the coefficients that the data do not determine
 without_aliased <- function(found) {
   covariance <- found$covariance
   covariance[found$caveats$aliased, ] <- NA
@@ -162,11 +136,7 @@ without_aliased <- function(found) {
   covariance
 }
 
-#' The confidence limits of every coefficient
-#' @param fit A linear `svrtrim_svr`.
-#' @param found List from `coefficient_covariance()`.
-#' @param level Number between 0 and 1.
-#' @noRd
+# The confidence limits of every coefficient
 coefficient_limits <- function(fit, found, level) {
   tails <- (1 + c(-1, 1) * level) / 2
   quantiles <- stats::qt(tails, max(found$df, 1))
@@ -183,10 +153,7 @@ coefficient_limits <- function(fit, found, level) {
   `dimnames<-`(limits, list(names(fit$coefficients), paste(percents, "%")))
 }
 
-#' The estimates with their standard errors and tests
-#' @param fit An `svrtrim_svr`.
-#' @param found List from `coefficient_covariance()`, or `NULL` for a kernel fit.
-#' @noRd
+# The estimates with their standard errors and tests
 coefficient_table <- function(fit, found) {
   columns <- c("Estimate", "Std. Error", "t value", "Pr(>|t|)")
   if (is.null(found)) return(matrix(numeric(), 0, 4, dimnames = list(NULL, columns)))
@@ -196,10 +163,7 @@ coefficient_table <- function(fit, found) {
   `colnames<-`(cbind(fit$coefficients, errors, ratios, chances), columns)
 }
 
-#' A phrase that names the standard errors
-#' @param fit A linear `svrtrim_svr`.
-#' @param found List with the `method` and the `cluster`.
-#' @noRd
+# A phrase that names the standard errors
 describe_errors <- function(fit, found) {
   clustered <- !is.null(found$cluster) && found$method != "supplied"
   paste0(found$method, " standard errors", if (clustered) {
@@ -208,10 +172,7 @@ describe_errors <- function(fit, found) {
   })
 }
 
-#' A `vcov` argument, with the further arguments that another package would pass to its function
-#' @param vcov Any object.
-#' @param ... Those arguments.
-#' @noRd
+# A `vcov` argument, with the further arguments that another package would pass to its function
 with_arguments <- function(vcov, ...) {
   if (!is.function(vcov) || ...length() == 0) return(vcov)
   if (!"cluster" %in% names(formals(vcov))) return(function(fit) vcov(fit, ...))

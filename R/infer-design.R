@@ -8,25 +8,20 @@ full_leverage <- 1 - 1e-7
 # made orthonormal first.
 high_inflation <- 1e6
 
-#' The final fit's rows and the columns of its coefficients, within any absorbed levels
-#' @param fit A linear `svrtrim_svr`.
-#' @param dummies Logical: `FALSE` takes an ordinary coded factor as absorbed, which serves wherever
-#'   rows are described and not coefficients.
-#' @param leverage As for `within_levels()`.
-#' @return The list from `dense_design()` or `within_levels()`.
-#' @noRd
+# The final fit's rows and the columns of its coefficients, within any absorbed levels
+# `dummies`: `FALSE` takes an ordinary coded factor as absorbed, which serves wherever rows are
+# described and not coefficients.
+# Returns the list from `dense_design()` or `within_levels()`.
 weighted_columns <- function(fit, dummies = TRUE, leverage = FALSE) {
   if (dummies) fit <- with_dummies(fit)
   design <- dense_design(fit)
   if (has_coded(fit)) within_levels(design, leverage) else design
 }
 
-#' The final fit's rows and dense columns
-#' @param fit A linear `svrtrim_svr`.
-#' @return A list: the columns `x` and their standardisation; the final `weights`, with mean 1 over
-#'   the kept rows, and the `mean_weight` that they had; the `loss_weights`, which are those times
-#'   the `loss_factors`; a `sample` of the kept rows; and any coded `factors`.
-#' @noRd
+# The final fit's rows and dense columns
+# Returns a list: the columns `x` and their standardisation; the final `weights`, with mean 1 over
+# the kept rows, and the `mean_weight` that they had; the `loss_weights`, which are those times the
+# `loss_factors`; a `sample` of the kept rows; and any coded `factors`.
 dense_design <- function(fit) {
   weights <- final_weights(fit)
   mean_weight <- sum(weights) / fit$nobs
@@ -42,12 +37,9 @@ dense_design <- function(fit) {
   )
 }
 
-#' The final fit's columns, with the directions that they determine and each row's leverage
-#' @param fit A linear `svrtrim_svr`.
-#' @param dummies As for `weighted_columns()`.
-#' @return The list from `with_directions()`, with each row's `unit_variance`, the variance of a
-#'   least-squares fit there in units of the noise's, and its leverage `hat`.
-#' @noRd
+# The final fit's columns, with the directions that they determine and each row's leverage
+# Returns the list from `with_directions()`, with each row's `unit_variance`, the variance of a
+# least-squares fit there in units of the noise's, and its leverage `hat`.
 linear_design <- function(fit, dummies = TRUE) {
   design <- with_directions(weighted_columns(fit, dummies, leverage = TRUE))
   design$unit_variance <- row_squares(design, design$basis)
@@ -58,11 +50,9 @@ linear_design <- function(fit, dummies = TRUE) {
   design
 }
 
-#' A design that takes every leverage to be zero, which saves two passes over a large table
-#' @param fit A linear `svrtrim_svr`.
-#' @return As for `linear_design()`, with the `basis` from the sample, its columns `sample_x`
-#'   and a single `hat`; or `NULL` if the table is small or the sample shows that leverage matters.
-#' @noRd
+# A design that takes every leverage to be zero, which saves two passes over a large table
+# Returns as for `linear_design()`, with the `basis` from the sample, its columns `sample_x` and a
+# single `hat`; or `NULL` if the table is small or the sample shows that leverage matters.
 sampled_design <- function(fit) {
   if (fit$nobs < 10 * noise_sample_rows || has_absorbed(fit)) return(NULL)
   design <- weighted_columns(fit)
@@ -74,16 +64,12 @@ sampled_design <- function(fit) {
   c(design, some[c("basis", "null", "ill_conditioned")], list(hat = 0, sample_x = some$x))
 }
 
-#' Whether a design is from `sampled_design()`
-#' @param design List from it or from `linear_design()`.
-#' @noRd
+# Whether a design is from `sampled_design()`
 is_sampled <- function(design) is.null(design$unit_variance)
 
-#' Split the coefficients' space, as the solver does, into what the data determine and the rest
-#' @param design List from `weighted_columns()`.
-#' @return The design, with a `basis` that makes its columns orthonormal, the orthonormal `null`
-#'   directions that the basis leaves out, and whether the columns are `ill_conditioned`.
-#' @noRd
+# Split the coefficients' space, as the solver does, into what the data determine and the rest
+# Returns the design, with a `basis` that makes its columns orthonormal, the orthonormal `null`
+# directions that the basis leaves out, and whether the columns are `ill_conditioned`.
 with_directions <- function(design) {
   gram <- weighted_gram(design, design$weights)
   if (nrow(gram) == 0) return(c(design, list(basis = gram, null = gram, ill_conditioned = FALSE)))
@@ -98,38 +84,26 @@ with_directions <- function(design) {
   design
 }
 
-#' The weighted sums of products of the standardised columns
-#' @param design List from `weighted_columns()`.
-#' @param weights Numeric vector, zero or more.
-#' @noRd
+# The weighted sums of products of the standardised columns
 weighted_gram <- function(design, weights) {
   if (length(design$centre) + design$intercept == 0) return(matrix(0, 0, 0))
   as_core_error(cpp_gram(design, weights, NULL))
 }
 
-#' The same sums, in the coordinates of the design's basis
-#' @param design List from `with_directions()`.
-#' @param weights Numeric vector, zero or more.
-#' @noRd
+# The same sums, in the coordinates of the design's basis
 basis_gram <- function(design, weights) {
   if (design$ill_conditioned) return(cpp_gram(design, weights, design$basis))
   crossprod(design$basis, weighted_gram(design, weights) %*% design$basis)
 }
 
-#' The squared length of each standardised row, after a transform
-#' @param design List from `weighted_columns()`.
-#' @param transform Matrix with a row for each coefficient.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# The squared length of each standardised row, after a transform
 row_squares <- function(design, transform, x = design$x) {
   if (ncol(transform) == 0 || x$rows == 0) return(numeric(x$rows))
   design$x <- x
   cpp_row_squares(design, transform)
 }
 
-#' The matrix that turns standardised coefficients into those in the data's units
-#' @param design List from `weighted_columns()`.
-#' @noRd
+# The matrix that turns standardised coefficients into those in the data's units
 unit_map <- function(design) {
   factors <- ifelse(design$spread > 0, 1 / design$spread, 0)
   map <- diag(c(if (design$intercept) 1, factors), length(factors) + design$intercept)
@@ -137,27 +111,21 @@ unit_map <- function(design) {
   map
 }
 
-#' The matrix that turns coefficients in the data's units into standardised ones
-#' @param design List from `weighted_columns()`.
-#' @noRd
+# The matrix that turns coefficients in the data's units into standardised ones
 standard_map <- function(design) {
   map <- diag(c(if (design$intercept) 1, design$spread), length(design$spread) + design$intercept)
   if (design$intercept) map[1, -1] <- design$centre
   map
 }
 
-#' The standardised columns, in the coordinates of the design's basis
-#' @param design List from `with_directions()`.
-#' @noRd
+# The standardised columns, in the coordinates of the design's basis
 basis_columns <- function(design) {
   basis <- design$basis
   if (ncol(basis) > 0) qr.coef(qr(basis, tol = 0), diag(nrow(basis))) else t(basis)
 }
 
-#' Each coefficient's term, with 0 for the intercept
-#' @param fit A linear `svrtrim_svr`.
-#' @return A list: `assign`, an integer vector, and the terms' `labels`.
-#' @noRd
+# Each coefficient's term, with 0 for the intercept
+# Returns a list: `assign`, an integer vector, and the terms' `labels`.
 coefficient_terms <- function(fit) {
   if (is_matrix_frame(fit$model)) {
     return(list(assign = c(0L, seq_along(fit$x_names)), labels = fit$x_names))

@@ -56,9 +56,7 @@ df.residual.svrtrim_svr <- function(object, ...) {
   object[["df.residual"]] %||% max(object$nobs - kernel_freedom(open_fit(object)), 0)
 }
 
-#' The sum of each fitted value's derivative in its own response
-#' @param fit An `svrtrim_svr` with a kernel.
-#' @noRd
+# The sum of each fitted value's derivative in its own response
 kernel_freedom <- function(fit) {
   weights <- final_weights(fit)
   if (has_corners(fit)) {
@@ -73,10 +71,7 @@ kernel_freedom <- function(fit) {
   max(round(sum(signs * (refit$fitted.values - fit$fitted.values)) / size), 1)
 }
 
-#' Name one value for each row of the model frame, and pad for `na.exclude`
-#' @param fit An `svrtrim_svr`.
-#' @param values Numeric vector.
-#' @noRd
+# Name one value for each row of the model frame, and pad for `na.exclude`
 by_row <- function(fit, values) {
   stats::naresid(fit$na.action, with_names(values, row_names(fit$model)))
 }
@@ -116,11 +111,9 @@ hatvalues.svrtrim_svr <- function(model, ...) {
   by_row(model, replace(hat, hat > full_leverage, 1))
 }
 
-#' Residuals over their standard deviations
-#' @param fit An `svrtrim_svr`.
-#' @return A list: the `scores`; each residual's `variance` in units of its noise's; and for a
-#'   linear fit the `design`.
-#' @noRd
+# Residuals over their standard deviations
+# Returns a list: the `scores`; each residual's `variance` in units of its noise's; and for a linear
+# fit the `design`.
 standardised_residuals <- function(fit) {
   fit <- open_fit(fit)
   parts <- if (is_linear(fit)) linear_residuals(fit)

@@ -1,9 +1,7 @@
 # A coded factor's own standard errors need its dummies, so they are built when those are asked for.
 
-#' The same fit as if its coded factors had been dummies
-#' @param fit A linear `svrtrim_svr`.
-#' @param absorbed Logical: whether the absorbed effects become ordinary factors too.
-#' @noRd
+# The same fit as if its coded factors had been dummies
+# `absorbed`: whether the absorbed effects become ordinary factors too.
 with_dummies <- function(fit, absorbed = FALSE) {
   staying <- if (!absorbed) attr(fit$terms, "absorbed")
   expanded <- setdiff(attr(fit$terms, "coded"), staying)
@@ -29,10 +27,7 @@ with_dummies <- function(fit, absorbed = FALSE) {
   fit
 }
 
-#' The `centre` and `spread` that the core gives the dummy of every level
-#' @param fit A linear `svrtrim_svr`.
-#' @param factors List of factors.
-#' @noRd
+# The `centre` and `spread` that the core gives the dummy of every level
 dummy_scaling <- function(fit, factors) {
   weights <- final_weights(fit)
   shares <- unlist(lapply(unname(factors), function(groups) {
@@ -44,10 +39,6 @@ dummy_scaling <- function(fit, factors) {
   list(centre = 0 * shares, spread = spread + (shares == 1))
 }
 
-#' @param fit A linear `svrtrim_svr`.
-#' @param frame Its model frame, with the terms as they will be.
-#' @param labels Character vector: the terms that become dummies.
-#' @noRd
 check_dummies_memory <- function(fit, frame, labels) {
   width <- sum(term_widths(dense_part(frame)))
   needed <- 8 * (2 * nrow(frame) * width + 16 * width^2) / 2^30

@@ -1,14 +1,10 @@
 # How far the fitted function may lie from a prediction.
 
-#' A fit's sampling error at its own rows and at new ones
-#' @param fit An `svrtrim_svr`.
-#' @param new List from `read_newdata()`, or `NULL` for the fit's own rows.
-#' @param with_noise Logical: whether the noise must be described too.
-#' @param request List from `error_request()`.
-#' @return A list: the standard errors `se` at the rows asked for and their `df`; `sigma`; and for a
-#'   linear fit their `caveats`. With the noise, also its description `noise`, and at the fit's own
-#'   rows the standard errors `own` and the `deleted` residuals.
-#' @noRd
+# A fit's sampling error at its own rows and at new ones
+# `with_noise`: whether the noise must be described too.
+# Returns a list: the standard errors `se` at the rows asked for and their `df`; `sigma`; and for a
+# linear fit their `caveats`. With the noise, also its description `noise`, and at the fit's own
+# rows the standard errors `own` and the `deleted` residuals.
 prediction_errors <- function(fit, new, with_noise, request = error_request()) {
   if (!is.null(request$vcov) || request$method != "sandwich") open_linear(fit, "`vcov`", "")
   errors <- if (is_linear(fit)) {
@@ -20,10 +16,7 @@ prediction_errors <- function(fit, new, with_noise, request = error_request()) {
   errors
 }
 
-#' The same from a linear fit's covariance
-#' @param fit A linear `svrtrim_svr`.
-#' @param new,with_noise,request As for `prediction_errors()`.
-#' @noRd
+# The same from a linear fit's covariance
 linear_errors <- function(fit, new, with_noise, request) {
   if (has_coded(fit)) {
     fit <- with_dummies(fit, absorbed = TRUE)
@@ -44,11 +37,7 @@ linear_errors <- function(fit, new, with_noise, request) {
   )
 }
 
-#' The same from a kernel fit's half samples
-#' @param fit An `svrtrim_svr` with a kernel.
-#' @param new As for `prediction_errors()`.
-#' @param cluster Factor or `NULL`.
-#' @noRd
+# The same from a kernel fit's half samples
 kernel_errors <- function(fit, new, cluster) {
   halves <- half_sample_errors(fit, new$x, cluster)
   list(

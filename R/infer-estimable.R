@@ -5,64 +5,46 @@
 # along the null directions.
 estimable_tolerance <- 1e-10
 
-#' Whether a linear fit has more coefficients than its rows determine
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# Whether a linear fit has more coefficients than its rows determine
 is_rank_deficient <- function(fit) {
   # Absorbed effects that the rows do not determine may leave every slope determined.
   lacks_rank(fit) && !identical(ncol(fit[["null_space"]]$null), 0L)
 }
 
-#' The same, counting the absorbed effects
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# The same, counting the absorbed effects
 lacks_rank <- function(fit) {
   is_linear(fit) && fit$rank < length(fit$coefficients) + length(fit[["absorbed"]])
 }
 
-#' Whether a fit has a coefficient for every row or more. It then predicts by its penalty, as a
-#' kernel fit does, and has no standard errors.
-#' @param fit A linear `svrtrim_svr`.
-#' @noRd
+# Whether a fit has a coefficient for every row or more. It then predicts by its penalty, as a
+# kernel fit does, and has no standard errors.
 is_wide <- function(fit) fit$rank >= fit$nobs
 
-#' What the model must remember to tell which new rows it can predict
-#' @param fit A linear `svrtrim_svr`.
-#' @return As much of the list from `with_directions()` as the functions here read.
-#' @noRd
+# What the model must remember to tell which new rows it can predict
+# Returns as much of the list from `with_directions()` as the functions here read.
 null_space <- function(fit) {
   fit[["null_space"]] %||%
     with_directions(weighted_columns(fit))[c("centre", "spread", "intercept", "null")]
 }
 
-#' Which coefficients belong to constant columns, and which to collinear ones
-#' @param design List from `with_directions()` or `null_space()`.
-#' @noRd
+# Which coefficients belong to constant columns, and which to collinear ones
 undetermined <- function(design) {
   constant <- c(if (design$intercept) FALSE, design$spread == 0)
   list(constant = constant, collinear = !constant & along_null(design, unit_map(design)))
 }
 
-#' Which of a fit's coefficients the data do not determine
-#' @param fit A linear `svrtrim_svr`.
-#' @noRd
+# Which of a fit's coefficients the data do not determine
 is_aliased <- function(fit) {
   if (!is_rank_deficient(fit)) return(logical(length(fit$coefficients)))
   Reduce(`|`, undetermined(null_space(fit)))
 }
 
-#' Whether each combination of standardised coefficients has a part that the data do not determine
-#' @param design As for `undetermined()`.
-#' @param combinations Matrix with one in each row.
-#' @noRd
+# Whether each combination of standardised coefficients has a part that the data do not determine
 along_null <- function(design, combinations) {
   rowSums((combinations %*% design$null)^2) > estimable_tolerance * rowSums(combinations^2)
 }
 
-#' Whether the data determine each combination of the coefficients
-#' @param design As for `undetermined()`.
-#' @param combinations Matrix with one in each row, in the data's units.
-#' @noRd
+# Whether the data determine each combination of the coefficients
 is_estimable <- function(design, combinations) {
   # A constant column must be at its one value for each unit of the intercept.
   constant <- which(design$spread == 0)
@@ -71,10 +53,7 @@ is_estimable <- function(design, combinations) {
   rowSums(moved) == 0 & !along_null(design, combinations %*% unit_map(design))
 }
 
-#' Rows that break a dependence among the fit's columns, so that the data say nothing about them
-#' @param design List from `with_directions()`.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# Rows that break a dependence among the fit's columns, so that the data say nothing about them
 outside_span <- function(design, x) {
   if (ncol(design$null) == 0) return(integer())
   lengths <- row_squares(design, diag(nrow(design$null)), x)
@@ -86,10 +65,7 @@ outside_span <- function(design, x) {
   which(outside)
 }
 
-#' The rows whose predictions the data do not determine
-#' @param fit An `svrtrim_svr`.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# The rows whose predictions the data do not determine
 inestimable_rows <- function(fit, x) {
   probe <- fit[["null_probe"]]
   if (!is.null(probe)) return(which(abs(probe_values(fit, probe$coefficients, x)) > probe$limit))
@@ -97,12 +73,10 @@ inestimable_rows <- function(fit, x) {
   outside_span(c(null_space(fit), list(runtime = quiet_runtime(fit$settings$control))), x)
 }
 
-#' Keep a new fit's null space, and warn if columns are only nearly collinear
-#'
-#' Exact dependence loses nothing. But where the solver had to treat columns as collinear that are
-#' not, the fit lacks a direction that the model asked for.
-#' @param fit An `svrtrim_svr`, with its removed rows marked.
-#' @noRd
+# Keep a new fit's null space, and warn if columns are only nearly collinear
+#
+# Exact dependence loses nothing. But where the solver had to treat columns as collinear that are
+# not, the fit lacks a direction that the model asked for.
 with_null_space <- function(fit) {
   if (!lacks_rank(fit) || lacks_null_space(fit)) return(fit)
   dense <- dense_design(fit)
@@ -129,9 +103,7 @@ with_null_space <- function(fit) {
   fit
 }
 
-#' The effects are not printed, so nothing else would show that they share a column's coefficient
-#' @param design List from `with_directions()`, within levels.
-#' @noRd
+# The effects are not printed, so nothing else would show that they share a column's coefficient
 warn_absorbed_columns <- function(design) {
   warn(
     "data", "The absorbed effects determine ",

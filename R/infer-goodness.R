@@ -1,11 +1,8 @@
 # A residual this many robust standard deviations out has no part in the scale or R-squared.
 gross_residual <- 6
 
-#' The residual scale and R-squared, from the kept rows that are not gross errors
-#' @param fit An `svrtrim_svr`.
-#' @param df Number: the residual degrees of freedom.
-#' @param scale Numeric vector from `noise_of()`, or `NULL` to find it.
-#' @noRd
+# The residual scale and R-squared, from the kept rows that are not gross errors
+# `df`: the residual degrees of freedom.
 goodness_of_fit <- function(fit, df, scale = NULL) {
   residuals <- unname(fit$residuals)
   fitted <- fitted_function(fit)

@@ -1,9 +1,7 @@
 # A kernel fit's sampling error.
 
-#' Halves of the rows that are balanced: any two groups of rows are together in half of them
-#' @param weights Numeric vector, one for each row or cluster.
-#' @return A list: each row's `group`, and a logical matrix of which groups are `inside` each half.
-#' @noRd
+# Halves of the rows that are balanced: any two groups of rows are together in half of them
+# Returns a list: each row's `group`, and a logical matrix of which groups are `inside` each half.
 balanced_halves <- function(weights) {
   rows <- sum(weights > 0)
   doublings <- min(floor(log2(rows)), if (rows > 2000) 4 else 5)
@@ -15,15 +13,11 @@ balanced_halves <- function(weights) {
   list(group = cpp_folds(weights, nrow(signs)), inside = sweep(signs, 2, swaps, "*") > 0)
 }
 
-#' A kernel fit's sampling error, by refitting halves of its kept rows (McCarthy, 1969)
-#'
-#' A half, at twice the weight, differs from the whole fit by as much as that does from its mean.
-#' @param fit An `svrtrim_svr` with a kernel.
-#' @param x List from `predictor_columns()` for new rows, or `NULL`.
-#' @param cluster Factor whose levels the halves keep whole, or `NULL`.
-#' @return A list: the standard errors at the fit's `own` rows and at the `new` ones, their `df`,
-#'   and `deleted` residuals, each from the halves that lack its row.
-#' @noRd
+# A kernel fit's sampling error, by refitting halves of its kept rows (McCarthy, 1969)
+#
+# A half, at twice the weight, differs from the whole fit by as much as that does from its mean.
+# Returns a list: the standard errors at the fit's `own` rows and at the `new` ones, their `df`, and
+# `deleted` residuals, each from the halves that lack its row.
 half_sample_errors <- function(fit, x = NULL, cluster = NULL) {
   input <- input_of(fit)
   weights <- final_weights(fit)

@@ -1,14 +1,9 @@
 # How far a new response may lie from a prediction.
 
-#' The distances from each prediction to the ends of its prediction interval
-#'
-#' The kept rows' out-of-sample residuals, each over its own standard deviation, show how far a new
-#' row falls on each side.
-#' @param fit An `svrtrim_svr`.
-#' @param errors List from `prediction_errors()`.
-#' @param new List from `read_newdata()`, or `NULL`.
-#' @param level Number.
-#' @noRd
+# The distances from each prediction to the ends of its prediction interval
+#
+# The kept rows' out-of-sample residuals, each over its own standard deviation, show how far a new
+# row falls on each side.
 prediction_margins <- function(fit, errors, new, level) {
   noise <- errors$noise
   own <- sqrt(noise$scale^2 + errors$own^2)
@@ -27,11 +22,8 @@ prediction_margins <- function(fit, errors, new, level) {
   outer(sqrt(new_scales(fit, noise$model, new)^2 + errors$se^2), ends)
 }
 
-#' The noise's standard deviation at new rows; `NA` where a value that it follows is missing
-#' @param fit An `svrtrim_svr`.
-#' @param model List: the core's record of the noise.
-#' @param new List from `read_newdata()`, with the rows' `weights` if they have any.
-#' @noRd
+# The noise's standard deviation at new rows; `NA` where a value that it follows is missing
+# `model`: the core's record of the noise.
 new_scales <- function(fit, model, new) {
   count <- nrow(new$frame)
   if (!is.null(new$weights)) new$frame[["(weights)"]] <- rep_len(as.double(new$weights), count)
@@ -40,10 +32,8 @@ new_scales <- function(fit, model, new) {
   replace(rep(NA_real_, count), rows, noise_scales(fit, model, some, evaluate_fit(fit, some$x)))
 }
 
-#' The shares of good rows that the rule removed below and above the fit
-#' @param fit An `svrtrim_svr`.
-#' @param model List: the core's record of the noise.
-#' @noRd
+# The shares of good rows that the rule removed below and above the fit
+# `model`: the core's record of the noise.
 trimmed_tails <- function(fit, model) {
   if (length(fit$removed) == 0) return(c(0, 0))
   removed <- fit$verdict$scores[fit$removed]
@@ -58,11 +48,8 @@ trimmed_tails <- function(fit, model) {
   counts / fit$nobs
 }
 
-#' The value that a new score exceeds with a given chance
-#' @param scores,weights Numeric vectors.
-#' @param tail Number: that chance.
-#' @param normal Logical: whether the scores look normal.
-#' @noRd
+# The value that a new score exceeds with a given chance
+# `normal`: whether the scores look normal.
 upper_quantile <- function(scores, weights, tail, normal) {
   count <- length(scores)
   order <- order(scores, decreasing = TRUE)

@@ -3,20 +3,14 @@
 # Summaries of the residuals gain nothing from more rows than this.
 noise_sample_rows <- 20000
 
-#' As many of these rows as a summary of the residuals needs
-#' @param rows Integer vector.
-#' @noRd
+# As many of these rows as a summary of the residuals needs
 thin_rows <- function(rows) rows[sample_positions(length(rows), noise_sample_rows)]
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 sample_of_kept <- function(fit) {
   thin_rows(if (fit$nobs == nrow(fit$model)) seq_len(fit$nobs) else which(kept_rows(fit)))
 }
 
-#' The size of residual that rounding and the solver's tolerance can explain
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# The size of residual that rounding and the solver's tolerance can explain
 residual_resolution <- function(fit) {
   rows <- thin_rows(seq_along(fit$residuals))
   fitted <- values_at(fit$fitted.values, rows)
@@ -25,16 +19,12 @@ residual_resolution <- function(fit) {
   max(1e-7 * size + 1e-13 * abs(centre), 1e-150)
 }
 
-#' The noise about a fit
-#'
-#' The rule's own model serves if it describes all the rows. Otherwise one of the same kind is
-#' learnt from these residuals.
-#' @param fit An `svrtrim_svr`.
-#' @param x List from `predictor_columns()`: the fit's own.
-#' @param residuals,weights Numeric vectors, one value for each row of the model frame.
-#' @return A list: the core's `model`, the `scale` of the fit's own rows as `noise_scales()` gives
-#'   it, and whether the fit is `exact`.
-#' @noRd
+# The noise about a fit
+#
+# The rule's own model serves if it describes all the rows. Otherwise one of the same kind is
+# learnt from these residuals.
+# Returns a list: the core's `model`, the `scale` of the fit's own rows as `noise_scales()` gives
+# it, and whether the fit is `exact`.
 noise_of <- function(fit, x, residuals, weights) {
   own <- list(frame = fit$model, x = x, roles = fit$roles)
   fitted <- fitted_function(fit)
@@ -53,22 +43,16 @@ noise_of <- function(fit, x, residuals, weights) {
   list(model = model, scale = scale, exact = exact)
 }
 
-#' The noise's standard deviation at each row, or one number if it is the same for all
-#' @param fit An `svrtrim_svr`.
-#' @param model List: the core's record of the noise.
-#' @param rows List with the rows' `frame`, columns `x` and `roles`.
-#' @param fitted Numeric vector: the fitted function at those rows.
-#' @noRd
+# The noise's standard deviation at each row, or one number if it is the same for all
+# `model`: the core's record of the noise.
+# `fitted`: the fitted function at those rows.
 noise_scales <- function(fit, model, rows, fitted) {
   if (length(model$spread_terms) == 0 && !follows_weights(fit, model)) return(model$scale)
   table <- core_table(rows, NULL, fit$settings$weight_type)
   as_core_error(cpp_noise_scales(table, fitted, model))
 }
 
-#' A linear fit's `design`, `slopes`, `deleted` residuals, their `noise` and its local `scale`
-#' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()` or `flat_design()`.
-#' @noRd
+# A linear fit's `design`, `slopes`, `deleted` residuals, their `noise` and its local `scale`
 linear_residuals <- function(fit, design = linear_design(fit, dummies = FALSE)) {
   slopes <- loss_slopes(fit)
   deleted <- deleted_residuals(fit, design, slopes)

@@ -1,10 +1,8 @@
 # What summary() says about the residuals, beyond the standard errors' own caveats.
 
-#' A sentence on residuals that are correlated from one row to the next, or none
-#' @param fit An `svrtrim_svr`.
-#' @param cluster Factor or `NULL`. Correlation within a cluster is already allowed for.
-#' @param rank Number: the model's degrees of freedom.
-#' @noRd
+# A sentence on residuals that are correlated from one row to the next, or none
+# `cluster`: Correlation within a cluster is already allowed for.
+# `rank`: the model's degrees of freedom.
 describe_serial_correlation <- function(fit, cluster, rank) {
   kept <- which(kept_rows(fit))
   steps <- thin_rows(seq_len(fit$nobs - 1))
@@ -30,13 +28,10 @@ describe_serial_correlation <- function(fit, cluster, rank) {
   )
 }
 
-#' Whether the rows follow the response, wholly or within groups, in a way that the model does not
-#'
-#' Sorting by the response correlates any residuals. A series that climbs with its fitted values is
-#' another matter.
-#' @param fit An `svrtrim_svr`.
-#' @param pairs Integer matrix: neighbouring rows.
-#' @noRd
+# Whether the rows follow the response, wholly or within groups, in a way that the model does not
+#
+# Sorting by the response correlates any residuals. A series that climbs with its fitted values is
+# another matter.
 is_sorted_by_response <- function(fit, pairs) {
   moves <- function(values) sign(values[pairs[, 2]] - values[pairs[, 1]])
   response <- moves(numeric_response(fit$model))
@@ -45,10 +40,8 @@ is_sorted_by_response <- function(fit, pairs) {
     sum(moves(unname(fit$fitted.values)) == direction) < 0.8 * nrow(pairs)
 }
 
-#' A sentence on a fit that skewed noise has put away from the mean, or none
-#' @param fit An `svrtrim_svr`.
-#' @param gross Integer vector: the rows that are gross errors.
-#' @noRd
+# A sentence on a fit that skewed noise has put away from the mean, or none
+# `gross`: the rows that are gross errors.
 describe_skew <- function(fit, gross) {
   if (fit$loss == "gaussian" || !has_constant(fit)) return(character())
   weights <- final_weights(fit)

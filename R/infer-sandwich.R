@@ -8,11 +8,7 @@ bandwidth_factor <- 1.3
 # A row with this leverage takes half its curvature from the other rows.
 pooling_leverage <- 0.1
 
-#' What each residual would be had its row been left out, to first order
-#' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()`.
-#' @param slopes Numeric vector from `loss_slopes()`.
-#' @noRd
+# What each residual would be had its row been left out, to first order
 deleted_residuals <- function(fit, design, slopes) {
   residuals <- unname(fit$residuals)
   if (is_sampled(design)) return(residuals)
@@ -29,13 +25,10 @@ deleted_residuals <- function(fit, design, slopes) {
   residuals + slopes * hat / (1 - hat) / curvature
 }
 
-#' Each row's part in the bread
-#'
-#' A kernel estimate from the row's own residual (Powell, 1991) follows any pattern in the spread.
-#' The kernel widens with the local scale, and a row with much leverage leans on the other rows.
-#' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_residuals()`.
-#' @noRd
+# Each row's part in the bread
+#
+# A kernel estimate from the row's own residual (Powell, 1991) follows any pattern in the spread.
+# The kernel widens with the local scale, and a row with much leverage leans on the other rows.
 row_curvatures <- function(fit, parts) {
   design <- parts$design
   if (fit$loss == "gaussian") return(1)
@@ -52,14 +45,11 @@ row_curvatures <- function(fit, parts) {
   own + (level * shape - own) * (design$hat / (design$hat + pooling_leverage))
 }
 
-#' Each row's part in the meat: its squared score, enlarged for its leverage
-#'
-#' The fit follows a row with much leverage, whose own residual then says little, so the other rows'
-#' average stands in for it.
-#' @param fit A linear `svrtrim_svr`.
-#' @param parts List from `linear_residuals()`.
-#' @param classical Logical: whether the average stands in for every row.
-#' @noRd
+# Each row's part in the meat: its squared score, enlarged for its leverage
+#
+# The fit follows a row with much leverage, whose own residual then says little, so the other rows'
+# average stands in for it.
+# `classical`: whether the average stands in for every row.
 row_variances <- function(fit, parts, classical) {
   design <- parts$design
   hat <- design$hat
@@ -79,25 +69,18 @@ row_variances <- function(fit, parts, classical) {
   replace(variances, high, own + borrowed * pooled * (weights * counts)[high])
 }
 
-#' The penalty's second derivative in each standardised coefficient, on the scale of the mean loss
-#' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()`.
-#' @noRd
+# The penalty's second derivative in each standardised coefficient, on the scale of the mean loss
 penalty_curvatures <- function(fit, design) {
   spread <- design$spread
   slopes <- ifelse(spread > 0, if (fit$settings$scale) 1 else 1 / spread^2, 0)
   c(if (design$intercept) 0, slopes) / (fit$cost * design$mean_weight)
 }
 
-#' Everything that inference on a linear fit rests on
-#' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()`, or `NULL` to use `sampled_design()` where it serves.
-#' @param cluster Factor or `NULL`.
-#' @param classical Logical: whether to take the noise's spread as known up to one factor.
-#' @return The list from `linear_residuals()`, and for the standardised coefficients the `bread`, a
-#'   `root` whose `tcrossprod()` is their covariance, and the `bias` that the penalty causes. With a
-#'   `cluster`, also that and the rest of the list from `cluster_meat()`.
-#' @noRd
+# Everything that inference on a linear fit rests on
+# `classical`: whether to take the noise's spread as known up to one factor.
+# Returns the list from `linear_residuals()`, and for the standardised coefficients the `bread`, a
+# `root` whose `tcrossprod()` is their covariance, and the `bias` that the penalty causes. With a
+# `cluster`, also that and the rest of the list from `cluster_meat()`.
 linear_inference <- function(fit, design = NULL, cluster = NULL, classical = FALSE) {
   design <- design %||% (if (is.null(cluster)) sampled_design(fit)) %||% linear_design(fit)
   parts <- linear_residuals(fit, design)
@@ -121,11 +104,7 @@ linear_inference <- function(fit, design = NULL, cluster = NULL, classical = FAL
   c(parts, sandwich_parts(fit, design, curvature, meat))
 }
 
-#' The `bread`, `root` and `bias` of `linear_inference()`
-#' @param fit A linear `svrtrim_svr`.
-#' @param design List from `with_directions()`.
-#' @param curvature,meat Symmetric matrices, in the design's basis.
-#' @noRd
+# The `bread`, `root` and `bias` of `linear_inference()`
 sandwich_parts <- function(fit, design, curvature, meat) {
   basis <- design$basis
   penalty <- penalty_curvatures(fit, design)
@@ -138,10 +117,7 @@ sandwich_parts <- function(fit, design, curvature, meat) {
   )
 }
 
-#' A power of a symmetric matrix, with its eigenvalues kept above rounding error
-#' @param square Matrix with no negative eigenvalue.
-#' @param power Number.
-#' @noRd
+# A power of a symmetric matrix, with its eigenvalues kept above rounding error
 matrix_power <- function(square, power) {
   parts <- eigen(square, symmetric = TRUE)
   values <- pmax(parts$values, 1e-14 * parts$values[1], 1e-300)

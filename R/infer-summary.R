@@ -74,10 +74,7 @@ summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), res
   )
 }
 
-#' A linear fit's covariance; `NULL` for any other, of which none may be asked
-#' @param fit An `svrtrim_fit`.
-#' @param request List from `error_request()`.
-#' @noRd
+# A linear fit's covariance; `NULL` for any other, of which none may be asked
 covariance_if_linear <- function(fit, request) {
   if (inherits(fit, "svrtrim_svr") && is_linear(fit)) {
     if (!lacks_covariance(fit)) return(coefficient_covariance(fit, request))
@@ -93,9 +90,7 @@ covariance_if_linear <- function(fit, request) {
   NULL
 }
 
-#' The kept rows' residuals, each times the root of any precision
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# The kept rows' residuals, each times the root of any precision
 kept_residuals <- function(fit) {
   if (fit$nobs == length(fit$residuals) && !has_precisions(fit)) return(fit$residuals)
   kept <- which(kept_rows(fit))
@@ -103,10 +98,7 @@ kept_residuals <- function(fit) {
   with_names(values, row_names(fit$model, kept))
 }
 
-#' Wald's test that every slope is zero, or `NULL` if there is none
-#' @param fit An `svrtrim_svr`.
-#' @param found List from `coefficient_covariance()`, or `NULL` for a kernel fit.
-#' @noRd
+# Wald's test that every slope is zero, or `NULL` if there is none
 overall_test <- function(fit, found) {
   if (is.null(found) || length(fit$x_names) == 0) return(NULL)
   test <- wald_test(wald_space(fit, found), seq_along(fit$x_names) + has_intercept(fit))
@@ -141,12 +133,7 @@ print.summary.svrtrim_svr <- function(x, digits = max(3, getOption("digits") - 3
   invisible(x)
 }
 
-#' Print the table, with fewer digits where the standard errors are rough
-#' @param x A `summary.svrtrim_svr`.
-#' @param digits Integer.
-#' @param stars Logical.
-#' @param ... Passed to [printCoefmat()].
-#' @noRd
+# Print the table, with fewer digits where the standard errors are rough
 print_coefficient_table <- function(x, digits, stars, ...) {
   table <- x$coefficients
   if (all(is.na(table[, 2]))) {
@@ -166,10 +153,7 @@ print_coefficient_table <- function(x, digits, stars, ...) {
   }
 }
 
-#' The lines on the scale, R-squared and the overall test
-#' @param x A `summary.svrtrim_svr`.
-#' @param digits Integer.
-#' @noRd
+# The lines on the scale, R-squared and the overall test
 describe_goodness <- function(x, digits) {
   number <- function(value) format(value, digits = digits)
   sigma <- if (isTRUE(x$sigma <= residual_resolution(x$fit))) 0 else x$sigma

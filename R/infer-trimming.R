@@ -9,10 +9,6 @@ removed_reach <- 3
 # The share of the curvature that is left in any direction, however many rows lie near the cut-off.
 least_curvature_left <- 0.25
 
-#' @param curvature Symmetric matrix, in the design's basis.
-#' @param fit A linear `svrtrim_svr`.
-#' @param design List from `linear_design()`.
-#' @noRd
 allow_for_trimming <- function(curvature, fit, design) {
   if (length(fit$removed) == 0 || fit$detector$scale <= residual_resolution(fit)) return(curvature)
   whiten <- matrix_power(curvature, -0.5)
@@ -21,8 +17,6 @@ allow_for_trimming <- function(curvature, fit, design) {
   directions %*% (pmax(1 - lost$values, least_curvature_left) * t(directions))
 }
 
-#' @param fit,design As for `allow_for_trimming()`.
-#' @noRd
 lost_curvature <- function(fit, design) {
   verdict <- fit$verdict
   cutoffs <- abs(fit$detector$cutoffs)

@@ -6,30 +6,22 @@ few_columns <- 50
 # The work on a covariance grows with the cube of the columns, and at this many takes ten seconds.
 many_columns <- 2000
 
-#' @param fit An `svrtrim_fit`.
-#' @noRd
 too_many_columns <- function(fit) length(fit$x_names) > many_columns
 
-#' Whether a linear fit is known to have no standard errors, before any work is done on them
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# Whether a linear fit is known to have no standard errors, before any work is done on them
 lacks_covariance <- function(fit) {
   if (!is_linear(fit) || length(fit$predictor$spread) <= few_columns) return(FALSE)
   is_wide(fit) || has_sparse_columns(fit$prototype) && too_many_columns(fit)
 }
 
-#' Whether a linear fit does not know which directions its rows leave undetermined
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# Whether a linear fit does not know which directions its rows leave undetermined
 lacks_null_space <- function(fit) {
   rows <- attr(fit$prototype, "rows")
   is_wide(fit) ||
     has_sparse_columns(fit$prototype) && cpp_needs_first_order(rows, length(fit$x_names))
 }
 
-#' Why a fit for which `lacks_covariance()` holds has no standard errors
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# Why a fit for which `lacks_covariance()` holds has no standard errors
 describe_width <- function(fit) {
   coefficients <- count_of(length(fit$coefficients), "coefficient")
   paste0("There are no standard errors: ", if (is_wide(fit)) {
@@ -42,18 +34,13 @@ describe_width <- function(fit) {
   })
 }
 
-#' The table of such a fit's coefficients
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# The table of such a fit's coefficients
 untested_coefficients <- function(fit) {
   table <- cbind(fit$coefficients, NA, NA, NA)
   `colnames<-`(table, colnames(coefficient_table(fit, NULL)))
 }
 
-#' Its summary
-#' @param fit An `svrtrim_svr`.
-#' @param request List from `error_request()`.
-#' @noRd
+# Its summary
 wide_summary <- function(fit, request) {
   df <- fit$df.residual
   # A fit through every row leaves no residual to call gross.

@@ -7,11 +7,8 @@ absorbed_share <- 1e-13
 # Below this mean leverage, the effects change the slopes' curvature by under 2%.
 slight_leverage <- 0.02
 
-#' Least squares on the coded factors alone
-#' @param design List from `dense_design()`.
-#' @param values Double matrix.
-#' @param leverage Logical: whether to find each row's `variance` too.
-#' @noRd
+# Least squares on the coded factors alone
+# `leverage`: whether to find each row's `variance` too.
 absorb <- function(design, values, leverage = FALSE) {
   # With no references, the levels' effects hold the intercept.
   x <- list(
@@ -21,12 +18,9 @@ absorb <- function(design, values, leverage = FALSE) {
   as_core_error(cpp_absorb(x, values, design$weights, leverage, design$runtime))
 }
 
-#' A design's columns less their fit by its factors
-#' @param design List from `dense_design()`.
-#' @param leverage Logical: whether to find the `level_variance`, the factors' part in
-#'   `unit_variance`.
-#' @return The design, with no intercept, and with the factors' `level_rank`.
-#' @noRd
+# A design's columns less their fit by its factors
+# `leverage`: whether to find the `level_variance`, the factors' part in `unit_variance`.
+# Returns the design, with no intercept, and with the factors' `level_rank`.
 within_levels <- function(design, leverage) {
   columns <- seq_along(design$centre)
   values <- vapply(columns, function(j) {
@@ -43,35 +37,24 @@ within_levels <- function(design, leverage) {
   c(design, list(level_rank = found$rank, level_variance = if (leverage) found$variance))
 }
 
-#' Whether a design is from `within_levels()`
-#' @param design List from `weighted_columns()`.
-#' @noRd
+# Whether a design is from `within_levels()`
 is_within <- function(design) !is.null(design$level_rank)
 
-#' How many independent coefficients a design has, levels included
-#' @param design List from `with_directions()`.
-#' @noRd
+# How many independent coefficients a design has, levels included
 design_rank <- function(design) ncol(design$basis) + (design$level_rank %||% 0)
 
-#' The factors' part in each row's leverage
-#' @param design List from `linear_design()`.
-#' @noRd
+# The factors' part in each row's leverage
 level_hat <- function(design) pmin(design$weights * design$level_variance, full_leverage)
 
-#' A within design's columns, made orthonormal
-#' @param design List from `with_directions()`.
-#' @noRd
+# A within design's columns, made orthonormal
 within_columns <- function(design) design$x$blocks[[1]] %*% (unit_map(design) %*% design$basis)
 
-#' What the rows' curvatures must be multiplied by, since the effects follow the slopes
-#'
-#' A level with few rows has much of its curvature on a corner of the loss, where no density of
-#' residuals shows it. So the responses are nudged each way within their levels, the effects are
-#' fitted again, and the change in the scores is compared with what the curvatures predict.
-#' @param fit A linear `svrtrim_svr` with absorbed effects.
-#' @param parts List from `linear_residuals()`.
-#' @param shares Numeric vector: each row's part in the bread.
-#' @noRd
+# What the rows' curvatures must be multiplied by, since the effects follow the slopes
+#
+# A level with few rows has much of its curvature on a corner of the loss, where no density of
+# residuals shows it. So the responses are nudged each way within their levels, the effects are
+# fitted again, and the change in the scores is compared with what the curvatures predict.
+# `shares`: each row's part in the bread.
 curvature_factor <- function(fit, parts, shares) {
   design <- parts$design
   if (fit$loss == "gaussian" || design$level_rank < slight_leverage * fit$nobs) return(1)
@@ -86,9 +69,7 @@ curvature_factor <- function(fit, parts, shares) {
   if (isTRUE(factor > 0)) factor else 1
 }
 
-#' A function from a change in the response to the loss's slopes, once the effects have followed it
-#' @param fit A linear `svrtrim_svr` with absorbed effects.
-#' @noRd
+# A function from a change in the response to the loss's slopes, once the effects have followed it
 profile_slopes <- function(fit) {
   frame <- fit$model
   attr(frame, "terms") <- without_terms(fit$terms, labels(slope_terms(fit$terms)))
@@ -102,10 +83,7 @@ profile_slopes <- function(fit) {
   }
 }
 
-#' The kept rows that say something of the slopes: those not alone in a level, even in turn
-#' @param kept Logical vector.
-#' @param factors List of factors.
-#' @noRd
+# The kept rows that say something of the slopes: those not alone in a level, even in turn
 rows_with_company <- function(kept, factors) {
   repeat {
     count <- sum(kept)
@@ -114,16 +92,12 @@ rows_with_company <- function(kept, factors) {
   }
 }
 
-#' The sandwich's meat for clusters, with fixest's default correction
-#'
-#' An effect that is nested in the clusters costs no degrees of freedom, since its rows' scores are
-#' summed anyway.
-#' @param design List from `linear_design()`, within levels.
-#' @param slopes Numeric vector from `loss_slopes()`.
-#' @param cluster Factor.
-#' @return As for `cluster_meat()`, and which coefficients are `lopsided`: one cluster holds most of
-#'   what is known about them.
-#' @noRd
+# The sandwich's meat for clusters, with fixest's default correction
+#
+# An effect that is nested in the clusters costs no degrees of freedom, since its rows' scores are
+# summed anyway.
+# Returns as for `cluster_meat()`, and which coefficients are `lopsided`: one cluster holds most of
+# what is known about them.
 within_cluster_meat <- function(design, slopes, cluster) {
   kept <- rows_with_company(design$weights > 0, design$factors)
   codes <- as.integer(cluster)
@@ -143,15 +117,12 @@ within_cluster_meat <- function(design, slopes, cluster) {
   )
 }
 
-#' What a fit with coded factors must remember to tell which new rows it can predict
-#'
-#' Levels that no rows connect leave as many directions undetermined as there are such sets. One
-#' combination of them all, with arbitrary multiples, is zero at a row only if each of them is.
-#' @param fit A linear `svrtrim_svr` with coded factors.
-#' @param dense List from `dense_design()`.
-#' @param null Matrix: the null directions of its columns within levels.
-#' @return A list: the core's `coefficients` of that combination, and its `limit`.
-#' @noRd
+# What a fit with coded factors must remember to tell which new rows it can predict
+#
+# Levels that no rows connect leave as many directions undetermined as there are such sets. One
+# combination of them all, with arbitrary multiples, is zero at a row only if each of them is.
+# `null`: the null directions of its columns within levels.
+# Returns a list: the core's `coefficients` of that combination, and its `limit`.
 null_probe <- function(fit, dense, null) {
   x <- input_of(fit)$x
   units <- ifelse(dense$spread > 0, dense$spread, pmax(abs(dense$centre), 1))
@@ -163,10 +134,6 @@ null_probe <- function(fit, dense, null) {
   list(coefficients = c(slopes, effects), limit = limit)
 }
 
-#' @param fit A linear `svrtrim_svr`.
-#' @param coefficients Numeric vector, for each dense column and then each level.
-#' @param x List from `predictor_columns()`.
-#' @noRd
 probe_values <- function(fit, coefficients, x) {
   x$references[] <- FALSE
   predictor <- list(intercept = 0, coefficients = coefficients, kernel = fit$kernel)

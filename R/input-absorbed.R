@@ -3,19 +3,12 @@
 
 formula_operators <- c("+", "-", "*", ":", "/", "^", "%in%")
 
-#' Whether an expression calls one of some functions
-#' @param part Any expression.
-#' @param names Character vector.
-#' @noRd
+# Whether an expression calls one of some functions
 is_call_to <- function(part, names) {
   is.call(part) && is.name(part[[1]]) && as.character(part[[1]]) %in% names
 }
 
-#' Whether one side of a bar holds only truth values, so that the bar may mean "or"
-#' @param side Expression.
-#' @param data Data frame, list, environment or `NULL`.
-#' @param home The formula's environment.
-#' @noRd
+# Whether one side of a bar holds only truth values, so that the bar may mean "or"
 is_condition <- function(side, data, home) {
   if (is_call_to(side, c("(", "|"))) {
     return(all(vapply(as.list(side)[-1], is_condition, NA, data, home)))
@@ -26,18 +19,13 @@ is_condition <- function(side, data, home) {
   (is.logical(values) || is.numeric(values)) && is_binary(values)
 }
 
-#' @param values Logical or numeric vector.
-#' @noRd
 is_binary <- function(values) {
   binary <- function(values) all(values %in% c(0, 1, NA))
   binary(utils::head(values, 100)) && binary(values) && !all(is.na(values))
 }
 
-#' Split a formula at the bar of its absorbed effects
-#' @param formula A formula with a response.
-#' @param data,home As for `is_condition()`.
-#' @return A list: the `formula` before the bar, and the `effects` after it, as expressions.
-#' @noRd
+# Split a formula at the bar of its absorbed effects
+# Returns a list: the `formula` before the bar, and the `effects` after it, as expressions.
 split_absorbed <- function(formula, data, home) {
   right <- formula[[3]]
   if (!"|" %in% all.names(formula) && !"||" %in% all.names(right)) return(list(formula = formula))
@@ -55,10 +43,8 @@ split_absorbed <- function(formula, data, home) {
   list(formula = formula, effects = effects)
 }
 
-#' Refuse the bar of a mixed model, or any other that R would wrongly read as "or"
-#' @param part Expression: the right side of a formula, or a part of it.
-#' @param data,home As for `is_condition()`.
-#' @noRd
+# Refuse the bar of a mixed model, or any other that R would wrongly read as "or"
+# `part`: the right side of a formula, or a part of it.
 check_bars <- function(part, data, home) {
   sides <- as.list(part)[-1]
   if (is_call_to(part, c(formula_operators, "("))) lapply(sides, check_bars, data, home)
@@ -71,9 +57,7 @@ check_bars <- function(part, data, home) {
   }
 }
 
-#' The effects that a sum names, less those that it subtracts
-#' @param part Expression.
-#' @noRd
+# The effects that a sum names, less those that it subtracts
 effect_list <- function(part) {
   if (identical(part, 0) || identical(part, 1)) return(list())
   if (is_call_to(part, "(")) return(effect_list(part[[2]]))
@@ -83,18 +67,13 @@ effect_list <- function(part) {
   sides[[1]][!vapply(sides[[1]], deparse1, "") %in% vapply(sides[[2]], deparse1, "")]
 }
 
-#' The variables that an effect such as `a^b` or `a:b` combines
-#' @param effect Expression.
-#' @noRd
+# The variables that an effect such as `a^b` or `a:b` combines
 effect_parts <- function(effect) {
   if (!is_call_to(effect, c("^", ":", "("))) return(list(effect))
   do.call(c, lapply(as.list(effect)[-1], effect_parts))
 }
 
-#' Refuse what R would evaluate as arithmetic or as an index
-#' @param effect Expression.
-#' @param data,home As for `is_condition()`.
-#' @noRd
+# Refuse what R would evaluate as arithmetic or as an index
 check_effect <- function(effect, data, home) {
   for (part in effect_parts(effect)) {
     indexed <- if (is_call_to(part, c("[", "[["))) try(eval(part[[2]], data, home), silent = TRUE)
@@ -113,11 +92,9 @@ check_effect <- function(effect, data, home) {
   }
 }
 
-#' A factor with a level for each combination of values that occurs, and `NA` where one is missing
-#'
-#' A saved fit's terms call this by name.
-#' @param ... Vectors of one length.
-#' @noRd
+# A factor with a level for each combination of values that occurs, and `NA` where one is missing
+#
+# A saved fit's terms call this by name.
 effect_groups <- function(...) {
   Reduce(function(first, second) {
     if (length(first) != length(second)) abort("data", "The absorbed variables differ in length.")
@@ -131,8 +108,6 @@ effect_groups <- function(...) {
   }, lapply(list(...), single_groups))
 }
 
-#' @param values Any object.
-#' @noRd
 single_groups <- function(values) {
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
   if (is.null(values) || !is.atomic(values) || NCOL(values) != 1) {
@@ -146,9 +121,7 @@ single_groups <- function(values) {
   as_classes(replace(rep(NA_integer_, length(values)), known, groups), levels(groups))
 }
 
-#' Whether plain numbers are whole, and close enough together to be tabulated
-#' @param values Vector.
-#' @noRd
+# Whether plain numbers are whole, and close enough together to be tabulated
 is_small_whole <- function(values) {
   if (any(!is.numeric(values), is.object(values), anyNA(values), length(values) == 0)) return(FALSE)
   ends <- as.double(c(min(values), max(values)))
@@ -156,9 +129,7 @@ is_small_whole <- function(values) {
     (is.integer(values) || all(values == trunc(values)))
 }
 
-#' `as_groups()` for such numbers, ten times as quick
-#' @param values Numeric vector.
-#' @noRd
+# `as_groups()` for such numbers, ten times as quick
 counted_groups <- function(values) {
   before <- as.integer(min(values)) - 1L
   places <- as.integer(values) - before
@@ -166,11 +137,7 @@ counted_groups <- function(values) {
   as_classes(cumsum(used)[places], as.character(which(used) + before))
 }
 
-#' Add the absorbed effects to a model frame and to its terms
-#' @param frame Model frame of all the rows.
-#' @param effects List of expressions.
-#' @param data Data frame, list, environment or `NULL`.
-#' @noRd
+# Add the absorbed effects to a model frame and to its terms
 add_absorbed <- function(frame, effects, data) {
   if (length(effects) == 0) return(frame)
   terms <- attr(frame, "terms")
@@ -197,15 +164,9 @@ add_absorbed <- function(frame, effects, data) {
   `attr<-`(frame, "terms", terms)
 }
 
-#' @param parts List of expressions.
-#' @noRd
 sum_of <- function(parts) Reduce(function(sum, part) call("+", sum, part), parts)
 
-#' The values of an effect's variables, of which the ids of 64 bits stay as they are
-#' @param formula One-sided formula that sums them.
-#' @param parts List of expressions.
-#' @param data Data frame, list, environment or `NULL`.
-#' @noRd
+# The values of an effect's variables, of which the ids of 64 bits stay as they are
 effect_values <- function(formula, parts, data) {
   table <- decoded_table(data, all.vars(formula))
   lapply(parts, function(part) {
@@ -216,11 +177,9 @@ effect_values <- function(formula, parts, data) {
   })
 }
 
-#' `terms()` cannot take `a^b` for one variable, so the term is added to its attributes
-#' @param terms A model frame's terms.
-#' @param variable,recipe Expressions: what the variable is called, and what computes it.
-#' @param name String: the effect as the user wrote it.
-#' @noRd
+# `terms()` cannot take `a^b` for one variable, so the term is added to its attributes
+# `variable`, `recipe`: what the variable is called, and what computes it.
+# `name`: the effect as the user wrote it.
 with_absorbed_term <- function(terms, variable, recipe, name) {
   old <- attributes(terms)
   variables <- c(as.list(old$variables), variable)
@@ -238,19 +197,13 @@ with_absorbed_term <- function(terms, variable, recipe, name) {
   )
 }
 
-#' Whether a model has absorbed effects
-#' @param fit An `svrtrim_fit`, or its input.
-#' @noRd
+# Whether a model has absorbed effects
 has_absorbed <- function(fit) !is.null(attr(fit$terms, "absorbed"))
 
-#' A model frame's absorbed factors, under their columns' names
-#' @param frame Model frame.
-#' @noRd
+# A model frame's absorbed factors, under their columns' names
 absorbed_factors <- function(frame) term_variables(frame, attr(attr(frame, "terms"), "absorbed"))
 
-#' The terms before the bar
-#' @param terms A terms object.
-#' @noRd
+# The terms before the bar
 slope_terms <- function(terms) {
   absorbed <- attr(terms, "absorbed")
   if (is.null(absorbed)) return(terms)
@@ -258,10 +211,7 @@ slope_terms <- function(terms) {
   without_terms(terms, absorbed)
 }
 
-#' `update.formula()` on each side of the bar. With no bar in `new`, the effects stay.
-#' @param fit An `svrtrim_fit`.
-#' @param new A formula, or a string that holds one.
-#' @noRd
+# `update.formula()` on each side of the bar. With no bar in `new`, the effects stay.
 updated_formula <- function(fit, new) {
   new <- stats::as.formula(new)
   right <- new[[length(new)]]

@@ -1,10 +1,7 @@
 # Columns whose class says what their stored numbers mean: 64-bit integers, SPSS's codes, durations
 # and units. R's model machinery ignores the class, and reads the bits.
 
-#' Load the package that gives a column's class its methods, as a table read from a file does not
-#' @param values Any object.
-#' @param name String: the column's name.
-#' @noRd
+# Load the package that gives a column's class its methods, as a table read from a file does not
 load_class <- function(values, name) {
   packages <- c(integer64 = "bit64", haven_labelled = "haven", units = "units")
   for (class in intersect(names(packages), oldClass(values))) {
@@ -13,11 +10,8 @@ load_class <- function(values, name) {
   }
 }
 
-#' A column that a formula can compute with: codes for a missing value are `NA`, and 64-bit integers
-#' are doubles if they fit. Value labels stay, for `haven::as_factor()`.
-#' @param values Any object.
-#' @param name String: the column's name.
-#' @noRd
+# A column that a formula can compute with: codes for a missing value are `NA`, and 64-bit integers
+# are doubles if they fit. Value labels stay, for `haven::as_factor()`.
 decoded_column <- function(values, name) {
   if (!is.object(values) || !is.atomic(values)) return(values)
   load_class(values, name)
@@ -28,18 +22,13 @@ decoded_column <- function(values, name) {
   if (any(abs(numbers) >= 2^53, na.rm = TRUE)) values else with_shape(numbers, values)
 }
 
-#' @param values,like Vectors of one length.
-#' @noRd
 with_shape <- function(values, like) {
   `attributes<-`(values, attributes(like)[intersect(c("dim", "dimnames"), names(attributes(like)))])
 }
 
-#' A column whose stored numbers are its values, as its own class reports them
-#'
-#' Factors, measures and matrices such as `poly()`'s keep their class.
-#' @param values Any object.
-#' @param name String: the column's name.
-#' @noRd
+# A column whose stored numbers are its values, as its own class reports them
+#
+# Factors, measures and matrices such as `poly()`'s keep their class.
 plain_column <- function(values, name) {
   values <- decoded_column(values, name)
   if (inherits(values, "integer64")) {
@@ -56,25 +45,18 @@ plain_column <- function(values, name) {
   replace(numbers, is.na(values) & !is.na(numbers), NA)
 }
 
-#' Whether a column is numbers with a class that model.matrix() knows nothing of
-#' @param values Any object.
-#' @noRd
+# Whether a column is numbers with a class that model.matrix() knows nothing of
 has_own_numbers <- function(values) {
   classed <- length(setdiff(oldClass(values), "AsIs")) > 0
   known <- is.factor(values) || is_measure(values) || !is.null(dim(values))
   classed && !known && typeof(values) %in% c("double", "integer")
 }
 
-#' Whether a column's numbers count some unit
-#' @param values Any object.
-#' @noRd
+# Whether a column's numbers count some unit
 is_measure <- function(values) inherits(values, c("Date", "POSIXct", "difftime", "units"))
 
-#' A measure in the units of another. Anything else is left as it is.
-#' @param new,old Any objects.
-#' @param name String: the column's name.
-#' @param where Character vector: where each of the two is, for the error.
-#' @noRd
+# A measure in the units of another. Anything else is left as it is.
+# `where`: where each of the two is, for the error.
 in_units_of <- function(new, old, name, where = c("in `newdata`", "in the fit")) {
   if (!is_measure(new) || !is_measure(old)) return(new)
   both <- function(class) inherits(new, class) && inherits(old, class)
@@ -95,12 +77,8 @@ in_units_of <- function(new, old, name, where = c("in `newdata`", "in the fit"))
   if (both("units")) tryCatch(`units<-`(new, units(old)), error = refuse) else refuse()
 }
 
-#' Decode the columns of a table that some expressions name
-#' @param data Data frame, list, environment or `NULL`.
-#' @param names Character vector; `"."` stands for every column.
-#' @param measures Named list of columns whose units those of the same name must take, or `NULL`.
-#' @return `data` itself if nothing changes; for a table otherwise a plain one.
-#' @noRd
+# Decode the columns of a table that some expressions name
+# Returns `data` itself if nothing changes; for a table otherwise a plain one.
 decoded_table <- function(data, names, measures = NULL) {
   if (!is.list(data)) return(data)
   columns <- unclass(data)
@@ -114,11 +92,9 @@ decoded_table <- function(data, names, measures = NULL) {
   if (is.data.frame(data)) `class<-`(columns, "data.frame") else columns
 }
 
-#' An environment in front of a formula's, with decoded copies of the variables that need it
-#' @param home Environment.
-#' @param names Character vector: the variables that the data lacks.
-#' @param all_names Character vector: every name in the formula, for the columns of `d$x`.
-#' @noRd
+# An environment in front of a formula's, with decoded copies of the variables that need it
+# `names`: the variables that the data lacks.
+# `all_names`: every name in the formula, for the columns of `d$x`.
 decoded_environment <- function(home, names, all_names) {
   if (all(names == ".")) return(home)
   decoded <- list()
@@ -133,9 +109,7 @@ decoded_environment <- function(home, names, all_names) {
   if (length(decoded) == 0) home else list2env(decoded, parent = home)
 }
 
-#' Make plain the variables that a model frame's terms use
-#' @param frame Model frame.
-#' @noRd
+# Make plain the variables that a model frame's terms use
 plain_frame <- function(frame) {
   classed <- which(vapply(frame, is.object, NA))
   if (length(classed) == 0) return(frame)
@@ -147,10 +121,7 @@ plain_frame <- function(frame) {
   frame
 }
 
-#' Put each offset that is a measure into the response's units, as plain numbers
-#' @param frame Model frame.
-#' @param response The response, or its prototype.
-#' @noRd
+# Put each offset that is a measure into the response's units, as plain numbers
 plain_offsets <- function(frame, response) {
   for (j in attr(attr(frame, "terms"), "offset")) {
     values <- frame[[j]]
@@ -161,11 +132,8 @@ plain_offsets <- function(frame, response) {
   frame
 }
 
-#' The measures among a model's raw variables, with no rows, so that new rows can take their units
-#' before the formula computes with them
-#' @param terms A terms object.
-#' @param data Data frame, list, environment or `NULL`.
-#' @noRd
+# The measures among a model's raw variables, with no rows, so that new rows can take their units
+# before the formula computes with them
 measure_prototypes <- function(terms, data) {
   names <- all.vars(attr(terms, "variables"))
   home <- if (is.environment(data)) data else environment(terms)

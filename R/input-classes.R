@@ -1,6 +1,4 @@
-#' The response as a factor with two levels or more, each of which occurs
-#' @param frame Model frame.
-#' @noRd
+# The response as a factor with two levels or more, each of which occurs
 class_response <- function(frame) {
   y <- frame[[1]]
   name <- names(frame)[1]
@@ -26,19 +24,13 @@ class_response <- function(frame) {
   structure(as.integer(y), levels = levels(y), class = "factor")
 }
 
-#' Each class's total weight
-#' @param classes Factor from `class_response()`.
-#' @param weights Numeric vector or `NULL`.
-#' @noRd
+# Each class's total weight
 class_totals <- function(classes, weights) {
   if (is.null(weights)) return(tabulate(classes, nlevels(classes)))
   as.vector(rowsum(weights, as.integer(classes)))
 }
 
-#' The number that multiplies the weights of each class's rows
-#' @param classes,weights As for `class_totals()`.
-#' @param class_weights As for [svc()].
-#' @noRd
+# The number that multiplies the weights of each class's rows
 class_factors <- function(classes, weights, class_weights) {
   totals <- class_totals(classes, weights)
   present <- totals > 0
@@ -55,9 +47,6 @@ class_factors <- function(classes, weights, class_weights) {
   named_class_weights(class_weights, levels(classes))
 }
 
-#' @param class_weights Any object.
-#' @param levels Character vector.
-#' @noRd
 named_class_weights <- function(class_weights, levels) {
   valid <- is.numeric(class_weights) && length(class_weights) == length(levels) &&
     setequal(names(class_weights), levels) && all(is.finite(class_weights) & class_weights > 0)
@@ -71,16 +60,11 @@ named_class_weights <- function(class_weights, levels) {
   as.double(class_weights)[match(levels, names(class_weights))]
 }
 
-#' @param codes Numeric vector of positions in `levels`.
-#' @param levels Character vector.
-#' @noRd
 as_classes <- function(codes, levels) {
   `attributes<-`(as.integer(codes), list(levels = levels, class = "factor"))
 }
 
-#' Every pair of classes, in the core's order, as "positive vs negative"
-#' @param levels Character vector.
-#' @noRd
+# Every pair of classes, in the core's order, as "positive vs negative"
 pair_names <- function(levels) {
   pairs <- utils::combn(levels, 2)
   paste(pairs[2, ], "vs", pairs[1, ])

@@ -4,10 +4,7 @@
 # With fewer levels than this, dummies are about as quick.
 fewest_coded_levels <- 50
 
-#' Choose the terms that stay codes
-#' @param frame Model frame from `prepare_factors()`.
-#' @param settings List from `model_settings()`.
-#' @noRd
+# Choose the terms that stay codes
 choose_coded <- function(frame, settings) {
   absorbed <- attr(attr(frame, "terms"), "absorbed")
   if (!is.null(absorbed) && !is_linear(settings)) {
@@ -22,9 +19,7 @@ choose_coded <- function(frame, settings) {
   if (length(coded) > 0) with_coded(frame, coded) else frame
 }
 
-#' The labels of the terms that are one factor with many levels, a dummy for each, in no interaction
-#' @param frame Model frame.
-#' @noRd
+# The labels of the terms that are one factor with many levels, a dummy for each, in no interaction
 large_factors <- function(frame) {
   large <- vapply(frame, function(values) length(attr(values, "levels")), 0) >= fewest_coded_levels
   if (!any(large)) return(NULL)
@@ -40,38 +35,25 @@ large_factors <- function(frame) {
   }, labels)
 }
 
-#' @param values Any column.
-#' @noRd
 is_large_factor <- function(values) {
   nlevels(values) >= fewest_coded_levels && !is.ordered(values) &&
     is.null(attr(values, "contrasts"))
 }
 
-#' @param frame Model frame.
-#' @param labels Character vector: the terms that stay codes, in the terms' order.
-#' @noRd
 with_coded <- function(frame, labels) {
   attr(attr(frame, "terms"), "coded") <- if (length(labels) > 0) unname(labels)
   frame
 }
 
-#' Whether any factor stays codes
-#' @param fit An `svrtrim_fit`, or its input.
-#' @noRd
+# Whether any factor stays codes
 has_coded <- function(fit) !is.null(attr(fit$terms, "coded"))
 
-#' The variables of some main effects
-#' @param frame Model frame.
-#' @param labels Character vector, or `NULL`.
-#' @noRd
+# The variables of some main effects
 term_variables <- function(frame, labels) {
   unclass(frame)[match(labels, rownames(attr(attr(frame, "terms"), "factors")))]
 }
 
-#' Terms that lack some main effects, whose variables stay in place but are unused
-#' @param terms A terms object.
-#' @param labels Character vector.
-#' @noRd
+# Terms that lack some main effects, whose variables stay in place but are unused
 without_terms <- function(terms, labels) {
   old <- attributes(terms)
   left <- !old$term.labels %in% labels
@@ -82,24 +64,20 @@ without_terms <- function(terms, labels) {
   )
 }
 
-#' A model frame with only the terms that become dense columns
-#' @param frame Model frame.
-#' @noRd
+# A model frame with only the terms that become dense columns
 dense_part <- function(frame) {
   terms <- attr(frame, "terms")
   coded <- attr(terms, "coded")
   if (is.null(coded)) frame else `attr<-`(frame, "terms", without_terms(terms, coded))
 }
 
-#' The predictors of a model with coded or absorbed factors
-#'
-#' The core has a coefficient for each dense column, and then for each level. A model matrix would
-#' have them in the order of the terms, and none for a reference level.
-#' @param frame,contrasts As for `predictor_columns()`.
-#' @return Its list, with the coded `factors` and whether they have `references`; each dense
-#'   column's term in `assign`; the `places` of the core's coefficients in the model matrix, or 0;
-#'   and the `labels` of that matrix's columns before the bar.
-#' @noRd
+# The predictors of a model with coded or absorbed factors
+#
+# The core has a coefficient for each dense column, and then for each level. A model matrix would
+# have them in the order of the terms, and none for a reference level.
+# Returns its list, with the coded `factors` and whether they have `references`; each dense column's
+# term in `assign`; the `places` of the core's coefficients in the model matrix, or 0; and the
+# `labels` of that matrix's columns before the bar.
 coded_columns <- function(frame, contrasts) {
   terms <- attributes(attr(frame, "terms"))
   factors <- term_variables(frame, terms$coded)
@@ -127,10 +105,7 @@ coded_columns <- function(frame, contrasts) {
   x
 }
 
-#' The core's coefficients in the model matrix's order, and the reverse
-#' @param values Numeric vector.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# The core's coefficients in the model matrix's order, and the reverse
 in_matrix_order <- function(values, x) {
   if (is.null(x$places)) values else values[match(seq_len(max(x$places)), x$places)]
 }
@@ -139,10 +114,7 @@ in_core_order <- function(values, x) {
   if (is.null(x$places)) values else c(0, unname(values))[x$places + 1]
 }
 
-#' A linear predictor that was fitted to dummies, as if it had been fitted to the codes
-#' @param predictor List from the core.
-#' @param x List from `coded_columns()`.
-#' @noRd
+# A linear predictor that was fitted to dummies, as if it had been fitted to the codes
 as_coded <- function(predictor, x) {
   scaling <- c("centre", "spread")
   predictor[scaling] <- lapply(predictor[scaling], `[`, x$places[seq_along(x$names)])

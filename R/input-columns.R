@@ -1,6 +1,4 @@
-#' Make factors of text, drop unused levels, and refuse what cannot be a predictor
-#' @param frame Model frame.
-#' @noRd
+# Make factors of text, drop unused levels, and refuse what cannot be a predictor
 prepare_factors <- function(frame) {
   variables <- predictor_variables(frame)
   absorbed <- names(absorbed_factors(frame))
@@ -18,10 +16,6 @@ prepare_factors <- function(frame) {
   check_offsets(plain_offsets(frame, frame[[1]]))
 }
 
-#' @param values Character vector or factor.
-#' @param name String: the variable as the formula writes it.
-#' @param absorbed Logical: whether it follows the bar, where numbers too are names.
-#' @noRd
 as_predictor_factor <- function(values, name, absorbed = FALSE) {
   if (NCOL(values) > 1) {
     abort("data", "`", name, "` is a matrix of text. Give its columns as separate variables.")
@@ -47,10 +41,6 @@ as_predictor_factor <- function(values, name, absorbed = FALSE) {
   values
 }
 
-#' @param values Factor.
-#' @param name String.
-#' @param weights Numeric vector or `NULL`.
-#' @noRd
 warn_weightless_levels <- function(values, name, weights) {
   if (is.null(weights)) return(invisible())
   idle <- levels(values)[tabulate(values[weights > 0], nlevels(values)) == 0]
@@ -61,9 +51,7 @@ warn_weightless_levels <- function(values, name, weights) {
   )
 }
 
-#' A model frame whose offsets are numbers
-#' @param frame Model frame.
-#' @noRd
+# A model frame whose offsets are numbers
 check_offsets <- function(frame) {
   for (j in attr(attr(frame, "terms"), "offset")) {
     values <- frame[[j]]
@@ -75,9 +63,7 @@ check_offsets <- function(frame) {
   frame
 }
 
-#' The response as a plain double vector
-#' @param frame Model frame.
-#' @noRd
+# The response as a plain double vector
 numeric_response <- function(frame) {
   y <- .subset2(frame, 1)
   name <- names(frame)[1]
@@ -95,32 +81,25 @@ numeric_response <- function(frame) {
   as.double(y)
 }
 
-#' Whether every term is a numeric vector that can be read where it lies
-#' @param frame Model frame.
-#' @noRd
+# Whether every term is a numeric vector that can be read where it lies
 has_plain_terms <- function(frame) {
   plain <- function(v) is.numeric(v) && is.null(dim(v)) && all(oldClass(v) == "AsIs")
   main_effects <- all(attr(attr(frame, "terms"), "order") == 1)
   main_effects && all(vapply(predictor_variables(frame), plain, NA))
 }
 
-#' The predictors as the core reads them
-#'
-#' Building a model matrix is much of `lm()`'s time, so it is done only where it is needed.
-#' @param frame Model frame, with or without a response.
-#' @param contrasts List of contrasts, or `NULL` for the defaults.
-#' @return A list: `blocks` of double columns, of which the first `skip` are not predictors, their
-#'   `rows`, and the predictors' `names` and `contrasts`. `coded_columns()` adds more.
-#' @noRd
+# The predictors as the core reads them
+#
+# Building a model matrix is much of `lm()`'s time, so it is done only where it is needed.
+# Returns a list: `blocks` of double columns, of which the first `skip` are not predictors, their
+# `rows`, and the predictors' `names` and `contrasts`. `coded_columns()` adds more.
 predictor_columns <- function(frame, contrasts = NULL) {
   terms <- attr(frame, "terms")
   plain <- is.null(attr(terms, "coded")) && is.null(attr(terms, "absorbed"))
   if (plain) dense_columns(frame, contrasts) else coded_columns(frame, contrasts)
 }
 
-#' The same, with a column for every dummy
-#' @param frame,contrasts As for `predictor_columns()`.
-#' @noRd
+# The same, with a column for every dummy
 dense_columns <- function(frame, contrasts) {
   terms <- attr(frame, "terms")
   columns <- function(blocks, names, skip = 0, contrasts = NULL) {
@@ -141,19 +120,14 @@ dense_columns <- function(frame, contrasts) {
   columns(list(design), names, skip, attr(design, "contrasts"))
 }
 
-#' One predictor's values
-#' @param x List from `predictor_columns()`.
-#' @param j Integer: the predictor's position.
-#' @noRd
+# One predictor's values
+# `j`: the predictor's position.
 predictor_column <- function(x, j) {
   first <- x$blocks[[1]]
   as.vector(if (is_grid(first)) first[, j + x$skip] else x$blocks[[j]])
 }
 
-#' Refuse an interaction that has overflowed
-#' @param x List from `predictor_columns()`.
-#' @param control An `svrtrim_control`.
-#' @noRd
+# Refuse an interaction that has overflowed
 check_products <- function(x, control) {
   has_products <- any(grepl(":", x$names, fixed = TRUE))
   if (!has_products || cpp_all_finite(x, quiet_runtime(control))) return(invisible())
@@ -161,10 +135,7 @@ check_products <- function(x, control) {
   abort("data", listing(x$names[!finite], "`"), " is too large to compute. Rescale its variables.")
 }
 
-#' Some rows of the predictors
-#' @param x List from `predictor_columns()`.
-#' @param rows Integer vector.
-#' @noRd
+# Some rows of the predictors
 predictor_rows <- function(x, rows) {
   x$blocks <- lapply(x$blocks, function(v) if (is_grid(v)) v[rows, , drop = FALSE] else v[rows])
   if (!is.null(x$factors)) x$factors <- lapply(x$factors, `[`, rows)

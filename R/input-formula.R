@@ -1,10 +1,4 @@
-#' Evaluate a formula on all the user's rows
-#' @param formula A formula, or a string that holds one.
-#' @param data Data frame, list, environment or `NULL`.
-#' @param call The fitter's matched call, for `weights`, `subset` and the rows' roles.
-#' @param caller Environment that the fitter was called from.
-#' @param argument Function that gives the value of one of the fitter's arguments.
-#' @noRd
+# Evaluate a formula on all the user's rows
 formula_source <- function(formula, data, call, caller, argument) {
   formula <- as_data_error(stats::as.formula(formula, env = caller))
   if (length(formula) != 3) abort("argument", "`formula` needs a response, as in `y ~ x`.")
@@ -36,20 +30,14 @@ formula_source <- function(formula, data, call, caller, argument) {
   )
 }
 
-#' Whether an argument is a formula or the name of one, which no column should hide
-#' @param written The argument as the user wrote it.
-#' @param caller Environment that the fitter was called from.
-#' @noRd
+# Whether an argument is a formula or the name of one, which no column should hide
 is_formula <- function(written, caller) {
   if (is.name(written)) written <- try(get0(as.character(written), caller), silent = TRUE)
   is.call(written) && identical(written[[1]], quote(`~`))
 }
 
-#' Expand a formula's dot to every column but the ids
-#' @param formula A formula.
-#' @param data Data frame, list, environment or `NULL`.
-#' @param ids Character vector: the columns that name rows or absorbed groups.
-#' @noRd
+# Expand a formula's dot to every column but the ids
+# `ids`: the columns that name rows or absorbed groups.
 without_ids <- function(formula, data, ids) {
   named <- all.vars(formula)
   ids <- setdiff(ids, named)
@@ -58,11 +46,7 @@ without_ids <- function(formula, data, ids) {
   as_data_error(stats::terms(formula, data = columns))
 }
 
-#' The model frame of all rows, complete or not
-#' @param formula A formula or a terms object.
-#' @param data Data frame, list, environment or `NULL`.
-#' @param measures As for `decoded_table()`.
-#' @noRd
+# The model frame of all rows, complete or not
 evaluate_formula <- function(formula, data, measures = NULL) {
   names <- all.vars(formula)
   home <- environment(formula)
@@ -77,9 +61,7 @@ evaluate_formula <- function(formula, data, measures = NULL) {
   plain_frame(frame)
 }
 
-#' The same, with every column as it comes
-#' @param formula,data As for `evaluate_formula()`.
-#' @noRd
+# The same, with every column as it comes
 raw_frame <- function(formula, data) {
   as_data_error(withCallingHandlers(
     stats::model.frame(formula, data, na.action = stats::na.pass),
@@ -87,12 +69,10 @@ raw_frame <- function(formula, data) {
   ))
 }
 
-#' Find why a formula could not be evaluated
-#'
-#' R's own message for the log of a text column names neither the column nor the value, and its
-#' message for a missing column does not show that the file was read with the wrong separator.
-#' @param formula,data As for `evaluate_formula()`.
-#' @noRd
+# Find why a formula could not be evaluated
+#
+# R's own message for the log of a text column names neither the column nor the value, and its
+# message for a missing column does not show that the file was read with the wrong separator.
 blame_columns <- function(formula, data) {
   home <- environment(formula)
   for (variable in as.list(attr(stats::terms(formula, data = data), "variables"))[-1]) {
@@ -109,17 +89,12 @@ blame_columns <- function(formula, data) {
   }
 }
 
-#' Whether the response is on the right of the formula too
-#' @param frame Model frame.
-#' @noRd
+# Whether the response is on the right of the formula too
 predicts_itself <- function(frame) {
   membership <- attr(attr(frame, "terms"), "factors")
   length(membership) > 0 && any(membership[1, ] > 0)
 }
 
-#' @param frame Model frame.
-#' @param data Data frame, list, environment or `NULL`.
-#' @noRd
 drop_response_term <- function(frame, data) {
   formula <- stats::formula(attr(frame, "terms"))
   formula[[3]] <- call("-", formula[[3]], formula[[2]])
@@ -132,9 +107,7 @@ drop_response_term <- function(frame, data) {
   frame
 }
 
-#' Something that a formula's variables can be looked up in
-#' @param data Any object.
-#' @noRd
+# Something that a formula's variables can be looked up in
 as_variables <- function(data) {
   if (is_lazy_table(data)) {
     abort("unsupported", "Only svr() and svr_trim() fit a database table. Use dplyr::collect().")
@@ -144,15 +117,11 @@ as_variables <- function(data) {
   as_data_error(as.data.frame(data))
 }
 
-#' An environment with only what the model needs from the one that its formula was written in
-#'
-#' A formula made inside a function holds all of that function's variables, and a saved fit would
-#' hold them too.
-#' @param terms A terms object.
-#' @param data Data frame, list, environment or `NULL`.
-#' @param call The fitter's matched call. Other packages evaluate its `data` in this environment.
-#' @param home Environment of the formula.
-#' @noRd
+# An environment with only what the model needs from the one that its formula was written in
+#
+# A formula made inside a function holds all of that function's variables, and a saved fit would
+# hold them too.
+# `call`: Other packages evaluate its `data` in this environment.
 slim_environment <- function(terms, data, call, home) {
   top <- topenv(home)
   if (identical(top, home)) return(home)
@@ -170,9 +139,6 @@ slim_environment <- function(terms, data, call, home) {
   slim
 }
 
-#' @param frame Model frame.
-#' @param weights Any object, or `NULL`.
-#' @noRd
 add_weights <- function(frame, weights) {
   if (is.null(weights)) return(frame)
   weights <- plain_column(weights, "weights")

@@ -1,12 +1,9 @@
 # The ids that name rows in results and messages.
 
-#' Read an `id` argument
-#'
-#' Ids only name rows, so they keep their class, and may repeat or be missing.
-#' @param id One-sided formula, column names, vector, data frame or `NULL`.
-#' @param data,written As for `role_columns()`.
-#' @return A data frame with a row for each of `data`'s, or `NULL`.
-#' @noRd
+# Read an `id` argument
+#
+# Ids only name rows, so they keep their class, and may repeat or be missing.
+# Returns a data frame with a row for each of `data`'s, or `NULL`.
 read_id <- function(id, data, written = NULL) {
   if (is.null(id)) return(NULL)
   columns <- role_columns(id, "id", data, written)
@@ -18,18 +15,12 @@ read_id <- function(id, data, written = NULL) {
   columns
 }
 
-#' The columns of the data that serve as the id, and so are not predictors unless they are named
-#' @param id Data frame from `read_id()`, or `NULL`.
-#' @param data Data frame, list or matrix.
-#' @noRd
+# The columns of the data that serve as the id, and so are not predictors unless they are named
 id_names <- function(id, data) {
   intersect(names(id), if (is.matrix(data)) colnames(data) else names(data))
 }
 
-#' What to call each row: its id, or else its name
-#' @param fit An `svrtrim_fit`, or any list with a `model` or a `frame`, and `roles`.
-#' @param rows Integer vector of positions in the model frame, or `NULL` for all.
-#' @noRd
+# What to call each row: its id, or else its name
 row_labels <- function(fit, rows = NULL) {
   names <- row_names(fit[["model"]] %||% fit[["frame"]], rows)
   id <- fit[["roles"]][["id"]]
@@ -40,22 +31,17 @@ row_labels <- function(fit, rows = NULL) {
   replace(labels, unknown, paste("row", names[unknown]))
 }
 
-#' An id as text, with a long number written out
-#' @param values Vector.
-#' @noRd
+# An id as text, with a long number written out
 id_text <- function(values) {
   if (inherits(values, "haven_labelled")) values <- as.vector(unclass(values))
   if (is.double(values) && !is.object(values)) sprintf("%.15g", values) else as.character(values)
 }
 
-#' Put the ids of some rows into a table of them
-#'
-#' An id whose name the table already uses, such as `name`, gets the prefix `id_`.
-#' @param table Data frame.
-#' @param id Data frame from `read_id()`, or `NULL`.
-#' @param rows Integer vector: the row of `id` for each row of `table`.
-#' @param after Integer: how many of the table's columns come first.
-#' @noRd
+# Put the ids of some rows into a table of them
+#
+# An id whose name the table already uses, such as `name`, gets the prefix `id_`.
+# `rows`: the row of `id` for each row of `table`.
+# `after`: how many of the table's columns come first.
 with_ids <- function(table, id, rows, after = ncol(table)) {
   if (is.null(id)) return(table)
   id <- role_rows(id, rows)

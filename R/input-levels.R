@@ -1,10 +1,8 @@
-#' Groups of levels that differ only by case, spaces, punctuation or Unicode form
-#'
-#' Marks that carry meaning tell levels apart: signs, as in "A+" and "A-" or "<5" and ">5", and
-#' whatever stands between two digits, as in "1.5" and "15".
-#' @param levels Character vector.
-#' @return A list of character vectors, each with two or more of `levels`.
-#' @noRd
+# Groups of levels that differ only by case, spaces, punctuation or Unicode form
+#
+# Marks that carry meaning tell levels apart: signs, as in "A+" and "A-" or "<5" and ">5", and
+# whatever stands between two digits, as in "1.5" and "15".
+# Returns a list of character vectors, each with two or more of `levels`.
 similar_levels <- function(levels) {
   levels <- unique(levels[!is.na(levels)])
   keys <- level_keys(levels)
@@ -15,9 +13,7 @@ similar_levels <- function(levels) {
   unname(split(levels[shared], match(keys[shared], keys)))
 }
 
-#' What is left of each level without its case, its spaces and its idle punctuation
-#' @param levels Character vector with no `NA`.
-#' @noRd
+# What is left of each level without its case, its spaces and its idle punctuation
 level_keys <- function(levels) {
   keys <- fold_text(levels)
   rewrite <- function(pattern, with = "") keys <<- gsub(pattern, with, keys, perl = TRUE)
@@ -34,9 +30,7 @@ level_keys <- function(levels) {
   keys
 }
 
-#' Text in lower case and, if the utf8 package is installed, in one Unicode form
-#' @param text Character vector with no `NA`, in any encoding.
-#' @noRd
+# Text in lower case and, if the utf8 package is installed, in one Unicode form
 fold_text <- function(text) {
   unreadable <- !validUTF8(text)
   text[unreadable] <- iconv(text[unreadable], "latin1", "UTF-8")
@@ -49,10 +43,7 @@ fold_text <- function(text) {
   tolower(text)
 }
 
-#' A slip in typing makes a second category that reads just like the first
-#' @param levels Character vector: a factor's levels.
-#' @param name String: the column's name.
-#' @noRd
+# A slip in typing makes a second category that reads just like the first
 warn_similar_levels <- function(levels, name) {
   groups <- similar_levels(levels)
   if (length(groups) == 0) return(invisible())

@@ -1,10 +1,8 @@
 # A fit knows its rows by position, so a table that comes back must be shown to be the one fitted.
 
-#' Where each row of a fit's model frame is in a table
-#' @param fit An `svrtrim_fit`.
-#' @param data Any object: it must be the table that was fitted, or just the rows that were used.
-#' @param remedy String: a sentence on what to do if it is neither.
-#' @noRd
+# Where each row of a fit's model frame is in a table
+# `data`: it must be the table that was fitted, or just the rows that were used.
+# `remedy`: a sentence on what to do if it is neither.
 fitted_positions <- function(fit, data, remedy = "Pass it as it was, in the same order.") {
   if (!is.data.frame(data) && !is.matrix(data)) abort_argument("data", "a data frame", data)
   found <- locate_rows(fit, data)
@@ -12,10 +10,7 @@ fitted_positions <- function(fit, data, remedy = "Pass it as it was, in the same
   abort("argument", "`data` is not the table that was fitted: ", found, ". ", remedy)
 }
 
-#' @param fit An `svrtrim_fit`.
-#' @param data Data frame or matrix.
-#' @return An integer vector of positions, or a phrase that says why there are none.
-#' @noRd
+# Returns an integer vector of positions, or a phrase that says why there are none.
 locate_rows <- function(fit, data) {
   check_unchanged(fit$model)
   count <- data_rows(fit)
@@ -39,21 +34,16 @@ locate_rows <- function(fit, data) {
   first
 }
 
-#' How many rows the user's table had; `NA` for a fit in format 1 that took a subset of them
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# How many rows the user's table had; `NA` for a fit in format 1 that took a subset of them
 data_rows <- function(fit) {
   omitted <- length(attr(fit$model, "na.action"))
   attr(fit$model, "data_rows") %||%
     if (is.null(fit$call[["subset"]])) nrow(fit$model) + omitted else NA
 }
 
-#' Each of a fit's variables and ids, beside the same one in a table
-#' @param fit An `svrtrim_fit`.
-#' @param data Data frame.
-#' @return A named list of lists with `old` and `new`, which is `NULL` for a variable that came from
-#'   outside the table; or a phrase that names a column which the table lacks.
-#' @noRd
+# Each of a fit's variables and ids, beside the same one in a table
+# Returns a named list of lists with `old` and `new`, which is `NULL` for a variable that came from
+# outside the table; or a phrase that names a column which the table lacks.
 paired_columns <- function(fit, data) {
   measures <- attr(fit$prototype, "measures")
   by_name <- function(old, name) {
@@ -80,13 +70,8 @@ paired_columns <- function(fit, data) {
   c(pairs, ids)
 }
 
-#' One of a formula's variables, computed from a table
-#' @param variable Expression.
-#' @param name String.
-#' @param data Data frame.
-#' @param home Environment of the formula.
-#' @return A list with its `values`, or a `fault`, or neither if it came from outside the table.
-#' @noRd
+# One of a formula's variables, computed from a table
+# Returns a list with its `values`, or a `fault`, or neither if it came from outside the table.
 recomputed <- function(variable, name, data, home) {
   symbols <- all.vars(variable)
   extracts <- any(c("$", "[[", "[") %in% all.names(variable))
@@ -102,11 +87,8 @@ recomputed <- function(variable, name, data, home) {
   )
 }
 
-#' Why some rows of a table are not the fit's, or `NULL` if they are
-#' @param pairs List from `paired_columns()`.
-#' @param data Data frame.
-#' @param rows Integer vector: the table's row for each of the model frame's.
-#' @noRd
+# Why some rows of a table are not the fit's, or `NULL` if they are
+# `rows`: the table's row for each of the model frame's.
 first_difference <- function(pairs, data, rows) {
   named <- Filter(function(pair) !is.null(pair$new), pairs)
   for (k in seq_along(named)) {
@@ -123,12 +105,7 @@ first_difference <- function(pairs, data, rows) {
   "none of its columns is one of the fit's variables"
 }
 
-#' Which of a variable's values differ from those in some rows of a column, beyond rounding
-#' @param old Vector or matrix, with a row for each of `rows`.
-#' @param new Vector or matrix.
-#' @param rows Integer vector.
-#' @param name String: the variable's name.
-#' @noRd
+# Which of a variable's values differ from those in some rows of a column, beyond rounding
 differing_rows <- function(old, new, rows, name) {
   if (NCOL(new) != NCOL(old) || NROW(new) < max(rows)) return(seq_along(rows))
   load_class(new, name)
@@ -139,9 +116,6 @@ differing_rows <- function(old, new, rows, name) {
   unique((differing_cells(decoded_column(old, name), new, name) - 1) %% length(rows) + 1)
 }
 
-#' @param old,new Decoded vectors or matrices of one size.
-#' @param name String: the variable's name.
-#' @noRd
 differing_cells <- function(old, new, name) {
   as_text <- function(values) is_text(values) || inherits(values, "integer64")
   if (as_text(old) || as_text(new)) {
@@ -156,10 +130,7 @@ differing_cells <- function(old, new, name) {
   which(!(same %in% TRUE | is.na(old) & is.na(new)))
 }
 
-#' The table that a fit's call names, as it is now
-#' @param fit An `svrtrim_fit`.
-#' @param caller Environment to look in if the formula's has no such table.
-#' @noRd
+# The table that a fit's call names, as it is now
 called_data <- function(fit, caller) {
   written <- fit$call[["data"]] %||% fit$call[["x"]]
   for (home in list(environment(fit$terms), caller)) {

@@ -1,6 +1,4 @@
-#' At most how many columns each term makes
-#' @param frame Model frame.
-#' @noRd
+# At most how many columns each term makes
 term_widths <- function(frame) {
   if (is_matrix_frame(frame)) return(c(x = ncol(frame[["x"]])))
   membership <- attr(attr(frame, "terms"), "factors")
@@ -15,10 +13,7 @@ term_widths <- function(frame) {
   apply(ifelse(membership > 0, widths - dropped, 1), 2, prod)
 }
 
-#' Bytes that a fit holds throughout: its vectors by row, and any model matrix
-#' @param frame Model frame.
-#' @param settings List from `model_settings()`.
-#' @noRd
+# Bytes that a fit holds throughout: its vectors by row, and any model matrix
 held_bytes <- function(frame, settings) {
   copied <- !is_matrix_frame(frame) && !has_plain_terms(frame)
   cols <- sum(term_widths(frame))
@@ -32,12 +27,9 @@ held_bytes <- function(frame, settings) {
   8 * nrow(frame) * per_row
 }
 
-#' Gigabytes that a fit needs, beyond the data
-#'
-#' What depends on the values, as the rows that tie on the tube's edge do, the core checks itself.
-#' @param frame Model frame.
-#' @param settings List from `model_settings()`.
-#' @noRd
+# Gigabytes that a fit needs, beyond the data
+#
+# What depends on the values, as the rows that tie on the tube's edge do, the core checks itself.
 memory_needed <- function(frame, settings) {
   rows <- as.double(nrow(frame))
   cols <- sum(term_widths(frame))
@@ -61,10 +53,7 @@ memory_needed <- function(frame, settings) {
   (held_bytes(frame, settings) + 8 * (solver + expanded * rows * cols)) / 2^30
 }
 
-#' Refuse a fit that would not fit in memory, before anything large is allocated
-#' @param frame Model frame.
-#' @param settings List from `model_settings()`.
-#' @noRd
+# Refuse a fit that would not fit in memory, before anything large is allocated
 check_memory <- function(frame, settings) {
   needed <- memory_needed(frame, settings)
   limit <- settings$control$memory_gb

@@ -1,12 +1,8 @@
-#' Read new rows as the fit read its own
-#' @param fit An `svrtrim_fit`.
-#' @param newdata Data frame, list, matrix, or a vector for one row or one predictor.
-#' @param response Logical: whether the response must be read too.
-#' @param lenient Logical: whether a row that cannot be judged is marked, where it would otherwise
-#'   be an error.
-#' @return A list: the model `frame`, its columns `x`, the `offset`, the rows' `roles`, and which
-#'   rows are `complete`. If `lenient`, also the `reason` why each of the others is not.
-#' @noRd
+# Read new rows as the fit read its own
+# `response`: whether the response must be read too.
+# `lenient`: whether a row that cannot be judged is marked, where it would otherwise be an error.
+# Returns a list: the model `frame`, its columns `x`, the `offset`, the rows' `roles`, and which
+# rows are `complete`. If `lenient`, also the `reason` why each of the others is not.
 read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
   if (is_lazy_table(newdata)) {
     abort("unsupported", "Here `newdata` cannot be a database table. Use dplyr::collect().")
@@ -41,10 +37,7 @@ read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
   )
 }
 
-#' Give each row with no reason yet its first value that is missing or infinite
-#' @param reason Character vector, `NA` for a sound row.
-#' @param frame Data frame.
-#' @noRd
+# Give each row with no reason yet its first value that is missing or infinite
 add_missing_reasons <- function(reason, frame) {
   for (j in seq_along(frame)) {
     cells <- find_cells(frame[[j]], function(values) {
@@ -64,9 +57,7 @@ add_missing_reasons <- function(reason, frame) {
   reason
 }
 
-#' Arithmetic on a missing value is safe everywhere, and on an infinite one it is not
-#' @param frame Model frame.
-#' @noRd
+# Arithmetic on a missing value is safe everywhere, and on an infinite one it is not
 blank_infinite_predictors <- function(frame) {
   for (j in setdiff(which(vapply(frame, is.double, NA)), attr(attr(frame, "terms"), "response"))) {
     infinite <- is.infinite(frame[[j]])
@@ -75,17 +66,13 @@ blank_infinite_predictors <- function(frame) {
   frame
 }
 
-#' @param missing Character vector of column names.
-#' @noRd
 check_columns_present <- function(missing) {
   if (length(missing) == 0) return(invisible())
   abort("data", "`newdata` has no column ", listing(missing, "`", last = "or"), ".")
 }
 
-#' A vector is one row, unless there is only one predictor
-#' @param newdata Any object.
-#' @param names Character vector: the predictors' names.
-#' @noRd
+# A vector is one row, unless there is only one predictor
+# `names`: the predictors' names.
 as_new_table <- function(newdata, names) {
   if (is.data.frame(newdata)) return(as.data.frame(newdata))
   if (is.list(newdata)) return(as_data_error(as.data.frame(newdata, optional = TRUE)))
@@ -97,9 +84,6 @@ as_new_table <- function(newdata, names) {
   as_predictor_table(t(newdata), "newdata")
 }
 
-#' @param fit An `svrtrim_fit` made from a matrix.
-#' @param newdata,response As for `read_newdata()`.
-#' @noRd
 new_matrix_frame <- function(fit, newdata, response) {
   names <- fit$x_names
   table <- as_new_table(newdata, names)
@@ -129,9 +113,6 @@ new_matrix_frame <- function(fit, newdata, response) {
   matrix_frame(if (sparse) table else in_units_of(table, fit$prototype$x, "x"), y, names, y_name)
 }
 
-#' @param fit An `svrtrim_fit` made from a formula or a data frame.
-#' @param newdata,response,lenient As for `read_newdata()`.
-#' @noRd
 new_model_frame <- function(fit, newdata, response, lenient) {
   terms <- used_terms(if (response) fit$terms else stats::delete.response(fit$terms))
   variables <- all.vars(attr(terms, "variables"))
@@ -141,12 +122,11 @@ new_model_frame <- function(fit, newdata, response, lenient) {
   match_variables(frame, names(predictor_variables(frame)), fit$prototype, lenient)
 }
 
-#' Code new variables as the old ones were coded
-#' @param frame,prototype Data frames: the new rows, and the old columns.
-#' @param names Character vector: the variables to code.
-#' @param lenient Logical: whether an unseen level becomes a missing value.
-#' @return A list: the `frame`, and if `lenient` the `reason` for each row with an unseen level.
-#' @noRd
+# Code new variables as the old ones were coded
+# `frame`, `prototype`: the new rows, and the old columns.
+# `names`: the variables to code.
+# `lenient`: whether an unseen level becomes a missing value.
+# Returns a list: the `frame`, and if `lenient` the `reason` for each row with an unseen level.
 match_variables <- function(frame, names, prototype, lenient) {
   reason <- if (lenient) rep(NA_character_, nrow(frame))
   # New firms or years are usual in a panel, so they do not stop a prediction.
@@ -174,10 +154,7 @@ match_variables <- function(frame, names, prototype, lenient) {
   list(frame = frame, reason = reason)
 }
 
-#' Columns with no names are taken in the fit's order
-#' @param newdata Any object.
-#' @param names Character vector: the fit's variables.
-#' @noRd
+# Columns with no names are taken in the fit's order
 as_named_frame <- function(newdata, names) {
   table <- as_new_table(newdata, names)
   by_position <- is.null(colnames(table)) && ncol(table) == length(names)
@@ -186,13 +163,9 @@ as_named_frame <- function(newdata, names) {
   with_names(as.data.frame(table), if (by_position) names else column_names(table))
 }
 
-#' A constant, such as a polynomial's degree, may come from the formula's environment, but a
-#' column may not: its old values would be taken for new ones.
-#' @param terms A terms object.
-#' @param newdata Data frame or list.
-#' @param absent Character vector: the names in `terms` that `newdata` lacks.
-#' @param model Data frame from `frame_prototype()`.
-#' @noRd
+# A constant, such as a polynomial's degree, may come from the formula's environment, but a
+# column may not: its old values would be taken for new ones.
+# `absent`: the names in `terms` that `newdata` lacks.
 evaluate_new_terms <- function(terms, newdata, absent, model) {
   found <- lapply(absent, get0, environment(terms))
   long <- vapply(found, NROW, 0) >= max(attr(model, "rows"), 2)
@@ -206,9 +179,6 @@ evaluate_new_terms <- function(terms, newdata, absent, model) {
   frame
 }
 
-#' @param new,old Vectors or matrices.
-#' @param name String.
-#' @noRd
 match_variable <- function(new, old, name) {
   if (!is.factor(old)) {
     if (is_blank(new, old)) return(old[rep(NA_integer_, NROW(new))])
@@ -219,9 +189,6 @@ match_variable <- function(new, old, name) {
   factor(as.character(new), levels(old), exclude = NULL, ordered = is.ordered(old))
 }
 
-#' @param new,old Vectors or matrices; `old` is numeric or logical.
-#' @param name String.
-#' @noRd
 check_same_kind <- function(new, old, name) {
   if (is_text(new)) check_text_column(new, name)
   allowed <- c(kind_of(old), if (kind_of(old) == "numeric") "logical")
@@ -233,14 +200,10 @@ check_same_kind <- function(new, old, name) {
   }
 }
 
-#' A column that is all missing has whatever type its reader chose
-#' @param new,old Vectors or matrices.
-#' @noRd
+# A column that is all missing has whatever type its reader chose
 is_blank <- function(new, old) NCOL(old) == 1 && !is.numeric(new) && all(is.na(new))
 
-#' What a variable's numbers mean: dates count days, and times count seconds
-#' @param values Vector or matrix.
-#' @noRd
+# What a variable's numbers mean: dates count days, and times count seconds
 kind_of <- function(values) {
   if (is_text(values)) return("text")
   if (NCOL(values) > 1) return(paste("a matrix of", NCOL(values), "columns"))
@@ -250,7 +213,5 @@ kind_of <- function(values) {
   mode(values)
 }
 
-#' A model frame's columns with their types, levels and units, and none of its rows
-#' @param frame Model frame.
-#' @noRd
+# A model frame's columns with their types, levels and units, and none of its rows
 frame_prototype <- function(frame) structure(take_rows(frame, integer()), rows = nrow(frame))

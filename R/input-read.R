@@ -1,20 +1,12 @@
-#' The object that a fitter dispatches on: a formula wherever the call has one
-#' @param x,... The fitter's arguments.
-#' @noRd
+# The object that a fitter dispatches on: a formula wherever the call has one
 dispatch_on <- function(x, ...) {
   if ("formula" %in% ...names()) return(~1)
   if (missing(x)) abort("argument", "Give a `formula` and `data`, or `x` and `y`.")
   if (is.character(x) && length(x) == 1 && grepl("~", x, fixed = TRUE)) ~1 else x
 }
 
-#' Turn a fitter's arguments into a checked numeric problem
-#' @param fitter String: the exported function's name.
-#' @param call The method's matched call.
-#' @param arguments Environment: the method's frame.
-#' @param caller Environment that the fitter was called from.
-#' @param settings List from `model_settings()`.
-#' @param rule An `svrtrim_rule`, or `NULL`.
-#' @noRd
+# Turn a fitter's arguments into a checked numeric problem
+# `fitter`: the exported function's name.
 read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   argument <- function(name) if (name %in% names(call)) arguments[[name]]
   data <- as_data_error(argument("data") %||% argument("x"))
@@ -41,10 +33,7 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   input
 }
 
-#' The call to keep, which must work again in update(), with or without the package attached
-#' @param call,fitter,caller As for `read_input()`.
-#' @param frame Model frame.
-#' @noRd
+# The call to keep, which must work again in update(), with or without the package attached
 recorded_call <- function(call, fitter, caller, frame) {
   call[[1]] <- as.name(fitter)
   if (!identical(get0(fitter, caller, mode = "function"), get(fitter))) {
@@ -59,9 +48,7 @@ recorded_call <- function(call, fitter, caller, frame) {
   call
 }
 
-#' Put back the expressions that a wrapper's dots turned into `..1`, `..2` and so on
-#' @param call,arguments As for `read_input()`.
-#' @noRd
+# Put back the expressions that a wrapper's dots turned into `..1`, `..2` and so on
 resolve_dots <- function(call, arguments) {
   for (name in names(call)[-1]) {
     if (is.name(call[[name]]) && startsWith(as.character(call[[name]]), "..")) {
@@ -71,12 +58,6 @@ resolve_dots <- function(call, arguments) {
   call
 }
 
-#' @param frame Model frame of the complete rows.
-#' @param rows Integer vector: their positions in the user's data.
-#' @param call The call to record.
-#' @param contrasts List of contrasts, or `NULL` for the defaults.
-#' @param roles List from `read_roles()`.
-#' @noRd
 new_input <- function(frame, rows, call, contrasts = NULL, roles = list()) {
   terms <- attr(frame, "terms")
   list(
@@ -94,10 +75,7 @@ new_input <- function(frame, rows, call, contrasts = NULL, roles = list()) {
   )
 }
 
-#' The input that a fit was made from, or a resample of it
-#' @param fit An `svrtrim_fit`.
-#' @param rows Integer vector of positions in its model frame, or `NULL` for all.
-#' @noRd
+# The input that a fit was made from, or a resample of it
 input_of <- function(fit, rows = NULL) {
   check_unchanged(fit$model)
   if (is.null(rows)) return(new_input(fit$model, fit$rows, fit$call, fit$contrasts, fit$roles))
@@ -106,9 +84,7 @@ input_of <- function(fit, rows = NULL) {
   new_input(frame, fit$rows[rows], fit$call, fit$contrasts, roles)
 }
 
-#' The variables of a model frame that its terms use
-#' @param frame Model frame.
-#' @noRd
+# The variables of a model frame that its terms use
 predictor_variables <- function(frame) {
   if (is_matrix_frame(frame)) return(list())
   membership <- attr(attr(frame, "terms"), "factors")
@@ -116,9 +92,7 @@ predictor_variables <- function(frame) {
   .subset(frame, which(.rowSums(membership, nrow(membership), ncol(membership)) > 0))
 }
 
-#' Positions of the variables that a formula names only to subtract them, as in `y ~ . - id`
-#' @param terms A terms object.
-#' @noRd
+# Positions of the variables that a formula names only to subtract them, as in `y ~ . - id`
 unused_variables <- function(terms) {
   membership <- attr(terms, "factors")
   in_terms <- if (length(membership) > 0) which(rowSums(membership) > 0)
@@ -126,9 +100,7 @@ unused_variables <- function(terms) {
   which(!seq_len(length(attr(terms, "variables")) - 1) %in% used)
 }
 
-#' The terms without those variables, which R would otherwise look up and code
-#' @param terms A terms object.
-#' @noRd
+# The terms without those variables, which R would otherwise look up and code
 used_terms <- function(terms) {
   unused <- unused_variables(terms)
   if (length(unused) == 0) return(terms)
@@ -142,9 +114,7 @@ used_terms <- function(terms) {
   )
 }
 
-#' The factors whose levels trimming may not empty
-#' @param frame Model frame.
-#' @noRd
+# The factors whose levels trimming may not empty
 grouping_factors <- function(frame) {
   groups <- Filter(function(v) is.factor(v) || is.logical(v) && is.null(dim(v)),
                    predictor_variables(frame))

@@ -1,13 +1,10 @@
 # What a row is, besides its values: its id, its cluster, whether it is known to be right, and what
 # its spread may follow.
 
-#' The roles of the rows that the model uses
-#' @param given Named list of the arguments' values: any of `id`, `keep`, `cluster` and `spread`.
-#'   The `id` is already a data frame, since it decides what the formula's dot stands for.
-#' @param source List with the `frame` of all the user's rows, and the `data` to look names up in.
-#' @param rows Integer vector: the positions of the rows used.
-#' @param call The fitter's matched call.
-#' @noRd
+# The roles of the rows that the model uses
+# `given`: any of `id`, `keep`, `cluster` and `spread`. The `id` is already a data frame, since it
+# decides what the formula's dot stands for.
+# `rows`: the positions of the rows used.
 read_roles <- function(given, source, rows, call) {
   count <- nrow(source$frame)
   roles <- list()
@@ -23,31 +20,20 @@ read_roles <- function(given, source, rows, call) {
   roles
 }
 
-#' Whether positions are 1 to `count`, in order
-#' @param rows Integer vector.
-#' @param count Integer.
-#' @noRd
+# Whether positions are 1 to `count`, in order
 is_every_row <- function(rows, count) {
   length(rows) == count && !is.unsorted(rows, strictly = TRUE) && rows[count] == count
 }
 
-#' Some rows of one role
-#' @param role Data frame, factor or logical vector.
-#' @param rows Integer vector.
-#' @noRd
+# Some rows of one role
 role_rows <- function(role, rows) {
   if (is.data.frame(role)) return(`row.names<-`(role[rows, , drop = FALSE], NULL))
   if (!is.factor(role)) return(role[rows])
   structure(droplevels(role[rows]), label = attr(role, "label"))
 }
 
-#' The columns that an argument such as `id` stands for
-#' @param value One-sided formula, column names, vector or data frame.
-#' @param name String: the argument's name.
-#' @param data Data frame, list, environment, matrix or `NULL`.
-#' @param written The argument as the user wrote it, to name a vector by.
-#' @return A plain data frame; one from a formula has the attribute `terms`.
-#' @noRd
+# The columns that an argument such as `id` stands for
+# Returns a plain data frame; one from a formula has the attribute `terms`.
 role_columns <- function(value, name, data, written = NULL) {
   if (is_column_names(value, data)) value <- sum_formula(NULL, value)
   if (inherits(value, "formula")) return(formula_columns(value, name, data))
@@ -59,25 +45,18 @@ role_columns <- function(value, name, data, written = NULL) {
   list2DF(with_names(list(unname(value)), vector_name(written) %||% name))
 }
 
-#' Whether text names columns, where it could also be a value for each row
-#' @param value,data As for `role_columns()`.
-#' @noRd
+# Whether text names columns, where it could also be a value for each row
 is_column_names <- function(value, data) {
   if (!is.character(value) || length(value) == 0) return(FALSE)
   length(value) == 1 || all(value %in% (colnames(data) %||% names(data)))
 }
 
-#' What a vector is called in `patient` or `d$patient`, or `NULL`
-#' @param written Expression.
-#' @noRd
+# What a vector is called in `patient` or `d$patient`, or `NULL`
 vector_name <- function(written) {
   if (is.call(written) && identical(written[[1]], quote(`$`))) written <- written[[3]]
   if (is.name(written)) as.character(written)
 }
 
-#' @param formula A formula or its terms.
-#' @param name,data As for `role_columns()`.
-#' @noRd
 formula_columns <- function(formula, name, data) {
   if (length(formula) != 2 || "." %in% all.vars(formula)) {
     abort("argument", "`", name, "` must be a one-sided formula of columns, such as `~column`.")
@@ -94,10 +73,6 @@ formula_columns <- function(formula, name, data) {
   structure(`row.names<-`(columns, NULL), terms = terms)
 }
 
-#' @param columns Data frame.
-#' @param name String: the argument's name.
-#' @param count Integer: the number of rows in the data.
-#' @noRd
 check_role_length <- function(columns, name, count) {
   if (ncol(columns) == 0) abort("argument", "`", name, "` names no column.")
   if (NROW(columns[[1]]) == count) return(invisible())
@@ -107,10 +82,6 @@ check_role_length <- function(columns, name, count) {
   )
 }
 
-#' @param columns Data frame of the rows used.
-#' @param name String: the argument's name.
-#' @param rows Integer vector: each row's position in the user's data.
-#' @noRd
 check_role_complete <- function(columns, name, rows) {
   for (column in names(columns)) {
     values <- columns[[column]]
@@ -123,11 +94,7 @@ check_role_complete <- function(columns, name, rows) {
   }
 }
 
-#' Which of all the user's rows are known to be right
-#' @param keep Any object.
-#' @param frame Model frame of all the rows.
-#' @param id Data frame from `read_id()`, or `NULL`.
-#' @noRd
+# Which of all the user's rows are known to be right
 read_keep <- function(keep, frame, id) {
   if (is.factor(keep)) keep <- as.character(keep)
   if (is.character(keep) && !is.null(id)) {
@@ -137,12 +104,10 @@ read_keep <- function(keep, frame, id) {
   seq_len(nrow(frame)) %in% subset_positions(frame, keep, "keep")
 }
 
-#' Read a `cluster` argument
-#' @param cluster,data,written As for `role_columns()`.
-#' @param count Integer: the number of rows in the data.
-#' @param rows Integer vector: the positions of the rows used.
-#' @return A factor with the attribute `label`.
-#' @noRd
+# Read a `cluster` argument
+# `count`: the number of rows in the data.
+# `rows`: the positions of the rows used.
+# Returns a factor with the attribute `label`.
 read_cluster <- function(cluster, data, count, rows, written = NULL) {
   columns <- role_columns(cluster, "cluster", data, written)
   check_role_length(columns, "cluster", count)
@@ -166,9 +131,7 @@ read_cluster <- function(cluster, data, count, rows, written = NULL) {
   structure(groups, label = paste(names(columns), collapse = ":"))
 }
 
-#' A factor with a level for each distinct value. `factor()` would merge numbers that print alike.
-#' @param values Vector.
-#' @noRd
+# A factor with a level for each distinct value. `factor()` would merge numbers that print alike.
 as_groups <- function(values) {
   if (inherits(values, "integer64")) values <- as.character(values)
   distinct <- unique(values)
@@ -177,10 +140,7 @@ as_groups <- function(values) {
   structure(codes, levels = make.unique(id_text(distinct)), class = "factor")
 }
 
-#' The variables that the noise's spread may follow, as numeric columns and factors
-#' @param spread One-sided formula.
-#' @param data,count,rows As for `read_cluster()`.
-#' @noRd
+# The variables that the noise's spread may follow, as numeric columns and factors
 read_spread <- function(spread, data, count, rows) {
   columns <- formula_columns(spread, "spread", data)
   if (ncol(columns) == 0) return(list2DF(nrow = length(rows)))
@@ -194,8 +154,6 @@ read_spread <- function(spread, data, count, rows) {
   structure(coded, prototype = columns[0, , drop = FALSE])
 }
 
-#' @param columns Data frame whose text is already factors.
-#' @noRd
 spread_columns <- function(columns) {
   coded <- Map(function(values, name) {
     if (is.logical(values)) values <- factor(values, c(FALSE, TRUE))
@@ -207,19 +165,14 @@ spread_columns <- function(columns) {
   list2DF(unlist(unname(coded), recursive = FALSE))
 }
 
-#' What the model must remember to read the roles of new rows
-#' @param roles List from `read_roles()`.
-#' @noRd
+# What the model must remember to read the roles of new rows
 role_prototypes <- function(roles) {
   prototypes <- list(id = roles$id[0, , drop = FALSE], spread = attr(roles$spread, "prototype"))
   if (any(lengths(prototypes) > 0)) prototypes
 }
 
-#' The id and the spread's variables of new rows, where they have them
-#' @param fit An `svrtrim_fit`.
-#' @param newdata As for `read_newdata()`.
-#' @return A list: the `roles`, and the `reason` why a row's spread is not known.
-#' @noRd
+# The id and the spread's variables of new rows, where they have them
+# Returns a list: the `roles`, and the `reason` why a row's spread is not known.
 read_new_roles <- function(fit, newdata) {
   read <- function(name) {
     old <- attr(fit$prototype, "roles")[[name]]

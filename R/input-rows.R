@@ -1,9 +1,4 @@
-#' Apply `subset` and `na.action`, keeping track of where each row came from
-#' @param frame Model frame of all the user's rows.
-#' @param subset Vector of row indices, or `NULL`.
-#' @param na_action Function, its name, or `NULL`.
-#' @param control An `svrtrim_control`.
-#' @noRd
+# Apply `subset` and `na.action`, keeping track of where each row came from
 choose_rows <- function(frame, subset, na_action, control) {
   rows <- seq_len(nrow(frame))
   if (!is.null(subset)) {
@@ -23,10 +18,6 @@ choose_rows <- function(frame, subset, na_action, control) {
   list(frame = frame, rows = rows)
 }
 
-#' @param frame Model frame.
-#' @param subset Any object.
-#' @param name String: the argument's name.
-#' @noRd
 subset_positions <- function(frame, subset, name = "subset") {
   count <- nrow(frame)
   subset <- plain_column(subset, name)
@@ -51,10 +42,7 @@ subset_positions <- function(frame, subset, name = "subset") {
   rows
 }
 
-#' Rows of a model frame, with its attributes
-#' @param frame Model frame.
-#' @param rows Integer vector.
-#' @noRd
+# Rows of a model frame, with its attributes
 take_rows <- function(frame, rows) {
   structure(
     frame[rows, , drop = FALSE],
@@ -63,10 +51,7 @@ take_rows <- function(frame, rows) {
   )
 }
 
-#' Whether no value is missing or infinite. Far quicker than `na.omit()`, which copies the data.
-#' @param frame Model frame.
-#' @param control An `svrtrim_control`.
-#' @noRd
+# Whether no value is missing or infinite. Far quicker than `na.omit()`, which copies the data.
 all_finite <- function(frame, control) {
   if (has_sparse_columns(frame)) {
     return(is_finite_sparse(frame[[2]]) && all_finite(frame[-2], control))
@@ -77,9 +62,6 @@ all_finite <- function(frame, control) {
   !any(vapply(unclass(frame)[!real], anyNA, NA)) && cpp_all_finite(columns, quiet_runtime(control))
 }
 
-#' @param frame Model frame.
-#' @param na_action Function, its name, or `NULL`.
-#' @noRd
 drop_missing <- function(frame, na_action) {
   incomplete <- incomplete_columns(frame)
   whole <- frame
@@ -109,9 +91,7 @@ drop_missing <- function(frame, na_action) {
   complete
 }
 
-#' Names of the columns with a missing value, those with most first
-#' @param frame Model frame.
-#' @noRd
+# Names of the columns with a missing value, those with most first
 incomplete_columns <- function(frame) {
   counts <- vapply(frame, function(values) if (anyNA(values)) sum(is.na(values)) else 0, 0)
   if (is_matrix_frame(frame) && counts[["x"]] > 0) {
@@ -121,11 +101,8 @@ incomplete_columns <- function(frame) {
   sub("^[(]weights[)]$", "weights", names(sort(counts[counts > 0], decreasing = TRUE)))
 }
 
-#' Name the first value that is infinite, or still missing
-#' @param frame Model frame.
-#' @param rows Integer vector: each row's position in the user's data.
-#' @param allow_missing Logical.
-#' @noRd
+# Name the first value that is infinite, or still missing
+# `rows`: each row's position in the user's data.
 check_finite <- function(frame, rows, allow_missing = FALSE) {
   unused <- if (!is_matrix_frame(frame)) unused_variables(attr(frame, "terms"))
   for (j in setdiff(seq_along(frame), unused)) {
@@ -147,9 +124,6 @@ check_finite <- function(frame, rows, allow_missing = FALSE) {
   }
 }
 
-#' @param weights Numeric vector or `NULL`.
-#' @param rows Integer vector: each row's position in the user's data.
-#' @noRd
 check_weights <- function(weights, rows) {
   if (is.null(weights)) return(invisible())
   if (any(weights < 0)) {

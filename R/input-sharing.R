@@ -7,12 +7,9 @@ most_copied_values <- 1e6
 # Any sort, and any change to a tenth of a column, is all but sure to move one of this many rows.
 fingerprint_rows <- 256
 
-#' A model frame that the user's table cannot change unnoticed
-#'
-#' The predictors of a large table stay shared, and a sample of them is kept to notice a change by.
-#' @param frame Model frame.
-#' @param data What the user passed as `data` or `x`.
-#' @noRd
+# A model frame that the user's table cannot change unnoticed
+#
+# The predictors of a large table stay shared, and a sample of them is kept to notice a change by.
 own_frame <- function(frame, data) {
   cells <- sum(as.double(lengths(unclass(frame))))
   shared <- if (is_matrix_frame(frame)) {
@@ -27,26 +24,18 @@ own_frame <- function(frame, data) {
   frame
 }
 
-#' @param table Data frame.
-#' @param columns Integer vector: the positions of the columns to copy.
-#' @noRd
 copy_columns <- function(table, columns = seq_along(table)) {
   copies <- unclass(table)
   copies[columns] <- lapply(copies[columns], function(values) replace(values, 1, values[1]))
   `class<-`(copies, oldClass(table))
 }
 
-#' @param frame Model frame.
-#' @param names Character vector: the columns to sample.
-#' @noRd
 fingerprint <- function(frame, names) {
   rows <- ceiling(nrow(frame) * hashed_uniforms(fingerprint_rows))
   lapply(unclass(frame)[names], .subset, rows)
 }
 
-#' Refuse a fit whose shared columns have been changed in place
-#' @param frame The fit's model frame.
-#' @noRd
+# Refuse a fit whose shared columns have been changed in place
 check_unchanged <- function(frame) {
   then <- attr(frame, "fingerprint")
   if (is.null(then) || identical(fingerprint(frame, names(then)), then)) return(invisible())

@@ -31,38 +31,24 @@ NULL
 # A table of this many values is no larger than the samples that the rules copy in any case.
 most_expanded_values <- 1e6
 
-#' @param values Any object.
-#' @param class String: a class of the Matrix package.
-#' @noRd
 is_sparse <- function(values, class = "dgCMatrix") isS4(values) && inherits(values, class)
 
-#' Whether an object is a matrix, dense or sparse
-#' @param values Any object.
-#' @noRd
+# Whether an object is a matrix, dense or sparse
 is_grid <- function(values) is.matrix(values) || is_sparse(values)
 
-#' @param frame Model frame.
-#' @noRd
 has_sparse_columns <- function(frame) is_matrix_frame(frame) && is_sparse(frame[[2]])
 
-#' Whether the rules see a frame's predictors as sparse ones
-#' @param frame Model frame.
-#' @noRd
+# Whether the rules see a frame's predictors as sparse ones
 stays_sparse <- function(frame) {
   has_sparse_columns(frame) && prod(dim(frame[[2]])) > most_expanded_values
 }
 
-#' Whether a linear fit to a frame takes first-order steps
-#' @param frame Model frame.
-#' @noRd
+# Whether a linear fit to a frame takes first-order steps
 is_first_order <- function(frame) {
   has_sparse_columns(frame) && cpp_needs_first_order(nrow(frame), ncol(frame[[2]]))
 }
 
-#' Any of the Matrix package's sparse matrices as a valid `dgCMatrix`
-#' @param x A `sparseMatrix`.
-#' @param name String: the argument's name.
-#' @noRd
+# Any of the Matrix package's sparse matrices as a valid `dgCMatrix`
 as_sparse_columns <- function(x, name) {
   fault <- methods::validObject(x, test = TRUE, complete = TRUE)
   if (is.character(fault)) abort("data", "`", name, "` is not a valid sparse matrix: ", fault[1])
@@ -73,14 +59,9 @@ as_sparse_columns <- function(x, name) {
   methods::as(x, "dgCMatrix", strict = TRUE)
 }
 
-#' @param x A `dgCMatrix`.
-#' @noRd
 is_finite_sparse <- function(x) is.finite(sum(x@x)) || all(is.finite(x@x))
 
-#' The `row`, `column` and `value` of each cell that passes a test, column by column
-#' @param values Vector, matrix or `dgCMatrix`.
-#' @param test Function of a vector, which zero does not pass.
-#' @noRd
+# The `row`, `column` and `value` of each cell that passes a test, column by column
 find_cells <- function(values, test) {
   if (is_sparse(values)) {
     found <- which(test(values@x))
@@ -95,30 +76,20 @@ find_cells <- function(values, test) {
   )
 }
 
-#' A frame of `x` and `y` with other predictors
-#' @param frame Model frame.
-#' @param x Vector or matrix of any kind.
-#' @noRd
+# A frame of `x` and `y` with other predictors
 with_columns <- function(frame, x) `class<-`(replace(unclass(frame), 2, list(x)), class(frame))
 
-#' A frame that `na.omit()` can read: a sparse matrix gives way to a column that is `NA` where it is
-#' @param frame Model frame.
-#' @noRd
+# A frame that `na.omit()` can read: a sparse matrix gives way to a column that is `NA` where it is
 with_row_faults <- function(frame) {
   if (!has_sparse_columns(frame)) return(frame)
   with_columns(frame, replace(numeric(nrow(frame)), find_cells(frame[[2]], is.na)$row, NA))
 }
 
-#' @param frame Model frame.
-#' @noRd
 dense_frame <- function(frame) {
   if (has_sparse_columns(frame)) with_columns(frame, as.matrix(frame[[2]])) else frame
 }
 
-#' A dense matrix, for a method that needs every value, if it is within the limit on memory
-#' @param x Matrix or `dgCMatrix`.
-#' @param control An `svrtrim_control`.
-#' @noRd
+# A dense matrix, for a method that needs every value, if it is within the limit on memory
 dense_matrix <- function(x, control) {
   if (!is_sparse(x)) return(x)
   # The caller makes as much again of it.
@@ -133,31 +104,21 @@ dense_matrix <- function(x, control) {
   as.matrix(x)
 }
 
-#' @param x List from `predictor_columns()`.
-#' @param control An `svrtrim_control`.
-#' @noRd
 expanded_columns <- function(x, control) {
   x$blocks <- lapply(x$blocks, dense_matrix, control)
   x
 }
 
-#' The columns as the rules see them. They look at each variable of a small table, sparse or not.
-#' @param x List from `predictor_columns()`.
-#' @noRd
+# The columns as the rules see them. They look at each variable of a small table, sparse or not.
 working_columns <- function(x) {
   small <- as.double(x$rows) * length(x$names) <= most_expanded_values
   if (small) expanded_columns(x, list(memory_gb = Inf)) else x
 }
 
-#' Whether a fit's rule judges by a ridge regression's held-out predictions
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# Whether a fit's rule judges by a ridge regression's held-out predictions
 judges_held_out <- function(fit) !is.null(fit$detector[["ridge_doubt"]])
 
-#' New rows in the form that the fit's rule was learnt from
-#' @param input List with the rows' columns `x`.
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# New rows in the form that the fit's rule was learnt from
 as_rule_reads <- function(input, fit) {
   if (identical(fit$rule$name, "robust") && !judges_held_out(fit)) {
     input$x <- expanded_columns(input$x, fit$settings$control)

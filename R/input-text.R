@@ -7,19 +7,12 @@ missing_marks <- c(
 # Up to this many different numbers, each used more than once, may well be codes for categories.
 most_codes <- 20
 
-#' @param values Any object.
-#' @noRd
 is_text <- function(values) is.character(values) || is.factor(values)
 
-#' Match by bytes, so that text in any encoding can be read
-#' @param labels Character vector.
-#' @param pattern String: a regular expression.
-#' @noRd
+# Match by bytes, so that text in any encoding can be read
 has_pattern <- function(labels, pattern) grepl(pattern, labels, perl = TRUE, useBytes = TRUE)
 
-#' Which labels R would read as numbers, which people would, and which stand for a missing one
-#' @param labels Character vector.
-#' @noRd
+# Which labels R would read as numbers, which people would, and which stand for a missing one
 is_plain_number <- function(labels) {
   has_pattern(labels, "^\\s*[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?\\s*$")
 }
@@ -40,10 +33,7 @@ is_missing_mark <- function(labels) {
   marked
 }
 
-#' Refuse numbers that were read as text, which would become one dummy for each value
-#' @param values Character vector or factor.
-#' @param name String: the column's name.
-#' @noRd
+# Refuse numbers that were read as text, which would become one dummy for each value
 check_text_column <- function(values, name) {
   labels <- if (is.factor(values)) levels(values) else unique(as.vector(values))
   labels <- labels[!is.na(labels)]
@@ -72,18 +62,13 @@ check_text_column <- function(values, name) {
   )
 }
 
-#' Whether a factor shows signs that reading a file would not leave
-#' @param values Character vector or factor.
-#' @noRd
+# Whether a factor shows signs that reading a file would not leave
 is_deliberate_factor <- function(values) {
   if (!is.factor(values)) return(FALSE)
   is.ordered(values) || !is.null(attr(values, "contrasts")) || all(is_plain_number(levels(values)))
 }
 
-#' Whether text holds measurements rather than categories that are named by numbers
-#' @param labels Character vector: the distinct values.
-#' @param values Character vector or factor.
-#' @noRd
+# Whether text holds measurements rather than categories that are named by numbers
 looks_numeric <- function(labels, values) {
   if (!any(has_pattern(labels, "[0-9]"))) return(FALSE)
   number <- is_written_number(labels)
@@ -97,11 +82,9 @@ looks_numeric <- function(labels, values) {
   all(number | marked) && (commas || any(marked) && is.character(values))
 }
 
-#' Whole numbers are names if they are padded with zeros, like postcodes, or mixed with codes such
-#' as "B12", or if other names are common among them, like the chromosomes X and Y
-#' @param numbers,words Character vectors: the distinct values of each kind.
-#' @param values Character vector or factor.
-#' @noRd
+# Whole numbers are names if they are padded with zeros, like postcodes, or mixed with codes such
+# as "B12", or if other names are common among them, like the chromosomes X and Y
+# `numbers`, `words`: the distinct values of each kind.
 are_identifiers <- function(numbers, words, values) {
   if (!all(has_pattern(numbers, "^[0-9]+$"))) return(FALSE)
   if (any(has_pattern(numbers, "^0[0-9]"))) return(TRUE)

@@ -1,12 +1,9 @@
 # A formula with more terms than this is slow to build and of no use to read.
 most_named_terms <- 500
 
-#' Make a model frame of `x` and `y`
-#'
-#' A matrix stays whole, as one variable, so that it is never copied.
-#' @param x As for [svr()].
-#' @param call,argument As for `formula_source()`.
-#' @noRd
+# Make a model frame of `x` and `y`
+#
+# A matrix stays whole, as one variable, so that it is never copied.
 xy_source <- function(x, call, argument) {
   y <- argument("y")
   if (is.null(y)) abort("argument", "`y` is missing. Give `x` and `y`, or a `formula` and `data`.")
@@ -48,10 +45,7 @@ xy_source <- function(x, call, argument) {
   )
 }
 
-#' A data frame, a double matrix or a `dgCMatrix`
-#' @param x Any object.
-#' @param name String: the argument's name.
-#' @noRd
+# A data frame, a double matrix or a `dgCMatrix`
 as_predictor_table <- function(x, name) {
   if (is.data.frame(x)) return(x)
   if (is_sparse(x, "sparseMatrix")) return(as_sparse_columns(x, name))
@@ -62,8 +56,6 @@ as_predictor_table <- function(x, name) {
   if (is.matrix(x)) as_double_matrix(plain_column(x, name), name) else one_column_table(x)
 }
 
-#' @param x Vector, or an array of one dimension.
-#' @noRd
 one_column_table <- function(x) {
   load_class(x, "x")
   usable_names <- !anyDuplicated(names(x)) && !anyNA(names(x))
@@ -71,9 +63,6 @@ one_column_table <- function(x) {
   `row.names<-`(list2DF(list(x = unname(values))), if (usable_names) names(x))
 }
 
-#' @param x Matrix.
-#' @param name String: the argument's name.
-#' @noRd
 as_double_matrix <- function(x, name) {
   if (!is.numeric(x) && !is.logical(x)) {
     # One stray value makes text of every column, so look for it before blaming the first.
@@ -92,9 +81,7 @@ as_double_matrix <- function(x, name) {
   x
 }
 
-#' Distinct names, with `x1`, `x2`, ... where there are none
-#' @param x Matrix of any kind, or data frame.
-#' @noRd
+# Distinct names, with `x1`, `x2`, ... where there are none
 column_names <- function(x) {
   names <- colnames(x) %||% character(ncol(x))
   blank <- is.na(names) | names == ""
@@ -103,20 +90,12 @@ column_names <- function(x) {
   make.unique(c(reserved, names))[-seq_along(reserved)]
 }
 
-#' `response ~ a + b + ...`, built from the names without parsing them
-#' @param response String, or `NULL` for a one-sided formula.
-#' @param names Character vector.
-#' @noRd
+# `response ~ a + b + ...`, built from the names without parsing them
 sum_formula <- function(response, names) {
   right <- Reduce(function(sum, term) call("+", sum, term), lapply(names, as.name)) %||% 1
   stats::as.formula(as.call(c(quote(`~`), lapply(response, as.name), right)), env = baseenv())
 }
 
-#' @param x Double matrix or `dgCMatrix`.
-#' @param y Vector.
-#' @param names Character vector: the columns' names.
-#' @param response String: the response's name.
-#' @noRd
 matrix_frame <- function(x, y, names, response) {
   labels <- rownames(x) %||% names(y)
   if (is.null(labels) || anyNA(labels)) labels <- .set_row_names(nrow(x))
@@ -129,6 +108,4 @@ matrix_frame <- function(x, y, names, response) {
   )
 }
 
-#' @param frame Model frame.
-#' @noRd
 is_matrix_frame <- function(frame) !is.null(attr(frame, "column_names"))

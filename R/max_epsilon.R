@@ -50,18 +50,12 @@ max_epsilon <- function(fit, method = c("thesis", "narrowest")) {
   )
 }
 
-#' What turns a vertical distance into a perpendicular one
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# What turns a vertical distance into a perpendicular one
 perpendicular_factor <- function(fit) {
   if (!is_linear(fit)) return(NA_real_)
   1 / sqrt(1 + sum(utils::tail(fit$coefficients, length(fit$x_names))^2))
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @param input List from `input_of()`: its kept rows.
-#' @param settings List from `fixed_settings()`.
-#' @noRd
 fit_narrowest <- function(fit, input, settings) {
   if (!input$intercept && !is_linear(fit)) {
     abort("unsupported", "`method = \"narrowest\"` needs an intercept when there is a kernel.")

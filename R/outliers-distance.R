@@ -1,7 +1,4 @@
-#' Robust distances from the bulk of the fit's predictors, and the distance that counts as far
-#' @param fit An `svrtrim_fit`.
-#' @param x List from `predictor_columns()`: the rows to measure.
-#' @noRd
+# Robust distances from the bulk of the fit's predictors, and the distance that counts as far
 robust_leverage <- function(fit, x) {
   runtime <- quiet_runtime(fit$settings$control)
   bulk <- fit$detector

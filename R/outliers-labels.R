@@ -21,11 +21,6 @@ outliers.svrtrim_svc <- function(fit, all = FALSE, newdata = NULL, suspects = FA
   with_ids(table, fit$roles$id, rows, after = 2)
 }
 
-#' @param row,name Vectors that say which the rows are.
-#' @param observed Factor.
-#' @param checks List from `label_checks()`, with the `scores`.
-#' @param status List from `status_columns()`.
-#' @noRd
 label_table <- function(row, name, observed, checks, status) {
   judged <- function(values) replace(values, status$status == "unjudged", NA)
   data.frame(
@@ -35,14 +30,9 @@ label_table <- function(row, name, observed, checks, status) {
   )
 }
 
-#' Some rows' `suggested` codes, `p_values`, `p_wrong` and `p_suggested` (that it is right)
-#'
-#' What a rule does not supply comes from the calibration of the fit that it read.
-#' @param verdict List from the core, or `NULL`.
-#' @param source List with the `decision` values of the verdict's rows, and their `calibration`.
-#' @param observed Factor: those rows' labels.
-#' @param rows Integer vector of positions among them.
-#' @noRd
+# Some rows' `suggested` codes, `p_values`, `p_wrong` and `p_suggested` (that it is right)
+#
+# What a rule does not supply comes from the calibration of the fit that it read.
 label_checks <- function(verdict, source, observed, rows) {
   if (!is.null(verdict$suggested)) {
     return(lapply(verdict[c("suggested", "p_values", "p_wrong", "p_suggested")], `[`, rows))
@@ -69,17 +59,11 @@ label_checks <- function(verdict, source, observed, rows) {
   )
 }
 
-#' @param decision Numeric vector or matrix.
-#' @param rows Integer vector.
-#' @noRd
 decision_rows <- function(decision, rows) {
   if (is.matrix(decision)) decision[rows, , drop = FALSE] else decision[rows]
 }
 
-#' As `label_checks()`, for the fit's own rows
-#' @param fit An `svrtrim_svc`.
-#' @param rows Integer vector of positions in the model frame.
-#' @noRd
+# As `label_checks()`, for the fit's own rows
 own_label_checks <- function(fit, rows) {
   observed <- class_response(fit$model)
   source <- fit[["first"]] %||% fit
@@ -88,13 +72,7 @@ own_label_checks <- function(fit, rows) {
   label_checks(fit$verdict, source, observed, rows)
 }
 
-#' The verdict on some rows, by what the rule learnt; with no rule, by the fit's mistakes
-#' @param fit An `svrtrim_svc`.
-#' @param input List with the rows' `frame` and their columns `x`.
-#' @param observed Factor.
-#' @param decision Numeric vector or matrix: the final fit's.
-#' @param level As for [outliers()].
-#' @noRd
+# The verdict on some rows, by what the rule learnt; with no rule, by the fit's mistakes
 judge_labels <- function(fit, input, observed, decision, level = NULL) {
   rule <- at_level(fit$rule %||% rule_misclassified(), level)
   table <- core_table(as_rule_reads(input, fit), observed)
@@ -105,10 +83,7 @@ judge_labels <- function(fit, input, observed, decision, level = NULL) {
   }, quiet_runtime(control), control)
 }
 
-#' @param fit An `svrtrim_svc`.
-#' @param newdata,level As for [outliers()].
-#' @return The table of `outliers()`, with every row of `newdata`.
-#' @noRd
+# Returns the table of `outliers()`, with every row of `newdata`.
 judge_new_labels <- function(fit, newdata, level) {
   new <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)
   labels <- as.character(as.vector(new$frame[[1]]))

@@ -1,9 +1,6 @@
 # Judging new rows by what the rule learnt. It needs none of the fit's own rows.
 
-#' @param fit An `svrtrim_svr`.
-#' @param newdata,level,weights As for [outliers()].
-#' @return The table of `outliers()`, with every row of `newdata`.
-#' @noRd
+# Returns the table of `outliers()`, with every row of `newdata`.
 judge_new_rows <- function(fit, newdata, level, weights) {
   fit <- with_detector(fit)
   if (length(fit$detector) == 0) {
@@ -35,9 +32,7 @@ judge_new_rows <- function(fit, newdata, level, weights) {
   with_ids(table, new$roles$id, seq_along(fitted), after = 2)
 }
 
-#' A fit with no rule, or from format 1, learns its detector from its own rows when it needs one
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# A fit with no rule, or from format 1, learns its detector from its own rows when it needs one
 with_detector <- function(fit) {
   if (!is.null(fit$rule) && is.null(fit$verdict$notes)) return(fit)
   fit$rule <- fit$rule %||% rule_robust()
@@ -50,9 +45,6 @@ with_detector <- function(fit) {
   fit
 }
 
-#' @param rule An `svrtrim_rule`.
-#' @param level Any object.
-#' @noRd
 at_level <- function(rule, level) {
   if (is.null(level)) return(rule)
   if (is.null(rule$level)) abort("argument", "The ", format(rule), " has no `level`.")
@@ -60,17 +52,12 @@ at_level <- function(rule, level) {
   rule
 }
 
-#' @param frame Model frame of new rows.
-#' @noRd
 new_response <- function(frame) {
   if (all(is.na(frame[[1]]))) rep(NA_real_, nrow(frame)) else numeric_response(frame)
 }
 
-#' The new rows' weights, if the noise's spread depends on them
-#' @param fit An `svrtrim_svr` with a detector.
-#' @param newdata,weights As for [outliers()].
-#' @param count Integer: the number of new rows.
-#' @noRd
+# The new rows' weights, if the noise's spread depends on them
+# `count`: the number of new rows.
 new_weights <- function(fit, newdata, weights, count) {
   if (!follows_weights(fit, fit$detector)) return(NULL)
   given <- fit$call$weights
@@ -90,10 +77,7 @@ new_weights <- function(fit, newdata, weights, count) {
   rep_len(as.double(weights), count)
 }
 
-#' Positions of the new rows that have all that the rule reads
-#' @param fit An `svrtrim_svr`.
-#' @param new List from `read_newdata()`.
-#' @noRd
+# Positions of the new rows that have all that the rule reads
 judgeable_rows <- function(fit, new) {
   weights <- new$frame[["(weights)"]] %||% 1
   spread <- new_spread(fit, new)
@@ -101,9 +85,7 @@ judgeable_rows <- function(fit, new) {
   which(new$complete & known & is.finite(weights) & weights > 0)
 }
 
-#' The new rows' values of the variables that `rule_robust(spread = )` named
-#' @param fit,new As for `judgeable_rows()`.
-#' @noRd
+# The new rows' values of the variables that `rule_robust(spread = )` named
 new_spread <- function(fit, new) {
   wanted <- all.vars(fit$rule$spread)
   if (length(wanted) > 0 && is.null(new$roles$spread)) {
@@ -112,10 +94,7 @@ new_spread <- function(fit, new) {
   if (!is.null(fit$rule$spread)) new$roles$spread %||% list()
 }
 
-#' As much of some new rows as `core_table()` reads
-#' @param fit,new As for `judgeable_rows()`.
-#' @param rows Integer vector.
-#' @noRd
+# As much of some new rows as `core_table()` reads
 some_new_rows <- function(fit, new, rows) {
   spread <- new_spread(fit, new)
   if (length(rows) == nrow(new$frame)) {
@@ -128,10 +107,7 @@ some_new_rows <- function(fit, new, rows) {
   )
 }
 
-#' The rows of a table of new rows that `outliers()` lists
-#' @param table Data frame with columns `score`, `outlier`, `status` and `reason`.
-#' @param all,suspects As for [outliers()].
-#' @noRd
+# The rows of a table of new rows that `outliers()` lists
 listed_new_rows <- function(table, all, suspects = FALSE) {
   statuses <- listed_statuses(suspects)
   if (check_flag(all, "all")) return(table)

@@ -20,10 +20,7 @@ finding_table <- local({
   list(name = rownames(rows), status = unname(rows[, 1]), reason = unname(rows[, 2]))
 })
 
-#' The `status` and the `reason` of some rows
-#' @param verdict List whose `findings` hold positions, or `NULL`.
-#' @param rows Integer vector of positions.
-#' @noRd
+# The `status` and the `reason` of some rows
 status_columns <- function(verdict, rows) {
   findings <- verdict$findings
   kinds <- rep(match(names(findings), finding_table$name), lengths(findings))
@@ -34,15 +31,10 @@ status_columns <- function(verdict, rows) {
   )
 }
 
-#' The status of each row of the model frame
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# The status of each row of the model frame
 row_status <- function(fit) status_columns(fit$verdict, seq_len(nrow(fit$model)))$status
 
-#' Positions of the rows with each status in turn, worst first
-#' @param verdict List with `findings` and `scores`, or `NULL`.
-#' @param statuses Character vector.
-#' @noRd
+# Positions of the rows with each status in turn, worst first
 rows_with_status <- function(verdict, statuses) {
   as.integer(unlist(lapply(statuses, function(status) {
     rows <- unlist(verdict$findings[finding_table$name[finding_table$status == status]])
@@ -50,18 +42,13 @@ rows_with_status <- function(verdict, statuses) {
   })))
 }
 
-#' The statuses that `outliers()` lists
-#' @param suspects Any object.
-#' @noRd
+# The statuses that `outliers()` lists
 listed_statuses <- function(suspects) {
   c("removed", if (check_flag(suspects, "suspects")) c("suspect", "unjudged"))
 }
 
-#' Positions in the model frame of the rows that `outliers()` lists
-#' @param fit An `svrtrim_fit`.
-#' @param all,suspects,level As for [outliers()].
-#' @param fitter String: the name of the fitter that removes nothing.
-#' @noRd
+# Positions in the model frame of the rows that `outliers()` lists
+# `fitter`: the name of the fitter that removes nothing.
 listed_rows <- function(fit, all, fitter, suspects = FALSE, level = NULL) {
   statuses <- listed_statuses(suspects)
   if (!is.null(level) && !identical(level, fit$rule$level)) {

@@ -84,13 +84,8 @@ outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, suspects = FA
   with_ids(table, fit$roles$id, rows, after = 2)
 }
 
-#' The table of a regression's rows, old or new
-#' @param row,name,observed,fitted Vectors: those columns.
-#' @param verdict List from the core, or `NULL`.
-#' @param at Integer vector: each row's position in the verdict, or `NA`.
-#' @param status List from `status_columns()`.
-#' @param leverage List from `robust_leverage()`.
-#' @noRd
+# The table of a regression's rows, old or new
+# `at`: each row's position in the verdict, or `NA`.
 outlier_table <- function(row, name, observed, fitted, verdict, at, status, leverage) {
   judged <- function(values) replace(as.double(values)[at], status$status == "unjudged", NA)
   outlier <- status$status == "removed"

@@ -71,8 +71,7 @@ autoplot.svrtrim_audit <- function(object, n = 30, suspects = FALSE, ...) {
 # With more rows than this, the cells are too low for their values.
 most_written_rows <- 60
 
-#' Each cause's colour, light enough to write on
-#' @noRd
+# Each cause's colour, light enough to write on
 cause_colours <- function() {
   c(
     "decimal shift" = plot_colours[["orange"]], swap = plot_colours[["sky"]],
@@ -83,10 +82,7 @@ cause_colours <- function() {
   )
 }
 
-#' What the map shows
-#' @param audit An `svrtrim_audit`.
-#' @param n,suspects As for [plot.svrtrim_audit()].
-#' @noRd
+# What the map shows
 cell_map <- function(audit, n, suspects) {
   n <- check_number(n, "n", "count_limit")
   cells <- audit$cells
@@ -119,9 +115,7 @@ cell_map <- function(audit, n, suspects) {
   )
 }
 
-#' Room for the names and the legend, in inches, which leaves some for the map
-#' @param map List from `cell_map()`.
-#' @noRd
+# Room for the names and the legend, in inches, which leaves some for the map
 map_margins <- function(map) {
   widest <- function(text) max(graphics::strwidth(c("", text), "inches", small_text))
   text <- c(widest(map$columns), widest(map$rows), 0, widest(names(map$colours)))
@@ -129,9 +123,7 @@ map_margins <- function(map) {
   pmin(wanted, 0.35 * graphics::par("fin")[c(2, 1, 2, 1)])
 }
 
-#' Write each value as large as its cell allows, if that can be read
-#' @param tiles Data frame.
-#' @noRd
+# Write each value as large as its cell allows, if that can be read
 draw_cell_values <- function(tiles) {
   if (nrow(tiles) == 0) return(invisible())
   room <- pmin(0.92 / graphics::strwidth(tiles$text), 0.8 / abs(graphics::strheight("M")))

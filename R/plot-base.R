@@ -1,15 +1,7 @@
 # The size of labels and legends, relative to other text.
 small_text <- 0.8
 
-#' Draw panels in base graphics, one to a figure
-#' @param panels List of panels.
-#' @param fit The `svrtrim_fit` whose rows the points are, or `NULL`.
-#' @param ask Logical, or `NULL` to ask only when an interactive device needs a second page.
-#' @param main,xlab,ylab Vectors or lists, recycled over the panels, or `NULL` for their own.
-#' @param legend Logical.
-#' @param col,pch,cex Vectors for the points that are not flagged, or `NULL`.
-#' @param ... Passed to `draw_panel()`.
-#' @noRd
+# Draw panels in base graphics, one to a figure
 draw_panels <- function(panels, fit, ask = NULL, main = NULL, xlab = NULL, ylab = NULL,
                         legend = TRUE, col = NULL, pch = NULL, cex = NULL, ...) {
   check_flag(legend, "legend")
@@ -29,11 +21,7 @@ draw_panels <- function(panels, fit, ask = NULL, main = NULL, xlab = NULL, ylab 
   }
 }
 
-#' Give each point its colour, shape and size
-#' @param panel List from `new_panel()`.
-#' @param looks Named list of the user's choices for the points that are not flagged.
-#' @param fit An `svrtrim_fit`, or `NULL`.
-#' @noRd
+# Give each point its colour, shape and size
 style_points <- function(panel, looks, fit) {
   points <- panel$points
   style <- match(points$key, panel$styles$key)
@@ -59,15 +47,9 @@ style_points <- function(panel, looks, fit) {
   panel
 }
 
-#' A symbol given as text is its negated code point, which lets it share a vector with numbers
-#' @param text String.
-#' @noRd
+# A symbol given as text is its negated code point, which lets it share a vector with numbers
 first_code_point <- function(text) utf8ToInt(enc2utf8(text))[1]
 
-#' @param panel List from `style_points()`.
-#' @param legend Logical.
-#' @param xlim,ylim,log,xaxt,yaxt,axes,... As for `plot.default()`.
-#' @noRd
 draw_panel <- function(panel, legend, xlim = panel$xlim, ylim = panel$ylim, log = panel$log,
                        xaxt = graphics::par("xaxt"), yaxt = graphics::par("yaxt"), axes = TRUE,
                        ...) {
@@ -103,9 +85,7 @@ draw_panel <- function(panel, legend, xlim = panel$xlim, ylim = panel$ylim, log 
   do.call(graphics::title, c(heading, own(c("cex.main", "col.main", "font.main"))))
 }
 
-#' The text size and the lines of margin that level names need beside the y axis
-#' @param names Character vector.
-#' @noRd
+# The text size and the lines of margin that level names need beside the y axis
 side_for_names <- function(names) {
   width <- max(graphics::strwidth(names, "inches"))
   size <- max(min(0.2 * graphics::par("fin")[1] / width, graphics::par("cex.axis")), 0.6)
@@ -113,37 +93,25 @@ side_for_names <- function(names) {
   list(size = size, lines = 1 + inches / (graphics::par("csi") * graphics::par("mex")))
 }
 
-#' Draw named ticks, shrinking the names a little if that lets them all show
-#' @param ticks Named numeric vector.
-#' @param ... Graphical parameters.
-#' @noRd
+# Draw named ticks, shrinking the names a little if that lets them all show
 draw_ticks <- function(ticks, ...) {
   room <- min(abs(diff(ticks)), Inf) / max(abs(graphics::strwidth(paste0(names(ticks), " "))))
   fitting <- list(cex.axis = max(min(room, graphics::par("cex.axis")), 0.6), gap.axis = 0.1)
   do.call(graphics::axis, c(list(1, ticks, names(ticks)), utils::modifyList(fitting, list(...))))
 }
 
-#' @param text String, or a formula in plotmath, which `do.call()` must not evaluate.
-#' @noRd
 as_plot_text <- function(text) if (is.language(text)) as.expression(text) else text
 
-#' @param points Data frame from `style_points()`.
-#' @noRd
 draw_points <- function(points) {
   graphics::points(points$x, points$y, col = points$colour, pch = points$shape, cex = points$size)
 }
 
-#' @param line Data frame from `panel_line()`.
-#' @param style One row of a panel's styles.
-#' @noRd
 draw_line <- function(line, style) {
   if (any(is.infinite(line$x))) line$x <- graphics::grconvertX(0:1, "npc")
   if (any(is.infinite(line$y))) line$y <- graphics::grconvertY(0:1, "npc")
   graphics::lines(line$x, line$y, col = style$colour, lty = style$linetype, lwd = style$width)
 }
 
-#' @param points Data frame from `label_scene()`.
-#' @noRd
 draw_labels <- function(points) {
   size <- graphics::par("pin")
   points$x <- size[1] * graphics::grconvertX(points$x, "user", "npc")
@@ -158,10 +126,8 @@ draw_labels <- function(points) {
   graphics::text(to_x(placed$x), to_y(placed$y), placed$label, cex = small_text)
 }
 
-#' Draw the legend above the panel, where it hides no data
-#' @param styles Data frame from `panel_style()`.
-#' @return The number of rows that it took.
-#' @noRd
+# Draw the legend above the panel, where it hides no data
+# Returns the number of rows that it took.
 draw_legend <- function(styles) {
   count <- nrow(styles)
   if (count < 2) return(0)

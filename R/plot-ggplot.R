@@ -1,6 +1,4 @@
-#' Draw panels as one ggplot, with a facet for each if there are several
-#' @param panels Named list of panels.
-#' @noRd
+# Draw panels as one ggplot, with a facet for each if there are several
 ggplot_panels <- function(panels) {
   axes <- unique(lapply(panels, function(panel) {
     lapply(c("xlab", "ylab", "ticks", "yticks"), function(name) panel[[name]])
@@ -33,40 +31,27 @@ ggplot_panels <- function(panels) {
     (if (log_axis(panels)) ggplot2::scale_x_log10())
 }
 
-#' @param panels List of panels, which share one kind of x axis in a ggplot.
-#' @noRd
 log_axis <- function(panels) all(vapply(panels, `[[`, "", "log") == "x")
 
-#' @param panel List from `new_panel()`.
-#' @noRd
 axes_caption <- function(panel) {
   if (nzchar(panel$xlab)) paste0("y: ", panel$ylab, "\nx: ", panel$xlab) else panel$ylab
 }
 
-#' `aes()` from the names of columns
-#' @param ... Strings, named by aesthetic.
-#' @noRd
+# `aes()` from the names of columns
 map_columns <- function(...) do.call(ggplot2::aes, lapply(list(...), as.name))
 
-#' @param points Data frame from `panel_points()`.
-#' @param size Number.
-#' @noRd
 point_layer <- function(points, size) {
   if (nrow(points) == 0) return(NULL)
   ggplot2::geom_point(map_columns(colour = "key", shape = "key"), points, size = size, na.rm = TRUE)
 }
 
-#' @param lines Data frame of all the panels' lines, or `NULL`.
-#' @noRd
 line_layer <- function(lines) {
   if (is.null(lines)) return(NULL)
   mapping <- map_columns(colour = "key", linetype = "key", linewidth = "key", group = "line")
   ggplot2::geom_path(mapping, lines)
 }
 
-#' Scales with the same entries, which ggplot2 merges into one legend
-#' @param styles Data frame from `panel_style()`.
-#' @noRd
+# Scales with the same entries, which ggplot2 merges into one legend
 style_scales <- function(styles) {
   values <- list(
     colour = styles$colour, shape = styles$shape, linetype = styles$linetype,
@@ -81,8 +66,6 @@ style_scales <- function(styles) {
   }, names(values), values))
 }
 
-#' @param panel List from `new_panel()`.
-#' @noRd
 shared_axes <- function(panel) {
   named <- function(scale, ticks) {
     if (is.null(ticks)) return(NULL)
@@ -98,9 +81,7 @@ shared_axes <- function(panel) {
   )
 }
 
-#' A panel's named ticks, placed along its inner edges
-#' @param panel List from `new_panel()`.
-#' @noRd
+# A panel's named ticks, placed along its inner edges
 tick_table <- function(panel) {
   within <- function(ticks, limits) ticks[ticks >= limits[1] & ticks <= limits[2]]
   x <- within(panel$ticks, panel$xlim)
@@ -111,9 +92,7 @@ tick_table <- function(panel) {
   )
 }
 
-#' Facets share their axis labels, so where they differ a panel's own go inside it
-#' @param ticks Data frame from `tick_table()`, or `NULL`.
-#' @noRd
+# Facets share their axis labels, so where they differ a panel's own go inside it
 inner_axes <- function(ticks) {
   mapping <- map_columns(label = "label", hjust = "hjust")
   list(
@@ -124,9 +103,7 @@ inner_axes <- function(ticks) {
   )
 }
 
-#' A layer that places the labels when it is drawn, since only then is the panel's size known
-#' @param scene Data frame from `label_scene()`.
-#' @noRd
+# A layer that places the labels when it is drawn, since only then is the panel's size known
 label_layer <- function(scene) {
   geom <- ggplot2::ggproto(
     "GeomRowLabel", ggplot2::Geom,

@@ -1,6 +1,4 @@
-#' What labels must share a panel with: its points, and more along its lines
-#' @param panel List from `label_panels()`.
-#' @noRd
+# What labels must share a panel with: its points, and more along its lines
 label_scene <- function(panel) {
   dots <- lapply(panel$lines, function(line) {
     fill <- function(values, limits) {
@@ -14,18 +12,16 @@ label_scene <- function(panel) {
   do.call(rbind, c(list(panel$points[c("x", "y", "label", "flagged")]), dots))
 }
 
-#' Find room for labels
-#'
-#' Each label in turn takes the best of some places around its point: inside the panel, clear of
-#' the labels before it and of the labelled points, and covering as few other points as it can. A
-#' label with no such place is left out.
-#' @param points Data frame from `label_scene()`, with `x` and `y` in inches from the corner.
-#' @param widths Numeric vector: the widths in inches of the labels that are not `NA`.
-#' @param height Number: the height of a label in inches.
-#' @param size Numeric vector: the panel's width and height in inches.
-#' @return A data frame: each `label`, its centre `x` and `y`, whether it is `far` enough to need a
-#'   line from its point, and that line's ends.
-#' @noRd
+# Find room for labels
+#
+# Each label in turn takes the best of some places around its point: inside the panel, clear of
+# the labels before it and of the labelled points, and covering as few other points as it can. A
+# label with no such place is left out.
+# `widths`: the widths in inches of the labels that are not `NA`.
+# `height`: the height of a label in inches.
+# `size`: the panel's width and height in inches.
+# Returns a data frame: each `label`, its centre `x` and `y`, whether it is `far` enough to need a
+# line from its point, and that line's ends.
 place_labels <- function(points, widths, height, size) {
   named <- points[!is.na(points$label), ]
   # Half sizes, with a little air.
@@ -59,11 +55,9 @@ place_labels <- function(points, widths, height, size) {
   )[!is.na(x), ]
 }
 
-#' Centres for a label around a point, in order of preference
-#' @param x,y Numbers: the point.
-#' @param wide,tall Numbers: half the label's width and height.
-#' @param height Number: the unit of the gap between the two.
-#' @noRd
+# Centres for a label around a point, in order of preference
+# `wide`, `tall`: half the label's width and height.
+# `height`: the unit of the gap between the two.
 label_places <- function(x, y, wide, tall, height) {
   gap <- rep(c(0.5, 2, 3.5, 5), each = 8)
   across <- c(1, -1, 0, 0, 1, -1, 1, -1)
@@ -71,11 +65,8 @@ label_places <- function(x, y, wide, tall, height) {
   data.frame(x = x + across * (wide + gap * height), y = y + up * (tall + gap * height), gap)
 }
 
-#' How many of some points lie within a box around each place
-#' @param places Data frame with `x` and `y`.
-#' @param x,y Numeric vectors; `NA` is nowhere.
-#' @param across,up Numeric vectors: the box's half sizes, for all the points or for each.
-#' @noRd
+# How many of some points lie within a box around each place
+# `across`, `up`: the box's half sizes, for all the points or for each.
 count_near <- function(places, x, y, across, up) {
   vapply(seq_len(nrow(places)), function(k) {
     sum(abs(x - places$x[k]) < across & abs(y - places$y[k]) < up, na.rm = TRUE)

@@ -1,10 +1,5 @@
 # Residuals against any column of the user's table, in the model or not.
 
-#' @param fit An `svrtrim_svr`.
-#' @param against,data As for [plot.svrtrim_svr()].
-#' @param written `against` as the user wrote it.
-#' @param caller Environment that the plot was called from.
-#' @noRd
 against_panels <- function(fit, against, data, written, caller) {
   if (is.null(against)) {
     if (!is.null(data)) abort("argument", "`data` is used only with `against`.")
@@ -15,9 +10,7 @@ against_panels <- function(fit, against, data, written, caller) {
   Map(against_panel, columns, names(columns), list(fit))
 }
 
-#' The columns to plot against, with a value for each row of the model frame
-#' @param fit,against,data,written,caller As for `against_panels()`.
-#' @noRd
+# The columns to plot against, with a value for each row of the model frame
 against_columns <- function(fit, against, data, written, caller) {
   if (!inherits(against, "formula") && !(is.character(against) && length(against) < nobs(fit))) {
     columns <- role_columns(against, "against", NULL, written)
@@ -35,10 +28,6 @@ against_columns <- function(fit, against, data, written, caller) {
   role_rows(columns, rows)
 }
 
-#' @param values Vector, with a value for each row of the model frame.
-#' @param name String.
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 against_panel <- function(values, name, fit) {
   axis <- column_axis(plain_column(values, name), name)
   unknown <- !is.finite(axis$values)
@@ -61,10 +50,7 @@ against_panel <- function(values, name, fit) {
   )
 }
 
-#' A horizontal axis for a column of numbers, dates or categories
-#' @param values Vector.
-#' @param name String.
-#' @noRd
+# A horizontal axis for a column of numbers, dates or categories
 column_axis <- function(values, name) {
   if (NCOL(values) > 1) abort("argument", "`", name, "` must be one column to plot against.")
   if (is_text(values) || is.logical(values)) {
@@ -81,10 +67,7 @@ column_axis <- function(values, name) {
   axis
 }
 
-#' A resistant smooth of the kept rows' residuals, in which a drift or a step shows
-#' @param x,residuals Numeric vectors.
-#' @param kept Logical vector.
-#' @noRd
+# A resistant smooth of the kept rows' residuals, in which a drift or a step shows
 residual_trend <- function(x, residuals, kept) {
   rows <- which(kept)
   rows <- rows[sample_positions(length(rows), most_plain_points)]

@@ -1,9 +1,7 @@
-#' The horizontal axis of a fit that has one predictor, or none
-#' @param fit An `svrtrim_fit`.
-#' @return `NULL` if the fit needs more than one axis. Otherwise a list: the `name`, each row's
-#'   `values`, any `ticks` and `limits`, and `trace`, a function that turns a fit into a list of
-#'   curves, each with `x` and `y`.
-#' @noRd
+# The horizontal axis of a fit that has one predictor, or none
+# Returns `NULL` if the fit needs more than one axis. Otherwise a list: the `name`, each row's
+# `values`, any `ticks` and `limits`, and `trace`, a function that turns a fit into a list of
+# curves, each with `x` and `y`.
 lone_predictor <- function(fit) {
   if (!is.null(fit$offset) || has_absorbed(fit)) return(NULL)
   if (length(fit$x_names) == 0) return(row_axis(fit))
@@ -19,30 +17,21 @@ lone_predictor <- function(fit) {
   axis
 }
 
-#' Named positions, or `NULL` unless the values are dates or times
-#' @param values Any column.
-#' @noRd
+# Named positions, or `NULL` unless the values are dates or times
 date_ticks <- function(values) {
   if (!inherits(values, c("Date", "POSIXct"))) return(NULL)
   dates <- pretty(values)
   with_names(as.numeric(dates), attr(dates, "labels"))
 }
 
-#' Predictors for `evaluate_fit()`
-#' @param columns List of double vectors of one length.
-#' @noRd
+# Predictors for `evaluate_fit()`
 grid_columns <- function(columns) list(blocks = columns, rows = length(columns[[1]]), skip = 0)
 
-#' @param fit An `svrtrim_fit` with no predictor.
-#' @noRd
 row_axis <- function(fit) {
   trace <- function(fit) list(list(x = range(fit$rows), y = rep(fit$fitted.values[[1]], 2)))
   list(name = "Row", values = fit$rows, trace = trace)
 }
 
-#' @param groups Factor.
-#' @param name String.
-#' @noRd
 level_axis <- function(groups, name) {
   first <- which(!duplicated(groups))
   trace <- function(fit) {
@@ -53,11 +42,6 @@ level_axis <- function(groups, name) {
   c(category_axis(groups, name), trace = trace)
 }
 
-#' @param values Numeric vector.
-#' @param name String.
-#' @param used Logical vector: the rows that the curve must span.
-#' @param evaluate Function of a fit and positions on the axis.
-#' @noRd
 numeric_axis <- function(values, name, used, evaluate) {
   # The quantiles keep the curve smooth among the data when one far row stretches the axis.
   dense <- stats::quantile(values[used], seq(0, 1, 0.01), names = FALSE)
@@ -66,12 +50,10 @@ numeric_axis <- function(values, name, used, evaluate) {
   list(name = name, values = values, trace = trace)
 }
 
-#' The axis of a variable that makes several columns, as in `poly(x, 2)`
-#'
-#' The model frame may not hold the variable, and the data may have changed since the fit. So it is
-#' used only if it gives the fitted values again.
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# The axis of a variable that makes several columns, as in `poly(x, 2)`
+#
+# The model frame may not hold the variable, and the data may have changed since the fit. So it is
+# used only if it gives the fitted values again.
 expanded_axis <- function(fit) {
   if (is_matrix_frame(fit$model)) return(NULL)
   home <- environment(fit$terms)

@@ -1,19 +1,13 @@
 # Panels for any number of classes.
 
-#' How far each row's score for one class leads its best score for another
-#' @param scores Numeric matrix with a column for each class.
-#' @param codes Integer vector, recycled: that class.
-#' @noRd
+# How far each row's score for one class leads its best score for another
 score_lead <- function(scores, codes) {
   rows <- seq_len(nrow(scores))
   others <- replace(scores, cbind(rows, codes), -Inf)
   (scores[cbind(rows, codes)] - others[cbind(rows, max.col(others, "first"))]) / 2
 }
 
-#' Points that show each row's status
-#' @param fit An `svrtrim_svc`.
-#' @param x,y Numeric vectors, with a value for each row of the model frame.
-#' @noRd
+# Points that show each row's status
 status_points <- function(fit, x, y) {
   keys <- c(kept = "Kept", unjudged = "Kept", suspect = "Suspect", removed = "Removed")
   shown <- plotted_rows(fit) & !is.na(y)
@@ -27,9 +21,7 @@ status_styles <- function() {
   )
 }
 
-#' Each row's given label against its suggested one, with the rows of a cell scattered over it
-#' @param fit An `svrtrim_svc`.
-#' @noRd
+# Each row's given label against its suggested one, with the rows of a cell scattered over it
 labels_panel <- function(fit) {
   observed <- class_response(fit$model)
   rows <- seq_along(observed)
@@ -47,8 +39,6 @@ labels_panel <- function(fit) {
   c(panel, list(yticks = ticks))
 }
 
-#' @param fit An `svrtrim_svc` with more than two classes.
-#' @noRd
 lead_panel <- function(fit) {
   observed <- class_response(fit$model)
   axis <- category_axis(observed, names(fit$model)[1])
@@ -59,8 +49,6 @@ lead_panel <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svc` with more than two classes and two predictor columns.
-#' @noRd
 regions_panel <- function(fit) {
   grid <- decision_grid(fit)
   lines <- lapply(seq_along(fit$levels), function(class) {

@@ -1,6 +1,3 @@
-#' @param fit An `svrtrim_svc`.
-#' @param which Any object: the user's choice of panels, or `NULL` for the best that the fit allows.
-#' @noRd
 classifier_panels <- function(fit, which) {
   fit <- open_fit(fit)
   flat <- length(fit$x_names) == 2 && length(grouping_factors(fit$model)) == 0 &&
@@ -22,27 +19,19 @@ classifier_panels <- function(fit, which) {
   lapply(makers[which], function(make) make(fit))
 }
 
-#' The rows that were removed, worst first, and then those that were kept only to spare their class
-#' @param fit An `svrtrim_svc`.
-#' @noRd
+# The rows that were removed, worst first, and then those that were kept only to spare their class
 flagged_labels <- function(fit) {
   c(rows_with_status(fit$verdict, "removed"), fit$verdict$findings$last_of_level)
 }
 
-#' The rows that belong in a plot of the predictors, which one far value would squash
-#' @param fit An `svrtrim_svc`.
-#' @noRd
+# The rows that belong in a plot of the predictors, which one far value would squash
 plotted_rows <- function(fit) replace(used_rows(fit), fit$verdict$findings$far_value, FALSE)
 
-#' Legend entries for the two classes' rows: plain, removed, and flagged but kept
-#' @param fit An `svrtrim_svc`.
-#' @noRd
+# Legend entries for the two classes' rows: plain, removed, and flagged but kept
 class_keys <- function(fit) {
   paste0("Class ", fit$levels, rep(c("", ", removed", ", flagged but kept"), each = 2))
 }
 
-#' @param fit An `svrtrim_svc`.
-#' @noRd
 classifier_styles <- function(fit) {
   colours <- c("sky", "orange", "blue", "red", "blue", "red")
   rbind(
@@ -51,9 +40,6 @@ classifier_styles <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svc`.
-#' @param x,y Numeric vectors, with a value for each row of the model frame.
-#' @noRd
 classifier_points <- function(fit, x, y) {
   entry <- as.integer(class_response(fit$model))
   entry[fit$removed] <- entry[fit$removed] + 2L
@@ -62,15 +48,11 @@ classifier_points <- function(fit, x, y) {
   panel_points(x, y, class_keys(fit)[entry], flagged_labels(fit), plotted_rows(fit))
 }
 
-#' The decision values at the two thresholds, which the boundary lies midway between
-#' @param fit An `svrtrim_svc`.
-#' @noRd
+# The decision values at the two thresholds, which the boundary lies midway between
 margin_levels <- function(fit) unname(fit$thresholds) - mean(fit$thresholds)
 
-#' The two predictors' `columns`, the `decision` values on a grid over them, and a function that
-#' traces the `contours` of values on that grid
-#' @param fit An `svrtrim_svc` with two predictor columns.
-#' @noRd
+# The two predictors' `columns`, the `decision` values on a grid over them, and a function that
+# traces the `contours` of values on that grid
 decision_grid <- function(fit) {
   columns <- lapply(1:2, predictor_column, x = input_of(fit)$x)
   sides <- lapply(columns, function(values) {
@@ -86,8 +68,6 @@ decision_grid <- function(fit) {
   list(columns = columns, decision = decision, contours = contours)
 }
 
-#' @param fit An `svrtrim_svc` with two classes and two predictor columns.
-#' @noRd
 boundary_panel <- function(fit) {
   grid <- decision_grid(fit)
   lines <- c(
@@ -100,8 +80,6 @@ boundary_panel <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svc`.
-#' @noRd
 decision_panel <- function(fit) {
   axis <- lone_predictor(fit) %||% category_axis(class_response(fit$model), names(fit$model)[1])
   new_panel(

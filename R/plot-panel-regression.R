@@ -3,17 +3,12 @@ most_refitted_rows <- 10000
 
 status_keys <- c(kept = "Kept", removed = "Removed", suspect = "Suspect", unjudged = "Unjudged")
 
-#' @param fit An `svrtrim_svr`.
-#' @param which Any object: the user's choice of panels.
-#' @noRd
 regression_panels <- function(fit, which) {
   fit <- open_fit(fit)
   makers <- list(data = data_panel, residuals = residual_panel, map = map_panel, qq = qq_panel)
   lapply(makers[check_which(which, names(makers))], function(make) make(fit))
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 regression_styles <- function(fit) {
   keys <- line_keys(fit)
   rbind(
@@ -27,8 +22,6 @@ regression_styles <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 line_keys <- function(fit) {
   sampled <- if (refits_a_sample(fit)) " (sample)"
   c(
@@ -37,23 +30,16 @@ line_keys <- function(fit) {
   )
 }
 
-#' The removed rows, the suspects and the unjudged rows, each worst first
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# The removed rows, the suspects and the unjudged rows, each worst first
 flagged_rows <- function(fit) {
   worst_first <- order(-abs(as.double(fit$verdict$scores[fit$removed])))
   union(fit$removed[worst_first], rows_with_status(fit$verdict, listed_statuses(TRUE)))
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @param x,y Numeric vectors, with a value for each row of the model frame.
-#' @noRd
 regression_points <- function(fit, x, y) {
   panel_points(x, y, unname(status_keys[row_status(fit)]), flagged_rows(fit), used_rows(fit))
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 data_panel <- function(fit) {
   axis <- lone_predictor(fit)
   keys <- line_keys(fit)
@@ -74,10 +60,6 @@ data_panel <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @param axis List from `lone_predictor()`.
-#' @param centre,edge Strings: the legend entries.
-#' @noRd
 tube_lines <- function(fit, axis, centre, edge) {
   shifts <- c(tube_edges(fit), 0)
   do.call(c, lapply(axis$trace(fit), function(curve) {
@@ -85,19 +67,13 @@ tube_lines <- function(fit, axis, centre, edge) {
   }))
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 tube_edges <- function(fit) if (has_tube(fit$loss) && fit$epsilon > 0) c(-1, 1) * fit$epsilon
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 refits_a_sample <- function(fit) {
   !is_linear(fit) && nrow(fit$model) > most_refitted_rows &&
     length(grouping_factors(fit$model)) == 0
 }
 
-#' @param fit An `svrtrim_svr_trim`.
-#' @noRd
 fit_before_removal <- function(fit) {
   if (!refits_a_sample(fit)) return(fit_regression(input_of(fit), fit$settings))
   used <- which(used_rows(fit))
@@ -109,9 +85,7 @@ fit_before_removal <- function(fit) {
   fit_regression(input_of(fit, rows), settings)
 }
 
-#' The log of a scale as a smooth function of the fitted value, or `NULL` if it is not one
-#' @param fitted,scales Numeric vectors.
-#' @noRd
+# The log of a scale as a smooth function of the fitted value, or `NULL` if it is not one
 smooth_scale <- function(fitted, scales) {
   knots <- unique(stats::quantile(fitted, seq(0, 1, 0.05), names = FALSE))
   if (length(knots) < 2) return(NULL)
@@ -120,11 +94,9 @@ smooth_scale <- function(fitted, scales) {
   if (stats::quantile(abs(smooth(fitted) - log(scales)), 0.98) < 0.15) smooth
 }
 
-#' The rule's cut-off on the residuals
-#' @param fit An `svrtrim_svr`.
-#' @return A list: the `lines`, and the `relative` spread that each residual must be divided by if
-#'   the cut-off is no function of the fitted value.
-#' @noRd
+# The rule's cut-off on the residuals
+# Returns a list: the `lines`, and the `relative` spread that each residual must be divided by if
+# the cut-off is no function of the fitted value.
 residual_cutoffs <- function(fit) {
   detector <- fit$detector
   if (is.null(detector$cutoffs) || !is.null(detector$residual_cutoffs)) {
@@ -149,8 +121,6 @@ residual_cutoffs <- function(fit) {
   }))
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 residual_panel <- function(fit) {
   cutoffs <- residual_cutoffs(fit)
   tube <- if (length(cutoffs$lines) == 0) level_lines(tube_edges(fit), "Tube")
@@ -162,9 +132,7 @@ residual_panel <- function(fit) {
   )
 }
 
-#' Standardised residuals, or plain ones if the fit has too few rows to have a scale
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# Standardised residuals, or plain ones if the fit has too few rows to have a scale
 comparable_residuals <- function(fit) {
   scores <- standardised_residuals(fit)$scores
   if (!any(is.finite(scores[used_rows(fit)]))) {
@@ -174,8 +142,6 @@ comparable_residuals <- function(fit) {
   list(values = replace(scores, is.na(scores), 0), name = "Standardised residual")
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 map_panel <- function(fit) {
   cutoffs <- fit$detector$cutoffs
   scores <- list(values = replace(fit$verdict$scores, is.na(fit$verdict$scores), 0), name = "Score")
@@ -196,8 +162,6 @@ map_panel <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 qq_panel <- function(fit) {
   comparable <- comparable_residuals(fit)
   residuals <- comparable$values

@@ -1,8 +1,5 @@
 # Panels of the results that are tables: a search over settings, and a comparison of fits.
 
-#' @param tuned An `svrtrim_tune`.
-#' @param which Any object: the parameters for the x axis, or `NULL` for the first that varies.
-#' @noRd
 tuning_panels <- function(tuned, which) {
   open_fit(tuned, "svrtrim_tune")
   parameters <- intersect(tuned_parameters, names(tuned$table))
@@ -11,11 +8,9 @@ tuning_panels <- function(tuned, which) {
   lapply(with_names(which, which), function(name) tuning_panel(tuned, name, setdiff(varied, name)))
 }
 
-#' The error along one parameter, with a line for each value of a second and the rest at their best
-#' @param tuned An `svrtrim_tune`.
-#' @param along String: the parameter on the x axis.
-#' @param others Character vector: the other parameters that vary.
-#' @noRd
+# The error along one parameter, with a line for each value of a second and the rest at their best
+# `along`: the parameter on the x axis.
+# `others`: the other parameters that vary.
 tuning_panel <- function(tuned, along, others) {
   best <- tuned$best
   by <- utils::head(intersect(c("gamma", "degree", "offset", "epsilon", "cost"), others), 1)
@@ -46,18 +41,12 @@ tuning_panel <- function(tuned, along, others) {
   )
 }
 
-#' Labels such as "gamma 0.1", with enough digits to tell the values apart
-#' @param name String.
-#' @param values Numeric vector.
-#' @noRd
+# Labels such as "gamma 0.1", with enough digits to tell the values apart
 setting_labels <- function(name, values) {
   distinct <- function(digits) !anyDuplicated(signif(unique(values), digits))
   paste(name, signif(values, Find(distinct, 3:15) %||% 15))
 }
 
-#' @param comparison An `svrtrim_comparison`.
-#' @param which,terms Any objects: the user's choice of panels, and of coefficients.
-#' @noRd
 comparison_panels <- function(comparison, which, terms = NULL) {
   has_intervals <- NROW(attr(comparison, "sensitivity")$estimates) > 0
   which <- which %||% if (has_intervals || !is.null(terms)) "intervals" else "vertical"
@@ -74,9 +63,6 @@ comparison_panels <- function(comparison, which, terms = NULL) {
 # Three rows of three panels fill a page.
 most_interval_panels <- 9
 
-#' @param sensitivity List from `compared_estimates()`.
-#' @param terms Any object.
-#' @noRd
 interval_panels <- function(sensitivity, terms) {
   table <- with_limits(sensitivity)
   estimates <- effects_by_method(table, "estimate")
@@ -96,9 +82,6 @@ interval_panels <- function(sensitivity, terms) {
   with_names(panels, paste("interval", chosen))
 }
 
-#' @param rows Data frame: one term's rows of `with_limits()`.
-#' @param sensitivity List from `compared_estimates()`.
-#' @noRd
 interval_panel <- function(rows, sensitivity) {
   keys <- c("All rows", "After removal")
   rows$key <- rep(keys, 2)
@@ -123,9 +106,6 @@ interval_panel <- function(rows, sensitivity) {
   )
 }
 
-#' @param comparison An `svrtrim_comparison`.
-#' @param which Character vector: kinds of distance.
-#' @noRd
 distance_panels <- function(comparison, which) {
   lapply(with_names(which, which), function(kind) {
     distances <- c(comparison[[kind]], comparison[[paste0(kind, "_all")]])

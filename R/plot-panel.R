@@ -11,15 +11,8 @@ most_plain_points <- 10000
 # Cells along each side of the grid that thins them.
 thinning_cells <- 150
 
-#' A panel. One whose y axis has named ticks is given `yticks` afterwards.
-#' @param title,xlab,ylab Strings.
-#' @param points Data frame from `panel_points()`.
-#' @param lines List of data frames from `panel_line()`; `NULL` entries are skipped.
-#' @param styles Data frame from `panel_style()`, in the legend's order.
-#' @param ticks Numeric vector of positions on the x axis, named by label, or `NULL` for the usual.
-#' @param xlim,ylim Numeric vectors of values that the axes must also reach, or `NULL`.
-#' @param log String: `"x"` for a logarithmic x axis.
-#' @noRd
+# A panel. One whose y axis has named ticks is given `yticks` afterwards.
+# `log`: `"x"` for a logarithmic x axis.
 new_panel <- function(title, xlab, ylab, points, lines, styles, ticks = NULL, xlim = NULL,
                       ylim = NULL, log = "") {
   lines <- Filter(function(line) NROW(line) > 1, lines)
@@ -34,36 +27,22 @@ new_panel <- function(title, xlab, ylab, points, lines, styles, ticks = NULL, xl
   )
 }
 
-#' How the points and lines of each legend entry look
-#' @param key Character vector: the entries.
-#' @param colour Character vector: names in `plot_colours`.
-#' @param shape Integer vector of plotting symbols, or `NA` for no points.
-#' @param linetype Character vector.
-#' @param width Numeric vector: the lines' widths.
-#' @noRd
+# How the points and lines of each legend entry look
+# `colour`: names in `plot_colours`.
 panel_style <- function(key, colour, shape = NA_integer_, linetype = "blank", width = 1) {
   data.frame(key, colour = unname(plot_colours[colour]), shape, linetype, width)
 }
 
-#' @param x,y Numeric vectors. An `x` of `c(-Inf, Inf)` or a `y` of the same spans the panel.
-#' @param key String: the legend entry.
-#' @noRd
 panel_line <- function(x, y, key) data.frame(x, y, key, row.names = NULL)
 
-#' Level lines across a panel
-#' @param heights Numeric vector or `NULL`.
-#' @param key String: the legend entry.
-#' @noRd
+# Level lines across a panel
 level_lines <- function(heights, key) {
   lapply(unname(heights[is.finite(heights)]), function(y) panel_line(c(-Inf, Inf), y, key))
 }
 
-#' The points to draw: every flagged one, last and worst first, and enough of the others
-#' @param x,y Numeric vectors.
-#' @param key Character vector: each point's legend entry.
-#' @param flagged Integer vector of positions, worst first.
-#' @param shown Logical vector: the positions that belong in the plot.
-#' @noRd
+# The points to draw: every flagged one, last and worst first, and enough of the others
+# `key`: each point's legend entry.
+# `shown`: the positions that belong in the plot.
 panel_points <- function(x, y, key, flagged = integer(), shown = rep(TRUE, length(x))) {
   x <- as.vector(x)
   y <- as.vector(y)
@@ -75,13 +54,10 @@ panel_points <- function(x, y, key, flagged = integer(), shown = rep(TRUE, lengt
   data.frame(x = x[row], y = y[row], key = key[row], row, flagged = seq_along(row) > length(plain))
 }
 
-#' Positions of the points worth drawing
-#'
-#' One point from each occupied cell of a grid keeps the outline and the stragglers. An even sample
-#' keeps the detail when a few far points make the cells coarse.
-#' @param x,y Numeric vectors.
-#' @param key Character vector.
-#' @noRd
+# Positions of the points worth drawing
+#
+# One point from each occupied cell of a grid keeps the outline and the stragglers. An even sample
+# keeps the detail when a few far points make the cells coarse.
 thin_points <- function(x, y, key) {
   cell <- function(values) {
     findInterval(values, seq(min(values), max(values), length.out = thinning_cells))
@@ -90,10 +66,7 @@ thin_points <- function(x, y, key) {
   sort(union(which(!duplicated(cells)), sample_positions(length(x), most_plain_points / 2)))
 }
 
-#' A horizontal axis for categories, with each one's rows spread sideways
-#' @param groups Factor.
-#' @param name String.
-#' @noRd
+# A horizontal axis for categories, with each one's rows spread sideways
 category_axis <- function(groups, name) {
   list(
     name = name, values = as.integer(groups) + 0.5 * (hashed_uniforms(length(groups)) - 0.5),
@@ -102,10 +75,7 @@ category_axis <- function(groups, name) {
   )
 }
 
-#' The panels' names that `which` asks for
-#' @param which Any object.
-#' @param choices Character vector.
-#' @noRd
+# The panels' names that `which` asks for
 check_which <- function(which, choices) {
   found <- if (is.numeric(which)) match(which, seq_along(choices))
   if (is.character(which)) found <- pmatch(which, choices, duplicates.ok = TRUE)
@@ -116,11 +86,8 @@ check_which <- function(which, choices) {
   choices[unique(found)]
 }
 
-#' Name the worst flagged rows in each panel
-#' @param panels List of panels.
-#' @param fit An `svrtrim_fit`.
-#' @param count,labels Any objects: the user's `id.n` and `labels.id`.
-#' @noRd
+# Name the worst flagged rows in each panel
+# `count`, `labels`: the user's `id.n` and `labels.id`.
 label_panels <- function(panels, fit, count, labels) {
   whole <- is.numeric(count) && length(count) == 1 && isTRUE(count >= 0 & count == round(count))
   if (!whole) abort_argument("id.n", "zero, a positive whole number or Inf", count)
@@ -134,11 +101,7 @@ label_panels <- function(panels, fit, count, labels) {
   })
 }
 
-#' One value for each row of the model frame, from a vector for that or for the user's data
-#' @param values Vector.
-#' @param fit An `svrtrim_fit`.
-#' @param name String: the argument's name.
-#' @noRd
+# One value for each row of the model frame, from a vector for that or for the user's data
 frame_values <- function(values, fit, name) {
   count <- data_rows(fit)
   whole <- if (is.na(count)) length(values) >= max(fit$rows) else length(values) == count

@@ -27,8 +27,6 @@ print.svrtrim_audit <- function(x, n = 10, ...) {
   invisible(x)
 }
 
-#' @param audit An `svrtrim_audit`.
-#' @noRd
 variant_findings <- function(audit) {
   quoted <- function(labels) {
     # Wrapping the text would hide a doubled space.
@@ -41,11 +39,8 @@ variant_findings <- function(audit) {
   }, audit$variants, names(audit$variants)), use.names = FALSE)
 }
 
-#' A sentence for each slip that recurs, and then for each other row
-#' @param audit An `svrtrim_audit`.
-#' @param cells Data frame: its flagged cells.
-#' @param most Number: how many sentences to give.
-#' @noRd
+# A sentence for each slip that recurs, and then for each other row
+# `most`: how many sentences to give.
 cell_findings <- function(audit, cells, most) {
   second <- cells$cause == "swap" & duplicated(paste(cells$row, pair_key(cells)))
   cells <- cells[!second, ]
@@ -65,24 +60,16 @@ cell_findings <- function(audit, cells, most) {
   c(sentences, if (length(all) > most) paste0("... and ", count_of(length(all) - most), " more."))
 }
 
-#' The column of each cell, or for a swap both columns
-#' @param cells Data frame.
-#' @noRd
+# The column of each cell, or for a swap both columns
 pair_key <- function(cells) {
   both <- paste(pmin(cells$column, cells$other), pmax(cells$column, cells$other))
   ifelse(cells$cause == "swap", both, cells$column)
 }
 
-#' @param audit An `svrtrim_audit`.
-#' @param rows Integer vector.
-#' @noRd
 audit_labels <- function(audit, rows) {
   row_labels(list(frame = as_audited(audit$data), roles = list(id = audit$id)), rows)
 }
 
-#' @param cell One row of the cells.
-#' @param labels Vector: the rows that share its slip.
-#' @noRd
 group_finding <- function(cell, labels) {
   what <- switch(cell$cause,
     "swap" = paste0("and `", cell$other, "` are swapped"),
@@ -97,8 +84,6 @@ group_finding <- function(cell, labels) {
   )
 }
 
-#' @param cells Data frame: one row's cells.
-#' @noRd
 row_finding <- function(cells) {
   phrases <- vapply(seq_len(nrow(cells)), function(k) cell_phrase(cells[k, ]), "")
   undecided <- cells$cause == "undecided"
@@ -111,8 +96,6 @@ row_finding <- function(cells) {
   paste0(paste(c(phrases[!undecided], doubt), collapse = "; "), ".")
 }
 
-#' @param cell One row of the cells.
-#' @noRd
 cell_phrase <- function(cell) {
   numeric <- is.na(cell$label)
   shown <- function(number, label) {
@@ -131,15 +114,10 @@ cell_phrase <- function(cell) {
   )
 }
 
-#' @param number Number.
-#' @param digits Whole number.
-#' @noRd
 shown_number <- function(number, digits = 7) format(number, digits = digits, scientific = 6)
 
-#' What was left out, and what to do next
-#' @param audit An `svrtrim_audit`.
-#' @param found Logical: whether there is anything to mend.
-#' @noRd
+# What was left out, and what to do next
+# `found`: whether there is anything to mend.
 audit_notes <- function(audit, found) {
   suspects <- length(unique(audit$cells$row[audit$cells$status == "suspect"]))
   left <- audit$columns[!audit$columns$reason %in% c(NA, "the id"), ]

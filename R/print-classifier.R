@@ -13,9 +13,6 @@ print.svrtrim_svc <- function(x, digits = max(3, getOption("digits") - 3), ...) 
   invisible(x)
 }
 
-#' @param fit An `svrtrim_svc`.
-#' @param digits Integer.
-#' @noRd
 describe_classes <- function(fit, digits) {
   classes <- if (has_two_classes(fit)) {
     paste0("\"", fit$levels[2], "\" (positive) against \"", fit$levels[1], "\"")
@@ -46,8 +43,6 @@ describe_influence <- function(fit, digits) {
   )
 }
 
-#' @param fit An `svrtrim_svc`.
-#' @noRd
 describe_balanced <- function(fit) {
   if (!any(fit$balanced)) return(NULL)
   paste0(
@@ -70,9 +65,7 @@ describe_label_trimming <- function(fit) {
   )
 }
 
-#' How many labels are thought wrong, and the confusion that accounts for most of them, if one does
-#' @param fit An `svrtrim_svc_trim` with `flip_rates`.
-#' @noRd
+# How many labels are thought wrong, and the confusion that accounts for most of them, if one does
 describe_flips <- function(fit) {
   wrong <- sum(fit$verdict$p_wrong, na.rm = TRUE)
   if (wrong < 1) return("Overlap between the classes explains every label.")
@@ -87,9 +80,7 @@ describe_flips <- function(fit) {
   )
 }
 
-#' The remark that most of the rows removed as misclassified probably have the right label
-#' @param fit An `svrtrim_svc_trim`.
-#' @noRd
+# The remark that most of the rows removed as misclassified probably have the right label
 describe_overlap <- function(fit) {
   right <- sum(own_label_checks(fit, fit$removed)$p_wrong < 0.5, na.rm = TRUE)
   if (right <= length(fit$removed) / 2) return(NULL)

@@ -1,14 +1,9 @@
-#' @param call The fit's call.
-#' @noRd
 print_call <- function(call) {
   # A call made by do.call() holds the data itself.
   lines <- deparse(call, nlines = 7)
   writeLines(c("", "Call:", utils::head(lines, 6), if (length(lines) > 6) "    ...", ""))
 }
 
-#' @param fit An `svrtrim_fit`.
-#' @param digits Integer.
-#' @noRd
 print_coefficients <- function(fit, digits) {
   if (!is_linear(fit)) return(invisible())
   if (length(fit$coefficients) == 0) return(writeLines(c("No coefficients", "")))

@@ -7,10 +7,9 @@ notable_ratio <- 1.25
 # Nor is a bend that explains less than this share of the residuals.
 notable_bend <- 0.15
 
-#' Positions, counted from 0, of the covariates that the spread notably follows. They are the fitted
-#' value, the weight, and then the variables.
-#' @param noise List: the core's record of the noise.
-#' @noRd
+# Positions, counted from 0, of the covariates that the spread notably follows. They are the fitted
+# value, the weight, and then the variables.
+# `noise`: the core's record of the noise.
 followed_covariates <- function(noise) {
   terms <- noise$spread_terms
   if (length(terms) == 0) return(numeric())
@@ -19,17 +18,13 @@ followed_covariates <- function(noise) {
   as.numeric(names(ranges))[ranges > 2 * log(notable_ratio)]
 }
 
-#' Whether a row's weight bears on its noise
-#' @param fit An `svrtrim_svr`.
-#' @param noise List: the core's record of the noise.
-#' @noRd
+# Whether a row's weight bears on its noise
+# `noise`: the core's record of the noise.
 follows_weights <- function(fit, noise) {
   precise <- fit$settings$weight_type == "precision" && "(weights)" %in% names(fit$prototype)
   precise || 1 %in% followed_covariates(noise)
 }
 
-#' @param fit An `svrtrim_svr_trim`.
-#' @noRd
 describe_noise <- function(fit) {
   noise <- fit$detector
   if (is.null(noise$tails)) return(fit$verdict$notes)
@@ -53,8 +48,6 @@ describe_noise <- function(fit) {
   )
 }
 
-#' @param fit An `svrtrim_svr_trim`.
-#' @noRd
 describe_misfit <- function(fit) {
   findings <- fit$verdict$findings
   signs <- c(

@@ -1,8 +1,5 @@
 # Sentences that print() and summary() share.
 
-#' @param fit An `svrtrim_svr`.
-#' @param digits Integer.
-#' @noRd
 describe_regression <- function(fit, digits) {
   paste0(
     "Support vector regression: ", format(fit$kernel, digits = digits), ", ", fit$loss,
@@ -11,8 +8,6 @@ describe_regression <- function(fit, digits) {
   )
 }
 
-#' @param fit An `svrtrim_fit`.
-#' @noRd
 describe_solution <- function(fit) {
   idle <- sum(fit$weights == 0)
   support <- count_of(length(fit$support), "support vector")
@@ -31,9 +26,6 @@ describe_solution <- function(fit) {
   )
 }
 
-#' @param fit A trimmed `svrtrim_fit`.
-#' @param how String: why the rows went.
-#' @noRd
 describe_removed <- function(fit, how) {
   count <- length(fit$removed)
   if (count == 0) return(paste0("No rows were removed ", how, "."))
@@ -44,9 +36,7 @@ describe_removed <- function(fit, how) {
   )
 }
 
-#' The rows that were kept but deserve a look
-#' @param fit A trimmed `svrtrim_fit`.
-#' @noRd
+# The rows that were kept but deserve a look
 describe_doubtful <- function(fit) {
   sentence <- function(status, one, several) {
     rows <- rows_with_status(fit$verdict, status)
@@ -64,8 +54,6 @@ describe_doubtful <- function(fit) {
   paste(c(sentences, "See `outliers(fit, suspects = TRUE)`."), collapse = " ")
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @noRd
 describe_trimming <- function(fit) {
   if (is.null(fit$rule)) return(character())
   if (length(fit$verdict$findings$too_few_rows) > 0) {

@@ -31,9 +31,7 @@ print.svrtrim_note <- function(x, ...) {
   invisible(x)
 }
 
-#' The fits in an object that removed rows
-#' @param object Any object.
-#' @noRd
+# The fits in an object that removed rows
 noted_fits <- function(object) {
   if (inherits(object, c("workflow", "recipe"))) {
     return(lapply(trimming_stages(object), `[[`, "fit"))
@@ -42,9 +40,7 @@ noted_fits <- function(object) {
   list(open_fit(if (inherits(object, "svrtrim_tune")) object$fit else object))
 }
 
-#' What the paragraph says, as counts, labels and phrases
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# What the paragraph says, as counts, labels and phrases
 removal_facts <- function(fit) {
   status <- row_status(fit)
   labels <- function(rows) {
@@ -60,9 +56,7 @@ removal_facts <- function(fit) {
   )
 }
 
-#' How a fit's rule works, in words that need no knowledge of the package; `NULL` if it has none
-#' @param fit An `svrtrim_fit`.
-#' @noRd
+# How a fit's rule works, in words that need no knowledge of the package; `NULL` if it has none
 describe_rule <- function(fit) {
   if (is.null(fit$verdict)) return(NULL)
   rule <- fit$rule
@@ -86,9 +80,6 @@ describe_rule <- function(fit) {
   )
 }
 
-#' @param facts List from `removal_facts()`.
-#' @param most Number: how many rows of each kind to name.
-#' @noRd
 describe_removal <- function(facts, most) {
   rows_were <- function(count) paste(count_of(count, "row"), if (count == 1) "was" else "were")
   named <- function(labels) {

@@ -1,7 +1,5 @@
 # A classifier's checked arguments.
 
-#' @param kernel,influence,class_weights,scale,control As for [svc()].
-#' @noRd
 classifier_settings <- function(kernel, influence, class_weights, scale, control) {
   c(
     model_settings(kernel, scale, control),
@@ -12,8 +10,7 @@ classifier_settings <- function(kernel, influence, class_weights, scale, control
   )
 }
 
-#' The paper's rule, which has no settings
-#' @noRd
+# The paper's rule, which has no settings
 rule_misclassified <- function() {
   structure(list(name = "misclassified"), class = c("svrtrim_rule_misclassified", "svrtrim_rule"))
 }
@@ -21,8 +18,6 @@ rule_misclassified <- function() {
 #' @export
 format.svrtrim_rule_misclassified <- function(x, ...) "rule that removes misclassified rows"
 
-#' @param rule Any object.
-#' @noRd
 as_label_rule <- function(rule) {
   if (is.function(rule)) rule <- rule()
   makers <- list(misclassified = rule_misclassified, robust = rule_robust)

@@ -40,8 +40,6 @@ print.svrtrim_control <- function(x, ...) {
   invisible(x)
 }
 
-#' @param control An `svrtrim_control`, or a list of the arguments for one.
-#' @noRd
 as_control <- function(control) {
   if (inherits(control, "svrtrim_control")) return(control)
   if (!is.list(control)) abort_argument("control", "a result of svr_control()", control)

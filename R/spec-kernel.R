@@ -23,9 +23,6 @@ NULL
 exact_kernel_rows <- 50000
 default_rank <- 500
 
-#' @param name String.
-#' @param ... The kernel's checked parameters.
-#' @noRd
 new_kernel <- function(name, ...) structure(list(name = name, ...), class = "svrtrim_kernel")
 
 #' @rdname kernels
@@ -50,8 +47,6 @@ kernel_polynomial <- function(degree = 3, gamma = NULL, offset = 1, rank = NULL)
   )
 }
 
-#' @param kernel String, `svrtrim_kernel` or the function that makes one.
-#' @noRd
 as_kernel <- function(kernel) {
   if (identical(kernel, kernel_rbf) || identical(kernel, kernel_polynomial)) kernel <- kernel()
   # The name in e1071.
@@ -64,10 +59,8 @@ as_kernel <- function(kernel) {
   )
 }
 
-#' The kernel with the rank that it will be solved at; `NULL` for exact
-#' @param kernel An `svrtrim_kernel`.
-#' @param rows Integer: the number of rows to fit.
-#' @noRd
+# The kernel with the rank that it will be solved at; `NULL` for exact
+# `rows`: the number of rows to fit.
 resolve_rank <- function(kernel, rows) {
   if (kernel$name == "linear") return(kernel)
   rank <- kernel$rank %||% if (rows > exact_kernel_rows) default_rank else Inf
@@ -75,8 +68,6 @@ resolve_rank <- function(kernel, rows) {
   kernel
 }
 
-#' @param fit A fit, or its settings.
-#' @noRd
 is_linear <- function(fit) fit$kernel$name == "linear"
 
 #' @export

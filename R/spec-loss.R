@@ -1,17 +1,12 @@
 # The loss that a fit uses when the user names none.
 
-#' Whether a loss has a width `epsilon`
-#' @param loss String.
-#' @noRd
+# Whether a loss has a width `epsilon`
 has_tube <- function(loss) loss %in% c("epsilon", "huber")
 
-#' Give a coarse response Huber's loss, if the user left the choice open
-#'
-#' Under a loss with corners, rows that tie hold the fit at whole steps of the response. Huber's has
-#' none, and with this `epsilon` it is quadratic for at least two steps on each side.
-#' @param settings List from `regression_settings()`.
-#' @param input List from `read_input()`.
-#' @noRd
+# Give a coarse response Huber's loss, if the user left the choice open
+#
+# Under a loss with corners, rows that tie hold the fit at whole steps of the response. Huber's has
+# none, and with this `epsilon` it is quadratic for at least two steps on each side.
 settle_loss <- function(settings, input) {
   if (!isTRUE(settings[["open_loss"]])) return(settings)
   settings$open_loss <- NULL
@@ -32,14 +27,12 @@ settle_loss <- function(settings, input) {
   settings
 }
 
-#' Whether a response's steps are as large as the standard error of an effect
-#'
-#' Two normal values tie with a chance of 0.28 steps for each standard deviation, and a difference
-#' between two halves of `n` rows has a standard error of `2 / sqrt(n)` standard deviations.
-#' @param cells Integer vector: codes from 1 for the groups within which values are compared.
-#' @param values Numeric vector: the response, or a sample of it.
-#' @param count Integer: the number of rows.
-#' @noRd
+# Whether a response's steps are as large as the standard error of an effect
+#
+# Two normal values tie with a chance of 0.28 steps for each standard deviation, and a difference
+# between two halves of `n` rows has a standard error of `2 / sqrt(n)` standard deviations.
+# `cells`: codes from 1 for the groups within which values are compared.
+# `values`: the response, or a sample of it.
 is_coarse <- function(cells, values, count) {
   codes <- match(values, values)
   pairs <- function(groups) sum(choose(tabulate(groups), 2))
@@ -50,9 +43,7 @@ is_coarse <- function(cells, values, count) {
   min(tie_chance(TRUE), tie_chance(others)) > 0.28 * 2 / sqrt(count / max(cells))
 }
 
-#' A code from 1 for each combination of some integer codes
-#' @param codes List of integer vectors.
-#' @noRd
+# A code from 1 for each combination of some integer codes
 group_codes <- function(codes) {
   Reduce(function(groups, more) {
     combined <- groups * as.double(max(more)) + more
@@ -60,9 +51,7 @@ group_codes <- function(codes) {
   }, codes, 0)
 }
 
-#' A sentence on a loss that the package chose, or none
-#' @param fit An `svrtrim_svr`.
-#' @noRd
+# A sentence on a loss that the package chose, or none
 describe_loss <- function(fit) {
   if (!isTRUE(fit$settings[["coarse"]]) || fit$loss != "huber") return(character())
   paste(

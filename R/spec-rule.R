@@ -87,8 +87,6 @@ rule_thesis <- function(k = 4, measure = c("slack", "distance"), passes = 1) {
   )
 }
 
-#' @param rule String, `svrtrim_rule` or a function that returns one.
-#' @noRd
 as_rule <- function(rule) {
   if (is.function(rule)) rule <- rule()
   if (inherits(rule, "svrtrim_rule")) return(rule)

@@ -1,16 +1,11 @@
-#' Check the arguments that every fitter shares
-#' @param kernel,scale,control As for [svr()].
-#' @noRd
+# Check the arguments that every fitter shares
 model_settings <- function(kernel, scale, control) {
   list(
     kernel = as_kernel(kernel), scale = check_flag(scale, "scale"), control = as_control(control)
   )
 }
 
-#' Check a regression's arguments
-#' @param kernel,cost,epsilon,scale,control,weight_type As for [svr()].
-#' @param loss String, or `NULL` to leave the choice to `settle_loss()`.
-#' @noRd
+# Check a regression's arguments
 regression_settings <- function(kernel, loss, cost, epsilon, scale, control,
                                 weight_type = "sampling") {
   # A tube's width that the user names is the width of the default loss's tube.

@@ -1,6 +1,4 @@
-#' Describe a rejected value
-#' @param value Any object.
-#' @noRd
+# Describe a rejected value
 describe_value <- function(value) {
   if (is.null(value)) return("NULL")
   if (!is.atomic(value) || is.factor(value)) return(paste("an object of class", class(value)[1]))
@@ -8,10 +6,6 @@ describe_value <- function(value) {
   if (is.character(value)) encodeString(value, quote = "\"") else format(value)
 }
 
-#' @param name String: the argument's name.
-#' @param wanted String: what it must be.
-#' @param value Any object: what it was.
-#' @noRd
 abort_argument <- function(name, wanted, value) {
   abort("argument", "`", name, "` must be ", wanted, ", not ", describe_value(value), ".")
 }
@@ -30,12 +24,9 @@ number_kinds <- list(
   })
 )
 
-#' Check one number, and return it as a plain double
-#' @param value Any object.
-#' @param name String: the argument's name.
-#' @param kind String: a name in `number_kinds`.
-#' @param optional Logical: whether `NULL` is allowed.
-#' @noRd
+# Check one number, and return it as a plain double
+# `kind`: a name in `number_kinds`.
+# `optional`: whether `NULL` is allowed.
 check_number <- function(value, name, kind = "positive", optional = FALSE) {
   if (optional && is.null(value)) return(NULL)
   kind <- number_kinds[[kind]]
@@ -45,19 +36,12 @@ check_number <- function(value, name, kind = "positive", optional = FALSE) {
   as.double(value)
 }
 
-#' @param value Any object.
-#' @param name String: the argument's name.
-#' @noRd
 check_flag <- function(value, name) {
   if (!isTRUE(value) && !isFALSE(value)) abort_argument(name, "TRUE or FALSE", value)
   isTRUE(value)
 }
 
-#' Match a string to its choices, as `match.arg()` does
-#' @param value Any object; all the choices stand for the first.
-#' @param name String: the argument's name.
-#' @param choices Character vector.
-#' @noRd
+# Match a string to its choices, as `match.arg()` does
 check_choice <- function(value, name, choices) {
   if (identical(value, choices)) return(choices[1])
   found <- if (is.character(value) && length(value) == 1) pmatch(value, choices) else NA
@@ -65,9 +49,7 @@ check_choice <- function(value, name, choices) {
   choices[found]
 }
 
-#' Refuse arguments that the calling function would ignore
-#' @param ... The caller's dots, which are not evaluated.
-#' @noRd
+# Refuse arguments that the calling function would ignore
 check_dots_empty <- function(...) {
   if (...length() == 0) return(invisible())
   given <- setdiff(...names(), c("", NA))
@@ -76,10 +58,8 @@ check_dots_empty <- function(...) {
   abort_unknown_argument(given[1], known)
 }
 
-#' Refuse an argument that does not exist, with a hint
-#' @param given String: its name.
-#' @param known Character vector: the arguments that do.
-#' @noRd
+# Refuse an argument that does not exist, with a hint
+# `known`: the arguments that do.
 abort_unknown_argument <- function(given, known) {
   hint <- argument_hint(given, setdiff(known, "..."))
   abort("argument", "There is no argument `", given, "`. ", hint)
@@ -101,9 +81,6 @@ misplaced_arguments <- list(
   list(names = c("cost", "C", "nu"), beside = "influence", hint = "A classifier has `influence`.")
 )
 
-#' @param given String: the argument that does not exist.
-#' @param known Character vector: those that do.
-#' @noRd
 argument_hint <- function(given, known) {
   if (given %in% names(formals(svr_control)) && "control" %in% known) {
     return(paste0("Use `control = svr_control(", given, " = )`."))
@@ -118,11 +95,7 @@ argument_hint <- function(given, known) {
   paste0("The arguments are ", listing(known, "`", most = Inf), ".")
 }
 
-#' Positions of values that were chosen by name or by position
-#' @param value Any object.
-#' @param name String: the argument's name.
-#' @param choices Character vector.
-#' @noRd
+# Positions of values that were chosen by name or by position
 choose_among <- function(value, name, choices) {
   positions <- if (is.character(value)) {
     match(value, choices)

@@ -1,7 +1,5 @@
-#' Signal a classed error or warning
-#' @param kind String: the end of the condition's specific class.
-#' @param ... Strings and numbers, pasted into the message.
-#' @noRd
+# Signal a classed error or warning
+# `kind`: the end of the condition's specific class.
 abort <- function(kind, ...) {
   stop(errorCondition(paste0(...), class = c(paste0("svrtrim_error_", kind), "svrtrim_error")))
 }
@@ -11,9 +9,7 @@ warn <- function(kind, ...) {
   warning(warningCondition(paste0(...), class = classes))
 }
 
-#' Give an error from R's model machinery the package's class
-#' @param expr Expression that reads the user's data.
-#' @noRd
+# Give an error from R's model machinery the package's class
 as_data_error <- function(expr) {
   withCallingHandlers(expr, error = function(e) {
     if (inherits(e, "svrtrim_error")) return()
@@ -21,6 +17,4 @@ as_data_error <- function(expr) {
   })
 }
 
-#' @param value,fallback Any objects; the second stands in for a `NULL` first.
-#' @noRd
 `%||%` <- function(value, fallback) if (is.null(value)) fallback else value

@@ -12,31 +12,25 @@ telling_arguments <- c(
   "se", "se.type", "se_type", "standardize", "test", "type", "vcov_args", "white.adjust"
 )
 
-#' Object to arguments that a method would ignore, unless another package passes them to any model
-#'
-#' A name that is nearly one of the method's own is an error, whoever passes it. Any other that the
-#' user wrote is a warning.
-#' @param ... The caller's dots, which are not evaluated.
-#' @noRd
+# Object to arguments that a method would ignore, unless another package passes them to any model
+#
+# A name that is nearly one of the method's own is an error, whoever passes it. Any other that the
+# user wrote is a warning.
 check_dots_harmless <- function(...) {
   if (...length() == 0) return(invisible())
   given <- setdiff(...names() %||% "", harmless_arguments)
   object_to_arguments(given, given, sys.function(sys.parent()))
 }
 
-#' The same for broom's generics, whose convention is to pass over any name that means nothing
-#' @param ... The caller's dots, which are not evaluated.
-#' @noRd
+# The same for broom's generics, whose convention is to pass over any name that means nothing
 check_tidy_dots <- function(...) {
   given <- setdiff(...names(), harmless_arguments)
   object_to_arguments(given, intersect(given, telling_arguments), sys.function(sys.parent()))
 }
 
-#' Refuse misspelt arguments, and warn of others if they are the user's
-#' @param given Character vector: the names in the dots, with `""` or `NA` for none.
-#' @param notable Character vector: those that are worth a warning.
-#' @param method Function whose dots they are.
-#' @noRd
+# Refuse misspelt arguments, and warn of others if they are the user's
+# `given`: the names in the dots, with `""` or `NA` for none.
+# `notable`: those that are worth a warning.
 object_to_arguments <- function(given, notable, method) {
   known <- setdiff(names(formals(method)), "...")
   for (name in setdiff(given, c("", NA))) {
@@ -49,10 +43,7 @@ object_to_arguments <- function(given, notable, method) {
   warn("ignored", "The argument `", notable[1], "` was ignored. ", argument_hint(notable[1], known))
 }
 
-#' Whether a name is a slip of the fingers, or an abbreviation, for one of some others
-#' @param name String.
-#' @param known Character vector.
-#' @noRd
+# Whether a name is a slip of the fingers, or an abbreviation, for one of some others
 is_misspelling <- function(name, known) {
   slips <- drop(utils::adist(name, known, ignore.case = TRUE))
   swapped <- vapply(strsplit(known, ""), setequal, NA, strsplit(name, "")[[1]])
@@ -60,9 +51,7 @@ is_misspelling <- function(name, known) {
     nchar(name) > 3 && any(startsWith(known, name))
 }
 
-#' The package whose function a frame belongs to, or `""` for the user's code
-#' @param frame Environment.
-#' @noRd
+# The package whose function a frame belongs to, or `""` for the user's code
 frame_package <- function(frame) {
   home <- topenv(frame, globalenv())
   name <- if (isNamespace(home)) unname(environmentName(home)) else ""
@@ -70,9 +59,7 @@ frame_package <- function(frame) {
   if (name == "svrtrim" && !identical(parent.env(frame), topenv())) "" else name
 }
 
-#' The nearest frame, among those that led to this call, that is outside some packages
-#' @param packages Character vector, or `NULL` for all, which gives the user's own frame.
-#' @noRd
+# The nearest frame, among those that led to this call, that is outside some packages
 calling_frame <- function(packages = NULL) {
   for (depth in seq_len(sys.nframe())) {
     frame <- parent.frame(depth)

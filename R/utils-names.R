@@ -1,19 +1,10 @@
-#' @param values Vector.
-#' @param names Character vector.
-#' @noRd
 with_names <- function(values, names) `names<-`(values, names)
 
-#' Row names as text. R defers the conversion of numbers, so a million of them cost nothing.
-#' @param frame Data frame.
-#' @param rows Integer vector, or `NULL` for all.
-#' @noRd
+# Row names as text. R defers the conversion of numbers, so a million of them cost nothing.
 row_names <- function(frame, rows = NULL) {
   names <- attr(frame, "row.names")
   as.character(if (is.null(rows)) names else names[rows])
 }
 
-#' Some values of a vector that is named by row. Subsetting it would spell out the names.
-#' @param values Numeric vector.
-#' @param rows Integer vector.
-#' @noRd
+# Some values of a vector that is named by row. Subsetting it would spell out the names.
 values_at <- function(values, rows) unname(values)[rows]

@@ -1,7 +1,5 @@
-#' A progress bar that appears only once the work has proved long
-#' @param delay Number: seconds to wait.
-#' @return A list of two functions: `update(share_done)` and `close()`.
-#' @noRd
+# A progress bar that appears only once the work has proved long
+# Returns a list of two functions: `update(share_done)` and `close()`.
 delayed_progress_bar <- function(delay = 2) {
   started <- proc.time()[["elapsed"]]
   bar <- NULL

@@ -1,9 +1,5 @@
-#' Join values into a phrase, naming only the first few
-#' @param values Vector.
-#' @param quote String to put on both sides of each value.
-#' @param most Integer: how many to name.
-#' @param last String: the word before the last value.
-#' @noRd
+# Join values into a phrase, naming only the first few
+# `last`: the word before the last value.
 listing <- function(values, quote = "", most = 6, last = "and") {
   shown <- paste0(quote, utils::head(values, most), quote)
   if (length(values) > most) shown <- c(shown, paste(count_of(length(values) - most), "more"))
@@ -11,16 +7,11 @@ listing <- function(values, quote = "", most = 6, last = "and") {
   paste(toString(shown[-length(shown)]), last, shown[length(shown)])
 }
 
-#' A count with its noun, such as "1,200 rows"
-#' @param count Number.
-#' @param noun String in the singular, or `NULL` for the bare count.
-#' @noRd
+# A count with its noun, such as "1,200 rows"
 count_of <- function(count, noun = NULL) {
   number <- format(count, big.mark = ",", scientific = FALSE, trim = TRUE, decimal.mark = ".")
   if (is.null(noun)) number else paste0(number, " ", noun, if (count != 1) "s")
 }
 
-#' Write sentences, wrapped to the console's width
-#' @param sentences Character vector.
-#' @noRd
+# Write sentences, wrapped to the console's width
 say <- function(sentences) writeLines(strwrap(sentences, width = getOption("width"), exdent = 2))

@@ -43,18 +43,12 @@ cleaned.svrtrim_audit <- function(fit, data, action = "drop", ...) {
   mend_cells(data, fit$cells, action)
 }
 
-#' @param audit An `svrtrim_audit`.
-#' @param rows Integer vector.
-#' @noRd
 audit_row_names <- function(audit, rows) {
   if (is.data.frame(audit$data)) return(row_names(audit$data, rows))
   rownames(audit$data)[rows] %||% as.character(rows)
 }
 
-#' Refuse a table that is not the one audited. It may have gained columns.
-#' @param audit An `svrtrim_audit`.
-#' @param data Any object.
-#' @noRd
+# Refuse a table that is not the one audited. It may have gained columns.
 check_audited <- function(audit, data) {
   if (identical(data, audit$data)) return(invisible())
   refuse <- function(...) {

@@ -1,12 +1,7 @@
 # The table of wrong cells.
 
-#' The table that [wrong_values()] returns
-#' @param row Integer vector of positions in the user's data.
-#' @param column Character vector: names of the data's columns.
-#' @param value,expected,suggestion Vectors of one type: numbers, or labels.
-#' @param cause,status,other Character vectors.
-#' @param confidence,lower,upper Numeric vectors.
-#' @noRd
+# The table that [wrong_values()] returns
+# `column`: names of the data's columns.
 cell_table <- function(row, column, value, expected, cause, suggestion, confidence, status,
                        lower = NA_real_, upper = NA_real_, other = NA_character_) {
   columns <- list(
@@ -16,11 +11,9 @@ cell_table <- function(row, column, value, expected, cause, suggestion, confiden
   list2DF(lapply(columns, function(values) unname(rep(values, length.out = length(row)))))
 }
 
-#' The core's cells as such a table, with labels and dates in columns of their own
-#' @param found List from the core.
-#' @param columns Named list: what the core was given.
-#' @param originals List: the same columns as the user has them.
-#' @noRd
+# The core's cells as such a table, with labels and dates in columns of their own
+# `columns`: what the core was given.
+# `originals`: the same columns as the user has them.
 found_cells <- function(found, columns, originals) {
   numbers <- as.data.frame(found$cells)
   numbers[is.na(numbers)] <- NA
@@ -38,11 +31,7 @@ found_cells <- function(found, columns, originals) {
   cells
 }
 
-#' Fill in the values of one column's cells
-#' @param cells Data frame.
-#' @param column Double vector or factor.
-#' @param original The user's column.
-#' @noRd
+# Fill in the values of one column's cells
 with_values <- function(cells, column, original) {
   if (is.factor(column)) {
     cells$label <- as.character(column[cells$row])
@@ -64,10 +53,7 @@ with_values <- function(cells, column, original) {
   cells
 }
 
-#' Cells in the order of their rows, and within a row as they were
-#' @param cells Data frame.
-#' @param rows Integer vector.
-#' @noRd
+# Cells in the order of their rows, and within a row as they were
 cells_by_row <- function(cells, rows) {
   `row.names<-`(cells[order(match(cells$row, rows)), ], NULL)
 }

@@ -6,12 +6,9 @@ fewest_values <- 8
 most_checked_levels <- 50
 fewest_rows_per_level <- 4
 
-#' A column as the core reads it
-#' @param values Any object.
-#' @param name String: the column's name.
-#' @param modelled Logical: whether a formula uses it, so that it is no id.
-#' @return A double vector or a factor; or else a phrase that says why the column is left out.
-#' @noRd
+# A column as the core reads it
+# `modelled`: whether a formula uses it, so that it is no id.
+# Returns a double vector or a factor; or else a phrase that says why the column is left out.
 checkable_column <- function(values, name, modelled = FALSE) {
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
   plain <- typeof(values) %in% c("double", "integer", "logical", "character") && NCOL(values) == 1
@@ -22,9 +19,6 @@ checkable_column <- function(values, name, modelled = FALSE) {
   if (labelled) checkable_labels(values) else checkable_numbers(values, name, modelled)
 }
 
-#' @param values Vector, decoded.
-#' @param name,modelled As for `checkable_column()`.
-#' @noRd
 checkable_numbers <- function(values, name, modelled) {
   if (inherits(values, "integer64")) return("an id")
   numbers <- as.double(plain_column(values, name))
@@ -32,17 +26,13 @@ checkable_numbers <- function(values, name, modelled) {
   if (length(few_values(numbers)) <= 2) checkable_labels(numbers) else numbers
 }
 
-#' The different values of a column, or at least three of them
-#' @param numbers Double vector.
-#' @noRd
+# The different values of a column, or at least three of them
 few_values <- function(numbers) {
   distinct <- function(values) unique(values[!is.na(values)])
   first <- distinct(utils::head(numbers, 100))
   if (length(first) > 2) first else distinct(numbers)
 }
 
-#' @param values Character, logical or double vector, or factor.
-#' @noRd
 checkable_labels <- function(values) {
   if (is.double(values)) {
     levels <- sort(few_values(values))
@@ -59,10 +49,7 @@ checkable_labels <- function(values) {
   if (count > rows / 2) "free text or an id" else "too many levels"
 }
 
-#' Whole numbers that are named as an id is, or that count off the rows
-#' @param numbers Double vector.
-#' @param name String.
-#' @noRd
+# Whole numbers that are named as an id is, or that count off the rows
 looks_like_id <- function(numbers, name) {
   whole <- function(values) all(is.finite(values) & values == round(values) | is.na(values))
   if (!whole(utils::head(numbers, 100)) || !whole(numbers)) return(FALSE)
@@ -72,14 +59,10 @@ looks_like_id <- function(numbers, name) {
   !anyNA(numbers) && diff(range(numbers)) < 1.2 * length(numbers) && !anyDuplicated(numbers)
 }
 
-#' @param values Any object.
-#' @noRd
 is_date <- function(values) inherits(values, c("Date", "POSIXt"))
 
-#' Labels that differ only in case, spaces, punctuation or Unicode form, and the usual form of each
-#' @param values Any object.
-#' @return A data frame with each rarer `label`, its `usual` form, and its number of `rows`.
-#' @noRd
+# Labels that differ only in case, spaces, punctuation or Unicode form, and the usual form of each
+# Returns a data frame with each rarer `label`, its `usual` form, and its number of `rows`.
 spelling_variants <- function(values) {
   none <- data.frame(label = character(), usual = character(), rows = integer())
   if (!is_text(values) || NCOL(values) != 1) return(none)
@@ -96,9 +79,6 @@ spelling_variants <- function(values) {
   do.call(rbind, c(list(none), groups))
 }
 
-#' @param values Any object.
-#' @param variants Data frame from `spelling_variants()`.
-#' @noRd
 respelled <- function(values, variants) {
   if (nrow(variants) == 0) return(values)
   values <- as.character(values)

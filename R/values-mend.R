@@ -1,10 +1,7 @@
 # Writing blanks and repairs into the user's own table.
 
-#' A table with its wrong values blanked or repaired, and a record of each change
-#' @param data Data frame or matrix.
-#' @param cells Data frame from [wrong_values()], whose `row` is a position in `data`.
-#' @param action String: `"blank"` or `"repair"`.
-#' @noRd
+# A table with its wrong values blanked or repaired, and a record of each change
+# `action`: `"blank"` or `"repair"`.
 mend_cells <- function(data, cells, action) {
   cells <- cells[cells$status == "removed" | cells$cause == "spelling" & action == "repair", ]
   positions <- match(cells$column, column_names(data))
@@ -35,8 +32,6 @@ mend_cells <- function(data, cells, action) {
   data
 }
 
-#' @param rows Integer vector.
-#' @noRd
 warn_undecided <- function(rows) {
   if (length(rows) == 0) return(invisible())
   warn(
@@ -46,18 +41,14 @@ warn_undecided <- function(rows) {
   )
 }
 
-#' Values as text that loses nothing
-#' @param values Vector.
-#' @noRd
+# Values as text that loses nothing
 cell_text <- function(values) {
   if (inherits(values, c("units", "difftime"))) values <- as.double(values)
   replace(id_text(values), is.na(values), NA)
 }
 
-#' A column with its suggestions put in, and its class and type as they were
-#' @param values Vector.
-#' @param cells Data frame: the column's rows of [wrong_values()].
-#' @noRd
+# A column with its suggestions put in, and its class and type as they were
+# `cells`: the column's rows of [wrong_values()].
 put_suggestions <- function(values, cells) {
   suggested <- cells$suggestion
   if (inherits(values, "POSIXlt")) return(as.POSIXlt(put_suggestions(as.POSIXct(values), cells)))

@@ -1,12 +1,8 @@
 # A model frame holds log(x) and not x, so the user's own variables are looked up after the fit.
 
-#' The variables of a fit as the user has them, for the rows of its model frame
-#' @param fit An `svrtrim_svr`.
-#' @param data The table that was fitted, or `NULL` to find it if it is needed.
-#' @param caller Environment.
-#' @return A list: the named `values`, of which the response is first; and whether they are
-#'   `framed`, that is, the model frame's own variables.
-#' @noRd
+# The variables of a fit as the user has them, for the rows of its model frame
+# Returns a list: the named `values`, of which the response is first; and whether they are `framed`,
+# that is, the model frame's own variables.
 raw_variables <- function(fit, data, caller) {
   frame <- fit$model
   positions <- if (!is.null(data)) fitted_positions(fit, data)
@@ -31,15 +27,11 @@ raw_variables <- function(fit, data, caller) {
   list(values = looked_up_variables(fit, written, data, positions), framed = FALSE)
 }
 
-#' Whether a formula's variable is a name, or a column such as `d$x`
-#' @param written Expression.
-#' @noRd
+# Whether a formula's variable is a name, or a column such as `d$x`
 is_plain_variable <- function(written) {
   is.name(written) || is.call(written) && deparse1(written[[1]]) %in% c("$", "[[", "[")
 }
 
-#' @param written Expression for which `is_plain_variable()` holds.
-#' @noRd
 variable_name <- function(written) {
   if (is.name(written)) return(as.character(written))
   last <- written[[length(written)]]
@@ -47,20 +39,15 @@ variable_name <- function(written) {
   if (named) as.character(last) else deparse1(written)
 }
 
-#' The plain variables within an expression
-#' @param written Expression.
-#' @noRd
+# The plain variables within an expression
 plain_variables <- function(written) {
   if (is_plain_variable(written)) return(if (nzchar(deparse1(written))) list(written))
   if (is.call(written)) do.call(c, lapply(as.list(written)[-1], plain_variables))
 }
 
-#' Those of a formula's plain variables that have a value for each row, and are not constants
-#' @param fit An `svrtrim_svr`.
-#' @param written List of expressions: the formula's variables.
-#' @param data Data frame, matrix or `NULL`.
-#' @param positions Integer vector: the model frame's rows in `data`.
-#' @noRd
+# Those of a formula's plain variables that have a value for each row, and are not constants
+# `written`: the formula's variables.
+# `positions`: the model frame's rows in `data`.
 looked_up_variables <- function(fit, written, data, positions) {
   if (is.matrix(data)) data <- as.data.frame(data)
   plain <- unique(do.call(c, lapply(written, plain_variables)))
@@ -77,11 +64,8 @@ looked_up_variables <- function(fit, written, data, positions) {
   structure(values[kept], written = plain[kept])
 }
 
-#' A function that gives the fitted values of some rows, had they held other values
-#' @param fit An `svrtrim_svr`.
-#' @param raw List from `raw_variables()`.
-#' @param columns Named list: those of its variables that the core is given.
-#' @noRd
+# A function that gives the fitted values of some rows, had they held other values
+# `columns`: those of its variables that the core is given.
 trial_predictor <- function(fit, raw, columns) {
   function(rows, trials) {
     values <- lapply(raw$values, function(v) if (is.matrix(v)) v[rows, , drop = FALSE] else v[rows])
@@ -100,11 +84,7 @@ trial_predictor <- function(fit, raw, columns) {
   }
 }
 
-#' The core's numbers or levels, in the class of the user's column
-#' @param numbers Double vector.
-#' @param column Double vector or factor, as the core was given it.
-#' @param original Vector as long as `numbers`.
-#' @noRd
+# The core's numbers or levels, in the class of the user's column
 as_original <- function(numbers, column, original) {
   if (is.factor(column)) {
     labels <- levels(column)[numbers + 1]
@@ -115,12 +95,7 @@ as_original <- function(numbers, column, original) {
   `attributes<-`(numbers, attributes(original))
 }
 
-#' Some rows of the model frame, computed again from other values. What cannot be computed is `NA`.
-#' @param fit An `svrtrim_svr`.
-#' @param raw List from `raw_variables()`.
-#' @param values Named list, like its `values`.
-#' @param rows Integer vector.
-#' @noRd
+# Some rows of the model frame, computed again from other values. What cannot be computed is `NA`.
 trial_frame <- function(fit, raw, values, rows) {
   frame <- take_rows(fit$model, rows)
   if (is_matrix_frame(frame)) {
@@ -146,12 +121,9 @@ trial_frame <- function(fit, raw, values, rows) {
   frame
 }
 
-#' One of a formula's variables, for trial values
-#'
-#' They are put after the real ones, so that a variable such as `I(x - mean(x))` is hardly moved.
-#' @param recipe Expression.
-#' @param raw,values,fit,rows As for `trial_frame()`.
-#' @noRd
+# One of a formula's variables, for trial values
+#
+# They are put after the real ones, so that a variable such as `I(x - mean(x))` is hardly moved.
 trial_variable <- function(recipe, raw, values, fit, rows) {
   written <- attr(raw$values, "written")
   fill <- function(part) {
@@ -165,11 +137,7 @@ trial_variable <- function(recipe, raw, values, fit, rows) {
   if (is.matrix(new)) new[last, , drop = FALSE] else new[last]
 }
 
-#' The wrong cells of some rows of a regression
-#' @param fit An `svrtrim_svr`.
-#' @param raw List from `raw_variables()`.
-#' @param rows Integer vector of positions in the model frame.
-#' @noRd
+# The wrong cells of some rows of a regression
 regression_cells <- function(fit, raw, rows) {
   columns <- Map(checkable_column, raw$values, names(raw$values), modelled = TRUE)
   response <- raw$values[[1]]

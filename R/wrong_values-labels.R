@@ -18,9 +18,7 @@ wrong_values.svrtrim_svc <- function(fit, data, suspects = TRUE, ...) {
   with_ids(cells, fit$roles$id, rows, after = 1)
 }
 
-#' The user's column whose values are the labels, or else the response as it was written
-#' @param fit An `svrtrim_svc`.
-#' @noRd
+# The user's column whose values are the labels, or else the response as it was written
 label_column <- function(fit) {
   response <- fit$terms[[2]]
   wrappers <- c("factor", "as.factor", "ordered", "as.character", "droplevels", "I", "(")

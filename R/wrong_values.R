@@ -71,10 +71,6 @@ wrong_values.svrtrim_tune <- function(fit, data, suspects = TRUE, ...) {
   explain_fit(open_regression(fit), if (!missing(data)) data, suspects, parent.frame())
 }
 
-#' @param fit An `svrtrim_svr`.
-#' @param data,caller As for `raw_variables()`.
-#' @param suspects Any object.
-#' @noRd
 explain_fit <- function(fit, data, suspects, caller) {
   check_flag(suspects, "suspects")
   check_unchanged(fit$model)
