@@ -3,8 +3,8 @@
 
 #include <Rcpp.h>
 
+#include "core/detect/rule.h"
 #include "core/model/regression.h"
-#include "core/rules/rule.h"
 
 namespace svrtrim {
 

@@ -1,8 +1,8 @@
 // Single steps of the robust rule, so that the tests can check each against its definition.
 #include "convert.h"
 #include "core/data/quantiles.h"
+#include "core/learn/robust_start.h"
 #include "core/noise/tails.h"
-#include "core/rules/robust_start.h"
 
 using namespace svrtrim;
 

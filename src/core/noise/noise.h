@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/noise/additive.h"
-#include "core/noise/readings.h"
 #include "core/noise/tails.h"
+#include "core/profile/column_profile.h"
 
 namespace svrtrim {
 

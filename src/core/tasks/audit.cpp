@@ -4,8 +4,8 @@
 #include <map>
 
 #include "core/data/sampling.h"
+#include "core/explain/slip_rates.h"
 #include "core/tasks/audit_labels.h"
-#include "core/values/slip_rates.h"
 
 namespace svrtrim {
 namespace {
@@ -46,7 +46,7 @@ double working_bytes(const Sheet& sheet) {
 double bytes_of(const Doubt& doubt) {
   return static_cast<double>(3 * sizeof(Doubt) + 4 * sizeof(WrongCell) +
                              doubt.slips.capacity() * sizeof(Slip) +
-                             2 * doubt.accounts.capacity() * sizeof(Account));
+                             2 * doubt.accounts.capacity() * sizeof(Hypothesis));
 }
 
 // Rows that depend on their contents alone, and not on the order of the rows, columns or levels.

@@ -1,7 +1,7 @@
 // Finds the wrong cells of a table, or of the rows that a regression flagged.
 #pragma once
 
-#include "core/values/blame.h"
+#include "core/explain/blame.h"
 
 namespace svrtrim {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/data/quantiles.h"
-#include "core/rules/robust_label_rule.h"
+#include "core/detect/robust_label_rule.h"
 
 namespace svrtrim {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "core/rules/held_out_rule.h"
-#include "core/rules/misclassified_rule.h"
-#include "core/rules/robust_label_rule.h"
+#include "core/detect/held_out_rule.h"
+#include "core/detect/misclassified_rule.h"
+#include "core/detect/robust_label_rule.h"
 #include "core/tasks/trimming.h"
 
 namespace svrtrim {

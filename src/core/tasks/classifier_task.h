@@ -3,9 +3,9 @@
 
 #include <variant>
 
+#include "core/detect/rule.h"
 #include "core/labels/far_values.h"
 #include "core/margin/classifier.h"
-#include "core/rules/rule.h"
 
 namespace svrtrim {
 

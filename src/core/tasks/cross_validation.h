@@ -1,7 +1,7 @@
 // Held-out residuals over a grid of settings.
 #pragma once
 
-#include "core/rules/regression_rules.h"
+#include "core/detect/regression_rules.h"
 
 namespace svrtrim {
 

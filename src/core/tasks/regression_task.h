@@ -1,7 +1,7 @@
 // The whole jobs of svr() and svr_trim(), and of judging new rows against their fits.
 #pragma once
 
-#include "core/rules/regression_rules.h"
+#include "core/detect/regression_rules.h"
 
 namespace svrtrim {
 

@@ -16,7 +16,8 @@ Record residual_noise(const Table& table, const VectorView& fitted, const Vector
   const Array standard = pick(residuals, rows) / response.spread;
   Noise blank;
   blank.rounding = std::max(response.rounding(), resolution / response.spread);
-  const Readings readings = Readings::of(response.standardise(sample.y()), response.rounding());
+  const ColumnProfile readings =
+      ColumnProfile::of(response.standardise(sample.y()), response.rounding());
   const Array sizes = standard.abs();
   const Vector misfits = pick(sizes, positive_rows(sizes - blank.rounding));
   if (misfits.size() > 0) blank.step = readings.step;

@@ -1,7 +1,7 @@
 // The noise model, about a fit that the robust rule has not described.
 #pragma once
 
-#include "core/rules/robust_rule.h"
+#include "core/detect/robust_rule.h"
 
 namespace svrtrim {
 

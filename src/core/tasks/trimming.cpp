@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/learn/robust_start.h"
 #include "core/panel/levels.h"
-#include "core/rules/robust_start.h"
 
 namespace svrtrim {
 namespace {

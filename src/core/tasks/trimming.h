@@ -1,8 +1,8 @@
 // Fit, flag, remove, refit: the one loop above every rule and model.
 #pragma once
 
+#include "core/detect/rule.h"
 #include "core/model/fitter.h"
-#include "core/rules/rule.h"
 
 namespace svrtrim {
 

@@ -1,0 +1,25 @@
+// The detector for a table with coded factors. The noise and the first slopes are learnt from a
+// sample of whole levels; the effects need every row.
+#pragma once
+
+#include "core/detect/detector.h"
+
+namespace svrtrim {
+
+// A level that is mostly far out in the predictors has no leverage: its effect takes up the
+// distance.
+Flags far_within_levels(const Columns& x, const Flags& far);
+
+// Least absolute deviations, as PanelSmoother's coefficients.
+Vector robust_panel(const Table& table, const Scaling& scaling, const Vector& weights,
+                    const Runtime& runtime);
+
+// As learn_detector(), but every weighted row comes back as left out.
+Learnt learn_panel_detector(const Table& table, const Rows& rows, const Vector& weights,
+                            const ModelSpec& model, bool normal_tails, const Runtime& runtime);
+
+// Sets the standardised fitted values, and returns their variances.
+Vector predict_panel(const Detector& detector, const Columns& x, Vector& fitted,
+                     const Runtime& runtime);
+
+}  // namespace svrtrim

@@ -1,0 +1,63 @@
+// The accounts that might be given of a row that does not fit: that nothing is wrong with it, or
+// that a few of its cells are, each through some slip.
+#pragma once
+
+#include "core/explain/sheet_model.h"
+#include "core/explain/slips.h"
+
+namespace svrtrim {
+
+// One slip, in one cell or between two.
+struct Slip {
+  Cause cause = Cause::kUnknown;
+  Index column = 0;
+  Index partner = kNoColumn;
+  int variant = 0;
+  double share = 1;            // Of the slips of its cause, before any has been seen.
+  double restored = kMissing;  // The column's true value, if the slip shows it.
+  double log_width = 0;        // As from Marginal::width(), for all that it restores.
+
+  bool touches(Index j) const { return j == column || j == partner; }
+  bool restores() const { return !std::isnan(restored); }
+};
+
+struct Hypothesis {
+  std::vector<int> slips;  // Positions in the row's list.
+  double log_likelihood = 0;
+  double chance = 0;
+};
+
+struct Doubt {
+  Index row = 0;
+  std::vector<Slip> slips;
+  std::vector<Hypothesis> accounts;  // The first has no slip. Empty if the row fits.
+  double score = 0;                  // Of its oddest cell.
+
+  double chance_right() const { return accounts[0].chance; }
+  // The total chance of the accounts with a slip that passes the test.
+  template <typename Test>
+  double chance_of(Test test) const {
+    double total = 0;
+    for (const Hypothesis& account : accounts) {
+      const auto passes = [&](int k) { return test(slips[k]); };
+      if (std::any_of(account.slips.begin(), account.slips.end(), passes)) total += account.chance;
+    }
+    return total;
+  }
+};
+
+// Of all slips, the share that have this cause, before any has been seen.
+double usual_share(Cause cause);
+
+// The log of an account's prior odds, from those of each of the row's slips. A row that lacks one
+// value often lacks others, so further codes come cheap.
+double log_prior(const Doubt& doubt, const Hypothesis& account,
+                 const std::vector<double>& log_rates);
+
+// Lists the likely accounts of the loaded row. If it is `flagged`, its response counts as odd.
+Doubt examine(RowCheck& row, bool flagged);
+
+// Puts back the values that an account restores, and returns the wrong cells that it cannot.
+Rows apply(const Doubt& doubt, const Hypothesis& account, RowCheck& row);
+
+}  // namespace svrtrim

@@ -1,0 +1,31 @@
+// From the chances of a row's accounts to the cells that are named, and what each should be.
+#pragma once
+
+#include "core/explain/accounts.h"
+
+namespace svrtrim {
+
+// A label is given as its level, counted from 0.
+struct WrongCell {
+  Index row = 0;
+  Index column = 0;
+  Cause cause = Cause::kUnknown;
+  double confidence = 0;    // That the cell is wrong.
+  Index other = kNoColumn;  // It was swapped with this one, or this one may be wrong in its stead.
+  double suggestion = kMissing;
+  double expected = kMissing;
+  double lower = kMissing;
+  double upper = kMissing;
+  double rounded = kMissing;  // The expected value, to the usual digits.
+  double value = kMissing;
+  int variant = 0;  // Of the slip.
+};
+
+// Supposing that something is wrong with the row. The likeliest cell comes first.
+std::vector<WrongCell> blame(const Doubt& doubt, RowCheck& row);
+
+// Among many errors of much the same size, some fit a change of unit by chance. So one is named
+// only if it explains most of the otherwise unexplained errors of its size in its column.
+void withdraw_chance_units(std::vector<WrongCell>& cells);
+
+}  // namespace svrtrim

@@ -1,0 +1,122 @@
+#include "core/explain/column_basis.h"
+
+#include <map>
+
+#include "core/data/quantiles.h"
+#include "core/explain/slips.h"
+
+namespace svrtrim {
+namespace {
+
+// Beyond this, a feature would only cost digits.
+constexpr double kFarthestFeature = 1e3;
+
+// A column that is still so lopsided on its better scale is crowded against a floor or a ceiling.
+constexpr double kLopsided = 0.3;
+
+Scale standardised(Scale scale, const Vector& values) {
+  const Array raw = values.unaryExpr(scale);
+  const double spread = Vector(raw - raw.mean()).hypotNorm() / std::sqrt(as_real(raw.size()));
+  return {scale.knee, scale.origin, raw.mean(), spread > 0 ? spread : 1};
+}
+
+// The 5%, 50% and 95% points.
+Eigen::Array3d landmarks(const Vector& values) {
+  return {quantile(values, 0.05), quantile(values, 0.5), quantile(values, 0.95)};
+}
+
+double asymmetry(const Eigen::Array3d& points, const Scale& scale) {
+  const Eigen::Array3d at = points.unaryExpr(scale);
+  return at[2] > at[0] ? std::abs(at[0] + at[2] - 2 * at[1]) / (at[2] - at[0]) : 0;
+}
+
+// The scales that suit these numbers, the most symmetric first.
+std::vector<Scale> choose_scales(const Vector& values) {
+  std::vector<Scale> scales = {Scale()};
+  const double lowest = quantile(values, 0.02);
+  const Vector positive = pick(values, positive_rows(values));
+  const double least = quantile(positive, 0.02);
+  const Eigen::Array3d points = landmarks(lowest == 0 ? positive : values);
+  if (lowest >= 0 && quantile(positive, 0.98) > 1.5 * least) {
+    // A zero must not lie far out if it is an ordinary value, as it is among small counts.
+    const bool counts = (positive.array() == positive.array().round()).all();
+    const Scale logs{lowest == 0 ? least : std::max(least / 4, counts ? 1.0 : 0.0)};
+    const bool better = asymmetry(points, logs) < asymmetry(points, scales[0]);
+    scales.insert(better ? scales.begin() : scales.end(), logs);
+  }
+  const bool floor = points[1] - points[0] < points[2] - points[1];
+  const double edge = floor ? points[0] : points[2];
+  const Scale from_edge{std::abs(points[1] - edge) / 2, edge};
+  if (asymmetry(points, scales[0]) > kLopsided && from_edge.knee > 0) {
+    scales.insert(scales.begin(), from_edge);
+  }
+  return scales;
+}
+
+// About four standard deviations each way, were each side half of a normal distribution.
+std::pair<double, double> fences(const Vector& values, const Scale& scale) {
+  const Eigen::Array3d at = landmarks(values).unaryExpr(scale);
+  const double least = (at[2] - at[0]) / 4;
+  return {scale.inverse(at[1] - 2.5 * std::max(at[1] - at[0], least)),
+          scale.inverse(at[1] + 2.5 * std::max(at[2] - at[1], least))};
+}
+
+}  // namespace
+
+ColumnBasis::ColumnBasis(const Vector& values, Index extra) {
+  for (const Scale& scale : choose_scales(values)) {
+    if (length(scales_) <= extra) scales_.push_back(standardised(scale, values));
+  }
+  const double low = scales_[0](quantile(values, 0.02));
+  const double high = scales_[0](quantile(values, 0.98));
+  const Index count = high > low ? extra + 1 - length(scales_) : 0;
+  if (count == 0) return;
+  step_width_ = (high - low) / as_real(count);
+  steps_ =
+      Vector::NullaryExpr(count, [&](Index k) { return low + (as_real(k) + 0.5) * step_width_; });
+}
+
+void ColumnBasis::fill(double value, double* features) const {
+  std::fill_n(features, width(), 0.0);
+  if (std::isnan(value)) return;
+  if (scales_.empty()) {
+    features[static_cast<Index>(value)] = 1;
+    return;
+  }
+  for (Index k = 0; k < length(scales_); ++k) {
+    features[k] = std::clamp(scales_[k](value), -kFarthestFeature, kFarthestFeature);
+  }
+  for (Index k = 0; k < steps_.size(); ++k) {
+    const double along = (features[0] - steps_[k]) / step_width_;
+    features[length(scales_) + k] = along / std::sqrt(1 + along * along);
+  }
+}
+
+Flags far_numbers(const Vector& values) {
+  const double rows = as_real(values.size());
+  std::map<double, double> counts;
+  for (Index i = 0; i < values.size(); ++i) ++counts[values[i]];
+  // Where half of the rows share a value, it is the others that show how far the numbers reach.
+  const Rows varied = rows_where(values.size(), [&](Index i) {
+    return counts[values[i]] < rows / 2 && !looks_like_code(values[i]);
+  });
+  if (length(varied) < 5) return Flags::Zero(values.size());
+  const Vector others = pick(values, varied);
+  const auto [low, high] = fences(others, choose_scales(others)[0]);
+  const auto [plain_low, plain_high] = fences(others, Scale());
+  const double smallest = others.minCoeff();
+  Flags far(values.size());
+  for (Index i = 0; i < values.size(); ++i) {
+    const double x = values[i];
+    const double count = counts[x];
+    far[i] = (x < low || x > high) && count < std::max(3.0, 0.005 * rows);
+    if (!looks_like_code(x) || count < 2) continue;
+    // Every log scale puts zero far away, and so many zeros are rather a kind of row than a gap.
+    const bool outside = x < std::max(low, plain_low) || x > high;
+    const bool apart = x == 0 ? x < plain_low : (outside && x < smallest) || x > high;
+    far[i] = apart && count < (x == 0 ? rows / 3 : 0.9 * rows);
+  }
+  return far;
+}
+
+}  // namespace svrtrim

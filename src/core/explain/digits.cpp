@@ -1,0 +1,71 @@
+#include "core/explain/digits.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/quantiles.h"
+
+namespace svrtrim {
+namespace {
+
+constexpr int kMostDigits = 9;
+constexpr int kComputed = -1000;  // In place of the last digit's place.
+
+}  // namespace
+
+double shift_point(double value, int places) {
+  return places >= 0 ? value * std::pow(10.0, places) : value / std::pow(10.0, -places);
+}
+
+std::optional<Decimal> Decimal::of(double value) {
+  const double size = std::abs(value);
+  if (!(size > 1e-100 && size < 1e100)) return std::nullopt;
+  int place = static_cast<int>(std::floor(std::log10(size))) - kMostDigits + 1;
+  const double scaled = shift_point(value, -place);
+  std::int64_t whole = std::llround(scaled);
+  if (std::abs(scaled - static_cast<double>(whole)) > 1e-14 * std::abs(scaled)) return std::nullopt;
+  for (; whole % 10 == 0; whole /= 10) ++place;
+  return Decimal{whole, place};
+}
+
+Digits::Digits(const Vector& values) : total_(as_real(values.size())) {
+  const Vector others = pick(values, positive_rows(values.cwiseAbs()));
+  const auto place_of = [](double value) {
+    const std::optional<Decimal> decimal = Decimal::of(value);
+    return static_cast<double>(decimal ? decimal->place : kComputed);
+  };
+  place_ = static_cast<int>(quantile(others.unaryExpr(place_of), 0.25));
+  computed_ = place_ < kComputed / 2;
+  if (computed_) {
+    place_ = static_cast<int>(std::log10(quantile(others.cwiseAbs(), 0.5))) - kMostDigits;
+  }
+  for (Index i = 0; i < values.size(); ++i) ++counts_[kind(values[i])];
+}
+
+// The place of the last digit. All numbers rounder than usual are of one kind.
+int Digits::kind(double value) const {
+  if (value == 0) return place_ + 1;
+  const std::optional<Decimal> decimal = Decimal::of(value);
+  return decimal ? std::min(decimal->place, place_ + 1) : kComputed;
+}
+
+double Digits::width(double value, double own) const {
+  const int place = kind(value);
+  const auto found = counts_.find(place);
+  double count = found == counts_.end() ? 0 : found->second;
+  if (!std::isnan(own) && (own == value || kind(own) == place)) --count;
+  const double share = (count + 0.5) / (total_ + 1);
+  if (place == kComputed) return share * shift_point(std::abs(value), -kMostDigits - 2) + 1e-300;
+  // Nine in ten multiples of a power of ten end there.
+  return shift_point(share, place) / (place > place_ ? 1 : 0.9);
+}
+
+double Digits::rounded(double value) const {
+  return computed_ ? value : shift_point(std::round(shift_point(value, -place_)), place_);
+}
+
+std::optional<int> Digits::place() const {
+  return computed_ ? std::nullopt : std::optional<int>(place_);
+}
+
+}  // namespace svrtrim

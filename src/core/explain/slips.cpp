@@ -1,0 +1,112 @@
+#include "core/explain/slips.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+
+namespace svrtrim {
+namespace {
+
+constexpr std::array<std::pair<int, double>, 5> kShifts = {
+    {{1, 0.3}, {2, 0.1}, {3, 0.08}, {4, 0.01}, {6, 0.01}}};
+
+constexpr double kFewestSteps = 10;
+
+// Pounds in a kilogram, centimetres in an inch, feet in a metre, kilometres in a mile, grams in an
+// ounce, and minutes in an hour; then Fahrenheit's degrees and kelvins from Celsius's.
+struct Conversion {
+  double factor;
+  double offset;
+};
+constexpr std::array<Conversion, 8> kConversions = {{{2.20462262, 0},
+                                                     {2.54, 0},
+                                                     {3.2808399, 0},
+                                                     {1.609344, 0},
+                                                     {28.3495231, 0},
+                                                     {60, 0},
+                                                     {1.8, 32},
+                                                     {1, 273.15}}};
+
+void add_shifts(double value, std::vector<Undoing>& found) {
+  const std::optional<Decimal> decimal = Decimal::of(value);
+  for (const auto& [size, share] : kShifts) {
+    for (const int places : {-size, size}) {
+      const double shifted =
+          decimal ? shift_point(static_cast<double>(decimal->whole), decimal->place + places)
+                  : shift_point(value, places);
+      found.push_back({Cause::kDecimalPoint, places, share, shifted, shift_point(1, places), 0.2});
+    }
+  }
+}
+
+void add_transpositions(double value, const Digits& digits, std::vector<Undoing>& found) {
+  const std::optional<Decimal> decimal = Decimal::of(value);
+  const std::optional<int> usual = digits.place();
+  if (!decimal || !usual || decimal->place - *usual > 6) return;
+  const int place = std::min(decimal->place, *usual);
+  std::string text = std::to_string(std::abs(decimal->whole));
+  text.append(decimal->place - place, '0');
+  // The zero of 0.52 is written too.
+  const Index missing = 1 - place - length(text);
+  if (missing > 6) return;
+  if (missing > 0) text.insert(0, missing, '0');
+  for (Index k = 0; k + 1 < length(text); ++k) {
+    std::string other = text;
+    std::swap(other[k], other[k + 1]);
+    if (other == text || (other[0] == '0' && length(text) + place > 1)) continue;
+    const double undone = shift_point(static_cast<double>(std::stoll(other)), place);
+    found.push_back({Cause::kTransposition, 0, 1 / as_real(length(text) - 1),
+                     std::copysign(undone, value), 1, 0});
+  }
+}
+
+void add_conversions(double value, const Digits& digits, std::vector<Undoing>& found) {
+  const double share = 0.5 / kConversions.size();
+  int variant = 0;
+  for (const auto& [factor, offset] : kConversions) {
+    found.push_back(
+        {Cause::kUnit, ++variant, share, digits.rounded(value * factor + offset), factor, 1});
+    found.push_back(
+        {Cause::kUnit, ++variant, share, digits.rounded((value - offset) / factor), 1 / factor, 1});
+  }
+}
+
+}  // namespace
+
+std::vector<Undoing> undoings(double value, const Digits& digits) {
+  std::vector<Undoing> found;
+  if (value == 0) return found;
+  add_shifts(value, found);
+  add_transpositions(value, digits, found);
+  found.push_back({Cause::kSign, 0, 1, -value, 1, 0});
+  add_conversions(value, digits, found);
+  // Any number, divided by enough, rounds to the zero or the one that a column of counts is full
+  // of.
+  const double finest = digits.place() ? shift_point(kFewestSteps, *digits.place()) : 0;
+  const auto vanishes = [&](const Undoing& undoing) {
+    const bool exact =
+        undoing.cause != Cause::kUnit && digits.rounded(undoing.value) == undoing.value;
+    return undoing.slope < 1 && !exact && std::abs(undoing.value) < finest;
+  };
+  found.erase(std::remove_if(found.begin(), found.end(), vanishes), found.end());
+  return found;
+}
+
+double code_share(double value) {
+  if (value == 0) return 0.3;
+  if (value == -1) return 0.05;
+  const std::optional<Decimal> decimal = Decimal::of(value);
+  if (!decimal || decimal->place > 0 || decimal->place < -3) return 0;
+  const std::string text = std::to_string(std::abs(decimal->whole));
+  const Index before_point = length(text) + decimal->place;
+  if (before_point < (value < 0 ? 1 : 2)) return 0;
+  if (text.find_first_not_of('9') == std::string::npos) return decimal->place == 0 ? 0.05 : 0.01;
+  if (decimal->place < 0 || before_point < 2) return 0;
+  // Surveys tell their kinds of non-response apart by 998 and 997, or by 888 and 777.
+  const bool repeated = text[0] >= '7' && text.find_first_not_of(text[0]) == std::string::npos;
+  const bool nearly = text.back() >= '7' && text.find_first_not_of('9') == text.size() - 1;
+  return repeated || nearly ? 0.003 : 0;
+}
+
+}  // namespace svrtrim

@@ -1,0 +1,262 @@
+#include "core/learn/robust_start.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/data/quantiles.h"
+#include "core/data/sampling.h"
+#include "core/linear/cholesky.h"
+#include "core/linear/linear_solver.h"
+#include "core/linear/passes.h"
+#include "core/simd/products.h"
+
+namespace svrtrim {
+namespace {
+
+constexpr Index kSampleRows = 600;
+constexpr Index kFinalists = 8;
+// Products this small take less time than any way to share them out, or to update them.
+constexpr Index kFewColumns = 100;
+constexpr Index kFewRows = 100;
+// In robust standard deviations of one column: far in a sample of any size.
+constexpr double kWild = 30;
+
+struct Candidate {
+  Vector theta;
+  double objective = kInfinity;
+  Vector weights = {};   // Of the last step,
+  Matrix products = {};  // and the columns' products under them.
+};
+
+class Trimmer {
+ public:
+  Trimmer(Matrix z, Vector y, Vector weights, const Runtime& runtime)
+      : z_(std::move(z)),
+        features_(z_),
+        runtime_(runtime),
+        y_(std::move(y)),
+        weights_(std::move(weights)),
+        equal_weights_(weights_.minCoeff() == weights_.maxCoeff()),
+        share_(std::min(0.5 + 0.5 * as_real(z_.cols()) / as_real(z_.rows()), 1.0)) {}
+
+  // The hyperplane through the first rows, in a scrambled order, that are linearly independent.
+  // Passing over dependent rows is what lets a start cope with dummies.
+  Candidate elemental(Index stream) const {
+    const Index p = z_.cols();
+    Candidate start{Vector::Zero(p)};
+    Matrix directions(p, p);
+    Vector row(p);
+    Vector loadings(p);
+    Index rank = 0;
+    for (Index draw = 0; draw < 6 * p + 20 && rank < p; ++draw) {
+      const Index i = hashed_below(z_.rows(), draw, 100 + stream);
+      row = z_.row(i).transpose();
+      loadings.setZero();
+      add_cross(directions.leftCols(rank), row, loadings.head(rank));
+      auto fresh = directions.col(rank);
+      multiply_into(directions.leftCols(rank), loadings.head(rank), fresh);
+      fresh = row - fresh;
+      const double length = fresh.norm();
+      if (!(length > 1e-6 * row.norm())) continue;
+      fresh /= length;
+      start.theta += fresh * ((y_[i] - row.dot(start.theta)) / length);
+      ++rank;
+    }
+    return start;
+  }
+
+  // Reweighted steps towards least absolute deviations. With many columns hardly any elemental set
+  // is clean, and this start still resists outliers in the response.
+  Candidate absolute() const {
+    Candidate start{Vector::Zero(z_.cols())};
+    double before = kInfinity;
+    for (int step = 0; step < 10; ++step) {
+      const Vector residual = residuals(start);
+      const double small = 0.3 * quantile(residual.cwiseAbs(), 0.5) + 1e-12;
+      // Costly steps stop once they gain little.
+      if (z_.cols() > kFewColumns && small > 0.97 * std::exchange(before, small)) break;
+      move(start, residual, weights_.array() * small / residual.array().abs().max(small));
+    }
+    return start;
+  }
+
+  // Refits to the best-fitting half, up to `steps` times, and scores the result.
+  void concentrate(Candidate& candidate, int steps) const {
+    for (int step = 0;; ++step) {
+      const Vector residual = residuals(candidate);
+      const auto size = residual.cwiseAbs();
+      const double limit =
+          equal_weights_ ? quantile(size, share_) : weighted_quantile(size, weights_, share_);
+      Vector inside(size.size());
+      // With no branch, since half the rows are inside.
+      for (Index i = 0; i < size.size(); ++i) {
+        inside[i] = weights_[i] * static_cast<int>(size[i] <= limit * (1 + 1e-9) + 1e-13);
+      }
+      const double objective = inside.dot(size.cwiseMin(limit).cwiseAbs2()) / inside.sum();
+      const bool settled = step > 0 && !(objective < (1 - 1e-6) * candidate.objective);
+      candidate.objective = std::isnan(objective) ? kInfinity : objective;
+      if (settled || step == steps) return;
+      move(candidate, residual, std::move(inside));
+    }
+  }
+
+ private:
+  Vector residuals(const Candidate& candidate) const {
+    Vector values(y_.size());
+    multiply_into(z_, candidate.theta, values);
+    values = y_ - values;
+    return values;
+  }
+
+  // Of the rows with a positive weight.
+  Matrix products(const Vector& weights) const {
+    if (z_.cols() > kFewColumns) return gram(features_, weights, runtime_);
+    Rows rows(weights.size() + 1);
+    Index count = 0;
+    for (Index i = 0; i < weights.size(); count += static_cast<Index>(weights[i++] > 0)) {
+      rows[count] = i;
+    }
+    rows.resize(count);
+    Matrix scaled = pick_rows(z_, rows);
+    Vector roots = pick(weights, rows);
+    roots = roots.cwiseSqrt();
+    scaled.array().colwise() *= roots.array();
+    Matrix sums = Matrix::Zero(z_.cols(), z_.cols());
+    simd::loops().add_cross(panel(scaled), panel(scaled), true, sums.data(), sums.rows());
+    sums.triangularView<Eigen::StrictlyLower>() = sums.transpose();
+    return sums;
+  }
+
+  void move(Candidate& candidate, const Vector& residual, Vector weights) const {
+    // After the first steps, few rows change sides.
+    if (candidate.weights.size() > 0 &&
+        4 * (weights.array() != candidate.weights.array()).count() < weights.size() - kFewRows) {
+      candidate.products += products((weights - candidate.weights).cwiseMax(0));
+      candidate.products -= products((candidate.weights - weights).cwiseMax(0));
+    } else {
+      candidate.products = products(weights);
+    }
+    // A trace of damping leaves alone the coefficients that these rows say nothing about.
+    Matrix damped = candidate.products;
+    damped.diagonal().array() += 1e-12 * (damped.diagonal().array() + weights.sum());
+    Vector pull = Vector::Zero(z_.cols());
+    add_cross(z_, Vector(weights.cwiseProduct(residual)), pull);
+    Cholesky system;
+    if (system.factor(std::move(damped), &runtime_))
+      candidate.theta += system.solve(std::move(pull));
+    candidate.weights = std::move(weights);
+  }
+
+  Matrix z_;
+  StandardisedColumns features_;
+  const Runtime& runtime_;
+  Vector y_;
+  Vector weights_;
+  bool equal_weights_;
+  double share_;
+};
+
+// Enough for several clean elemental sets when 40% of the rows are bad, as far as work allows.
+Index start_count(Index cols) {
+  const double wanted = 10 / std::pow(0.6, as_real(cols));
+  const double affordable = 1e5 / as_real(cols * cols);
+  return static_cast<Index>(std::min(std::clamp(wanted, 50.0, 500.0), affordable));
+}
+
+// The columns that trimming the rows could leave with no variation: those of factors, those that
+// are mostly one value, and those that share a variable with either.
+Rows fragile_columns(const Table& table) {
+  const Rows numeric = table.numeric_columns();
+  Flags steady = Flags::Zero(table.x.cols());
+  for (const Index j : numeric) steady[j] = true;
+  for (const Index k : concentrated_columns(table.x.select(numeric))) steady[numeric[k]] = false;
+  Flags involved = Flags::Zero(length(table.variables));
+  for (Index j = 0; j < steady.size(); ++j) {
+    for (const Index k : table.sources[j]) involved[k] = involved[k] || !steady[j];
+  }
+  return rows_where(steady.size(), [&](Index j) {
+    return std::any_of(table.sources[j].begin(), table.sources[j].end(),
+                       [&](Index k) { return involved[k]; });
+  });
+}
+
+Vector least_trimmed_squares(const Features& design, const VectorView& y, const Vector& weights,
+                             const Runtime& runtime) {
+  const Rows rows = sample_rows(weights, std::max(kSampleRows, 20 * design.cols()));
+  const Matrix sample = gather(design, rows, runtime);
+  // In these coordinates no step depends on how the factors were coded.
+  const Matrix basis = whiten(gram(StandardisedColumns(sample),
+                                   pick(weights, rows) / as_real(length(rows)), runtime),
+                              runtime)
+                           .transform;
+  const Index p = basis.cols();
+  if (p == 0) return Vector::Zero(design.cols());
+  const Trimmer trimmer(gather(design, rows, runtime, &basis), pick(y, rows), pick(weights, rows),
+                        runtime);
+  // Waking a thread on a busy machine can take longer than a small search.
+  const Runtime workers = length(rows) * p > 3000 ? runtime : runtime.nested();
+  std::vector<Candidate> candidates(start_count(p) + 1);
+  workers.parallel(length(candidates), [&](Index k) {
+    runtime.poll();
+    candidates[k] = k == 0 ? trimmer.absolute() : trimmer.elemental(k);
+    trimmer.concentrate(candidates[k], 2);
+  });
+  const auto by_objective = [](const Candidate& a, const Candidate& b) {
+    return a.objective < b.objective;
+  };
+  std::stable_sort(candidates.begin(), candidates.end(), by_objective);
+  candidates.resize(std::min(kFinalists, length(candidates)));
+  workers.parallel(length(candidates), [&](Index k) { trimmer.concentrate(candidates[k], 30); });
+  return basis * std::min_element(candidates.begin(), candidates.end(), by_objective)->theta;
+}
+
+}  // namespace
+
+bool has_wild_value(const Columns& x, const Rows& columns, const Scaling& scaling, Index i) {
+  return std::any_of(columns.begin(), columns.end(), [&](Index j) {
+    return std::abs(x.data[j][i] - scaling.centre[j]) > kWild * scaling.spread[j];
+  });
+}
+
+Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance& distance,
+               const Runtime& runtime) {
+  Flags far = Flags::Zero(table.rows());
+  // With fewer than three rows a column, a covariance would call too many rows far.
+  if (distance.dimension() > 0 && table.rows() >= 3 * (distance.dimension() + 1)) {
+    far = distance.squared(table.x, runtime).array() > chi_squared_cutoff(distance.dimension(), 4);
+  }
+  for (const Index j : table.size_columns()) {
+    const auto sizes = (table.x.col(j).array() - scaling.centre[j]).abs();
+    const double limit = kWild * scaling.spread[j];
+    if (sizes.maxCoeff() > limit) far = far || sizes > limit;
+  }
+  return far;
+}
+
+Vector robust_plane(const Table& table, const Scaling& scaling, bool intercept,
+                    const Vector& weights, const Runtime& runtime) {
+  const StandardisedColumns columns(table.x, scaling);
+  Vector theta = least_trimmed_squares(Design(columns, intercept), table.y(), weights, runtime);
+  const Rows fragile = fragile_columns(table);
+  if (fragile.empty()) return theta;
+  const Index groups = intercept ? 1 : 0;
+  for (const Index j : fragile) theta[groups + j] = 0;
+  Problem problem;
+  // How far beyond the fit a row lies makes no difference to it.
+  problem.y = (table.y() - predict(columns, theta.tail(columns.cols()), runtime))
+                  .cwiseMax(-1e6)
+                  .cwiseMin(1e6);
+  problem.cost = weights;
+  problem.intercepts = intercept ? Intercepts::kShared : Intercepts::kNone;
+  const StandardisedColumns features(
+      table.x.select(fragile), {pick(scaling.centre, fragile), pick(scaling.spread, fragile)});
+  // So slight a penalty that a level whose rows disagree is fitted between them, not to one.
+  LinearSolver solver(features, Vector::Constant(length(fragile), 1e-14), runtime);
+  const Solution fit = solver.solve(problem, {1e-6, 100});
+  theta.head(groups) = fit.intercepts.head(groups);
+  for (Index k = 0; k < length(fragile); ++k) theta[groups + fragile[k]] = fit.slopes[k];
+  return theta;
+}
+
+}  // namespace svrtrim
