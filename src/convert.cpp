@@ -134,7 +134,6 @@ Table as_table(const Rcpp::List& table) {
   check_width(result.x, length(result.sources));
   result.weights = as_variable(table["weights"], rows).value_or(Variable()).values;
   result.precise = field<bool>(table, "precise");
-  result.cluster = as_variable(table["cluster"], rows);
   if (SEXP spread = table["spread"]; Rf_isNull(spread) == 0) {
     result.spread = as_variables(spread, rows);
   }

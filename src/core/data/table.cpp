@@ -57,7 +57,8 @@ TableCopy::TableCopy(const Table& table, const Rows& rows) : Table(table), colum
   copy(response);
   std::for_each(variables.begin(), variables.end(), copy);
   if (spread) std::for_each(spread->begin(), spread->end(), copy);
-  if (cluster) copy(*cluster);
+  if (subject) copy(*subject);
+  time = keep_rows(time, rows, numbers_);
   weights = keep_rows(weights, rows, numbers_);
   known_good = keep_rows(known_good, rows, codes_);
 }

@@ -17,7 +17,8 @@ struct Table {
   const double* weights = nullptr;  // As the user gave them, whatever a refit makes of them.
   bool precise = false;             // Whether they are inverse variances.
   const int* known_good = nullptr;  // Not zero for a row that may not be removed.
-  std::optional<Variable> cluster;
+  const double* time = nullptr;     // Orders the rows, if they are a series or visits.
+  std::optional<Variable> subject;  // Rows that belong together.
   std::optional<Variables> spread;  // What the noise's spread may follow, if the user has said.
 
   Index rows() const { return x.rows; }
