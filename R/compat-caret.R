@@ -1,7 +1,8 @@
 #' A model for caret
 #'
 #' Lets `caret::train()` tune and fit [svr_trim()]. Further arguments of `train()`, such as `loss`
-#' and `rule`, reach the fitter and the default grid, and so do its `weights`.
+#' and `rule`, reach the fitter and the default grid, and so do its `weights`, which are inverse
+#' variances unless you also give `weight_type`.
 #'
 #' The parameters are `cost` and `epsilon`, with `gamma` for a kernel and `degree` for a polynomial.
 #' The default grid lies around the values that `svr_trim()` would choose, so it suits the data's

@@ -78,7 +78,7 @@ parsnip_class_predictions <- function() {
 #'
 #' # Loading caret takes several seconds
 #' if (interactive() && requireNamespace("caret", quietly = TRUE)) {
-#'   caret::train(Species ~ ., iris, method = caret_svc_trim("rbf"), rule = "robust",
+#'   caret::train(Species ~ ., iris, method = caret_svc_trim("rbf"),
 #'                trControl = caret::trainControl("cv", number = 3, classProbs = TRUE))
 #' }
 #' @export

@@ -55,6 +55,7 @@ next_fit <- function(fit, change, caller) {
 updated_call <- function(fit, change) {
   if (is.null(fit$call[["formula"]])) {
     # The formula of a fit from `x` and `y` carries its variables.
+    fit$call <- stats::getCall(fit)
     fit$call <- fit$call[!names(fit$call) %in% c("id", "keep", "cluster")]
     fit$call$formula <- stats::formula(fit)
     fit$call$formula <- stats::update(fit$call$formula, change)

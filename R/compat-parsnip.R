@@ -8,7 +8,11 @@
 #' the response's units, so set their ranges when tuning. Whatever is left out is chosen from the
 #' data. A classifier has neither: give `influence` to `set_engine()`.
 #'
-#' Case weights work. `predict()` gives the types `"numeric"`, `"conf_int"` and `"pred_int"`, or
+#' In a regression, `importance_weights()` are inverse variances, as they are for the `"lm"` engine.
+#' `frequency_weights()` count repeated rows, so they get `weight_type = "sampling"`. Give
+#' `weight_type` to `set_engine()` to choose for yourself.
+#'
+#' `predict()` gives the types `"numeric"`, `"conf_int"` and `"pred_int"`, or
 #' `"class"` and `"prob"`, and `"raw"`. `std_error = TRUE` adds the standard error of the fit to a
 #' confidence interval, and that of a new row to a prediction interval. See [tidymodels] for
 #' `outliers()` and `cleaned()`.
@@ -35,7 +39,16 @@ fit_for_parsnip <- function(formula, data, weights = NULL, mode = "regression", 
   }
   fitter <- paste0(if (regression) "svr" else "svc", if (check_flag(trim, "trim")) "_trim")
   kernel <- kernel_with(kernel, list(gamma = gamma, degree = degree, offset = offset, rank = rank))
-  fit_by_name(fitter, formula, data, weights, list(kernel = kernel, ...))
+  arguments <- list(kernel = kernel, ...)
+  # parsnip passes frequency weights as integers, and all others as doubles.
+  if (regression && is.integer(weights)) arguments <- for_frequencies(arguments)
+  fit_by_name(fitter, formula, data, weights, arguments)
+}
+
+# A regression's arguments, when its weights count repeated rows
+for_frequencies <- function(arguments) {
+  arguments$weight_type <- arguments[["weight_type"]] %||% "sampling"
+  arguments
 }
 
 # Fit by a call that names the data, so that it prints briefly; the formula's environment holds it

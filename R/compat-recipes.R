@@ -4,9 +4,10 @@
 #' factor, so that any model can follow. It is skipped on new data, whose rows must all be
 #' predicted.
 #'
-#' Rows with a missing value are kept. Case weights are used. [outliers()] on the prepared recipe,
-#' or on a fitted workflow, lists the rows. `tidy()` on the step gives the predictors as `terms`,
-#' and the number of rows `removed`.
+#' Rows with a missing value are kept. Case weights mean what they do in the
+#' [parsnip engine][fit_for_parsnip]. [outliers()] on the prepared recipe, or on a fitted workflow,
+#' lists the rows. `tidy()` on the step gives the predictors as `terms`, and the number of rows
+#' `removed`.
 #'
 #' @param recipe A recipe.
 #' @param ... Selectors for the predictors, such as `recipes::all_numeric_predictors()`. With none,
@@ -63,6 +64,7 @@ prep.step_svr_trim <- function(x, training, info = NULL, ...) {
   labelled <- is_text(data[[1]]) || is.logical(data[[1]])
   fitter <- if (labelled) "svc_trim" else "svr_trim"
   arguments <- c(list(rule = x$rule, kernel = x$kernel), x$options)
+  if (!labelled && hardhat::is_frequency_weights(weights)) arguments <- for_frequencies(arguments)
   x$fit <- fit_by_name(fitter, sum_formula(outcome, x$columns), data, weights, arguments)
   x$trained <- TRUE
   x

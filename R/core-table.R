@@ -1,5 +1,5 @@
 # The table as the core is told it: typed variables, the columns made from them, and the roles
-core_table <- function(input, response, weight_type = "sampling") {
+core_table <- function(input, response, weight_type = "precision") {
   input$x <- working_columns(input$x)
   variables <- typed_variables(input$frame, input$x)
   roles <- input$roles

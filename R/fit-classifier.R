@@ -142,7 +142,7 @@ warn_far_values <- function(result, input, left_out) {
     if (left_out) {
       "Such a row is not judged and has no say in the fit, unless it is in `keep`."
     } else {
-      "Such a row can turn the boundary: mend it, or use `svc_trim(rule = \"robust\")`."
+      "Such a row can turn the boundary: mend it, or use svc_trim()'s robust rule."
     }
   )
 }

@@ -31,6 +31,11 @@ row_labels <- function(fit, rows = NULL) {
   replace(labels, unknown, paste("row", names[unknown]))
 }
 
+# Some rows as a sentence names them, such as "rows 4, 9 and 2 more"
+name_rows <- function(fit, rows, most = 6) {
+  paste(if (length(rows) == 1) "row" else "rows", listing(row_labels(fit, rows), most = most))
+}
+
 # An id as text, with a long number written out
 id_text <- function(values) {
   if (inherits(values, "haven_labelled")) values <- as.vector(unclass(values))

@@ -7,7 +7,7 @@ model_settings <- function(kernel, scale, control) {
 
 # Check a regression's arguments
 regression_settings <- function(kernel, loss, cost, epsilon, scale, control,
-                                weight_type = "sampling") {
+                                weight_type = "precision") {
   # A tube's width that the user names is the width of the default loss's tube.
   open <- is.null(loss) && is.null(epsilon)
   loss <- check_choice(loss %||% "epsilon", "loss", c("epsilon", "laplace", "huber", "gaussian"))
@@ -19,7 +19,7 @@ regression_settings <- function(kernel, loss, cost, epsilon, scale, control,
     model_settings(kernel, scale, control),
     list(
       loss = loss, cost = check_number(cost, "cost", optional = TRUE), epsilon = epsilon,
-      weight_type = check_choice(weight_type, "weight_type", c("sampling", "precision"))
+      weight_type = check_choice(weight_type, "weight_type", c("precision", "sampling"))
     ),
     if (open) list(open_loss = TRUE)
   )

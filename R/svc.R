@@ -30,11 +30,7 @@
 #' applies to every pair.
 #'
 #' @section The rules:
-#' `"misclassified"` is the paper's rule: it fits all rows, removes those that it gets wrong, and
-#' refits. The refit keeps `k` unless a smaller one is needed to classify as well as the first fit.
-#' Where classes overlap, most of these rows have the right label, and `print()` says so.
-#'
-#' `"robust"`, or [rule_robust()] with a `level`, removes only labels that overlap cannot explain.
+#' The default, `"robust"` or [rule_robust()], removes only labels that overlap cannot explain.
 #' Overlap fades with the distance from a boundary, while wrong labels turn up everywhere. The rule
 #' scores each row with its own label left out, by kernel ridge regression and discriminant
 #' analysis, and learns from those scores how often labels are wrong and between which classes. It
@@ -42,6 +38,10 @@
 #' that the scores misclassify are suspects. The flags do not depend on `kernel`, `influence`,
 #' `class_weights` or `scale`, and the final fit is that of `svc()` on the other rows. Outcomes that
 #' are partly random by nature cannot be told from wrong labels.
+#'
+#' `"misclassified"` is the paper's rule: it fits all rows, removes those that it gets wrong, and
+#' refits. The refit keeps `k` unless a smaller one is needed to classify as well as the first fit.
+#' Where classes overlap, most of these rows have the right label, and `print()` says so.
 #'
 #' A class is never removed whole. A value that a wide gap parts from all others in its column, such
 #' as a code of -999, gives a warning; the robust rule leaves its row unjudged and out of the fit.
@@ -64,7 +64,8 @@
 #' @param influence Positive number: `D`. `NULL` chooses it.
 #' @param class_weights `NULL`; the string `"balanced"`, which gives every class the same total
 #'   weight; or a numeric vector with a name for each class. They multiply `weights`.
-#' @param rule `"misclassified"`, `"robust"` or [rule_robust()].
+#' @param weights Numeric vector, zero or more. A whole-number weight fits like a repeated row.
+#' @param rule `"robust"`, [rule_robust()] with a `level`, or `"misclassified"`.
 #' @return A list of class `svrtrim_svc` or `svrtrim_svc_trim`, described in [svrtrim_fit]. Its
 #'   `coefficients` give the decision value; it also has `k`, the `thresholds` on `w . x`, the
 #'   `margin` between them as a distance, and the class `levels`.
@@ -83,12 +84,12 @@
 #' @examples
 #' flowers <- iris
 #' flowers$Species[c(1, 60, 110)] <- c("virginica", "setosa", "setosa")
-#' fit <- svc_trim(Species ~ ., flowers, rule = "robust")
+#' fit <- svc_trim(Species ~ ., flowers)
 #' summary(fit)
 #' outliers(fit, suspects = TRUE)
 #'
 #' # The paper's rule also removes the flowers that lie where two species overlap
-#' outliers(svc_trim(Species ~ Petal.Length + Petal.Width, flowers))
+#' outliers(svc_trim(Species ~ Petal.Length + Petal.Width, flowers, rule = "misclassified"))
 #' @export
 svc <- function(x, ...) UseMethod("svc", dispatch_on(x, ...))
 
@@ -120,7 +121,7 @@ svc_trim <- function(x, ...) UseMethod("svc_trim", dispatch_on(x, ...))
 #' @export
 svc_trim.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
                              influence = NULL, class_weights = NULL, scale = TRUE,
-                             control = svr_control(), rule = "misclassified", id = NULL,
+                             control = svr_control(), rule = "robust", id = NULL,
                              keep = NULL, ...) {
   check_dots_empty(...)
   settings <- classifier_settings(kernel, influence, class_weights, scale, control)
@@ -133,7 +134,7 @@ svc_trim.formula <- function(formula, data, weights, subset, na.action, kernel =
 #' @export
 svc_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
                              influence = NULL, class_weights = NULL, scale = TRUE,
-                             control = svr_control(), rule = "misclassified", id = NULL,
+                             control = svr_control(), rule = "robust", id = NULL,
                              keep = NULL, ...) {
   check_dots_empty(...)
   settings <- classifier_settings(kernel, influence, class_weights, scale, control)

@@ -2,8 +2,8 @@
 #'
 #' Fits all rows, to a certified optimum. [svr_trim()] removes the outliers first.
 #'
-#' The fit minimises `|w|^2 / 2 + cost * sum(weights * loss(y - f(x)))`, with a free intercept
-#' unless the formula has none.
+#' The fit minimises `|w|^2 / 2 + cost * sum(loss(y - f(x)))`, with a free intercept unless the
+#' formula has none. `weight_type` says how `weights` enter the sum.
 #'
 #' | `loss` | Value at residual `r` |
 #' |---|---|
@@ -36,12 +36,12 @@
 #'   also take a [table in a database][svrtrim_database].
 #' @param x A numeric or logical matrix, a data frame or a vector of predictors.
 #' @param y Numeric vector: the response, one value for each row of `x`.
-#' @param weights Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-#'   fits like a repeated row. `weight_type` says what else they mean.
+#' @param weights Numeric vector, zero or more: by default inverse variances, as in [lm()]. See
+#'   `weight_type`. A row of weight 0 is left out.
 #' @param subset Logical, integer or character vector: the rows to use.
 #' @param na.action Function or its name: what to do with missing values, as in [lm()].
 #' @param kernel String (`"linear"`, `"rbf"` or `"polynomial"`) or a [kernel][kernels].
-#' @param loss String: `"epsilon"`, `"laplace"`, `"huber"` or `"gaussian"`. Left out, it is
+#' @param loss String: `"epsilon"`, `"laplace"`, `"huber"` or `"gaussian"`. `NULL` is
 #'   `"epsilon"`, or `"huber"` if the response is coarse, as ratings and counts are, and no
 #'   `epsilon` is given.
 #' @param cost Positive number: the weight of the loss against the penalty. For a linear fit `NULL`
@@ -51,9 +51,10 @@
 #'   estimate of the noise (0.67 for Huber's loss), the most efficient width under normal errors.
 #' @param scale Logical: whether the penalty and the kernel see robustly standardised predictors.
 #' @param control A list from [svr_control()].
-#' @param weight_type String. `"sampling"`: a row stands for `weights` rows, and is as noisy as any
-#'   other. `"precision"`: `weights` are inverse variances, as [lm()] takes them; every loss but
-#'   the squared one is then multiplied by the root of the weight.
+#' @param weight_type String. `"precision"`: `weights` are inverse variances, as [lm()] takes them.
+#'   The squared loss is multiplied by the weight, and any other by its root. `"sampling"`: a row
+#'   stands for `weights` rows, and is as noisy as any other, as in a survey. The loss is multiplied
+#'   by the weight, so a whole-number weight fits like a repeated row.
 #' @param id What to call the rows in tables and plots: a formula such as `~patient` or
 #'   `~site + visit`, column names, or a vector with a value for each row. Ids may repeat or be
 #'   missing. An id's column is left out of a formula's `.`, and out of `x`.
@@ -75,11 +76,10 @@ svr <- function(x, ...) UseMethod("svr", dispatch_on(x, ...))
 #' @rdname svr
 #' @export
 svr.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
-                        loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                        control = svr_control(), weight_type = "sampling", id = NULL,
+                        loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
+                        control = svr_control(), weight_type = "precision", id = NULL,
                         cluster = NULL, ...) {
   check_dots_empty(...)
-  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   if (!missing(data) && is_lazy_table(data)) {
     return(fit_database("svr", match.call(), environment(), parent.frame(), settings))
@@ -90,11 +90,10 @@ svr.formula <- function(formula, data, weights, subset, na.action, kernel = "lin
 #' @rdname svr
 #' @export
 svr.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
-                        loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                        control = svr_control(), weight_type = "sampling", id = NULL,
+                        loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
+                        control = svr_control(), weight_type = "precision", id = NULL,
                         cluster = NULL, ...) {
   check_dots_empty(...)
-  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   fit_regression(read_input("svr", match.call(), environment(), parent.frame(), settings), settings)
 }

@@ -36,11 +36,10 @@ svr_trim <- function(x, ...) UseMethod("svr_trim", dispatch_on(x, ...))
 #' @rdname svr_trim
 #' @export
 svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
-                             loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                             control = svr_control(), rule = "robust", weight_type = "sampling",
+                             loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
+                             control = svr_control(), rule = "robust", weight_type = "precision",
                              id = NULL, keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
   if (!missing(data) && is_lazy_table(data)) {
@@ -53,11 +52,10 @@ svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel =
 #' @rdname svr_trim
 #' @export
 svr_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
-                             loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
-                             control = svr_control(), rule = "robust", weight_type = "sampling",
+                             loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
+                             control = svr_control(), rule = "robust", weight_type = "precision",
                              id = NULL, keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  if (missing(loss)) loss <- NULL
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
   input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)

@@ -38,12 +38,12 @@ svr_tune <- function(x, ...) UseMethod("svr_tune", dispatch_on(x, ...))
 #' @rdname svr_tune
 #' @export
 svr_tune.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
-                             loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
+                             loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = NULL, gamma = NULL, degree = NULL,
-                             offset = NULL, folds = 10, weight_type = "sampling", id = NULL,
+                             offset = NULL, folds = 10, weight_type = "precision", id = NULL,
                              keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  if (missing(loss) && is.null(epsilon)) loss <- NULL
+  if (!is.null(epsilon)) loss <- loss %||% "epsilon"
   settings <- regression_settings(kernel, loss, NULL, NULL, scale, control, weight_type)
   if (!is.null(rule)) rule <- as_rule(rule)
   input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings, rule)
@@ -53,12 +53,12 @@ svr_tune.formula <- function(formula, data, weights, subset, na.action, kernel =
 #' @rdname svr_tune
 #' @export
 svr_tune.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
-                             loss = "epsilon", cost = NULL, epsilon = NULL, scale = TRUE,
+                             loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = NULL, gamma = NULL, degree = NULL,
-                             offset = NULL, folds = 10, weight_type = "sampling", id = NULL,
+                             offset = NULL, folds = 10, weight_type = "precision", id = NULL,
                              keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
-  if (missing(loss) && is.null(epsilon)) loss <- NULL
+  if (!is.null(epsilon)) loss <- loss %||% "epsilon"
   settings <- regression_settings(kernel, loss, NULL, NULL, scale, control, weight_type)
   if (!is.null(rule)) rule <- as_rule(rule)
   input <- read_input("svr_tune", match.call(), environment(), parent.frame(), settings, rule)

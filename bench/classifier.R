@@ -29,7 +29,8 @@ count_flips <- function(data, kernel) {
   logistic <- suppressWarnings(glm.fit(cbind(1, data$x), data$label, family = binomial()))
   libsvm <- e1071::svm(data$x, data$label, kernel = if (kernel == "rbf") "radial" else kernel)
   flags <- cbind(
-    svrtrim = outliers(svc_trim(data$x, data$label, kernel = kernel), all = TRUE)$outlier,
+    svrtrim = outliers(svc_trim(data$x, data$label, kernel = kernel, rule = "misclassified"),
+                       all = TRUE)$outlier,
     glm = abs(logistic$y - logistic$fitted.values) > 0.5,
     e1071 = fitted(libsvm) != data$label
   )
@@ -68,8 +69,9 @@ bench_classifier_speed <- function() {
   small <- flip(gaussian_classes(2e4, 20), 0.05)
   nu <- 2 * svc(small$x, small$label)$k / 2e4
   time <- seconds(
-    large = svc_trim(label ~ ., large), glm = glm(label ~ ., binomial, large),
-    small = svc_trim(small$x, small$label),
+    large = svc_trim(label ~ ., large, rule = "misclassified"),
+    glm = glm(label ~ ., binomial, large),
+    small = svc_trim(small$x, small$label, rule = "misclassified"),
     libsvm = e1071::svm(small$x, small$label, type = "nu-classification", nu = nu,
                         kernel = "linear", cachesize = 200, fitted = FALSE),
     times = c(3, 3, 7, 1)

@@ -26,7 +26,7 @@ caret_svc_trim("rbf")$parameters
 
 # Loading caret takes several seconds
 if (interactive() && requireNamespace("caret", quietly = TRUE)) {
-  caret::train(Species ~ ., iris, method = caret_svc_trim("rbf"), rule = "robust",
+  caret::train(Species ~ ., iris, method = caret_svc_trim("rbf"),
                trControl = caret::trainControl("cv", number = 3, classProbs = TRUE))
 }
 }

@@ -17,7 +17,8 @@ A list to pass as the \code{method} of \code{caret::train()}.
 }
 \description{
 Lets \code{caret::train()} tune and fit \code{\link[=svr_trim]{svr_trim()}}. Further arguments of \code{train()}, such as \code{loss}
-and \code{rule}, reach the fitter and the default grid, and so do its \code{weights}.
+and \code{rule}, reach the fitter and the default grid, and so do its \code{weights}, which are inverse
+variances unless you also give \code{weight_type}.
 }
 \details{
 The parameters are \code{cost} and \code{epsilon}, with \code{gamma} for a kernel and \code{degree} for a polynomial.

@@ -44,7 +44,11 @@ parsnip calls \code{fit_for_parsnip()}; there is no need to call it yourself.
 the response's units, so set their ranges when tuning. Whatever is left out is chosen from the
 data. A classifier has neither: give \code{influence} to \code{set_engine()}.
 
-Case weights work. \code{predict()} gives the types \code{"numeric"}, \code{"conf_int"} and \code{"pred_int"}, or
+In a regression, \code{importance_weights()} are inverse variances, as they are for the \code{"lm"} engine.
+\code{frequency_weights()} count repeated rows, so they get \code{weight_type = "sampling"}. Give
+\code{weight_type} to \code{set_engine()} to choose for yourself.
+
+\code{predict()} gives the types \code{"numeric"}, \code{"conf_int"} and \code{"pred_int"}, or
 \code{"class"} and \code{"prob"}, and \code{"raw"}. \code{std_error = TRUE} adds the standard error of the fit to a
 confidence interval, and that of a new row to a prediction interval. See \link{tidymodels} for
 \code{outliers()} and \code{cleaned()}.

@@ -49,9 +49,10 @@ factor, so that any model can follow. It is skipped on new data, whose rows must
 predicted.
 }
 \details{
-Rows with a missing value are kept. Case weights are used. \code{\link[=outliers]{outliers()}} on the prepared recipe,
-or on a fitted workflow, lists the rows. \code{tidy()} on the step gives the predictors as \code{terms},
-and the number of rows \code{removed}.
+Rows with a missing value are kept. Case weights mean what they do in the
+\link[=fit_for_parsnip]{parsnip engine}. \code{\link[=outliers]{outliers()}} on the prepared recipe, or on a fitted workflow,
+lists the rows. \code{tidy()} on the step gives the predictors as \code{terms}, and the number of rows
+\code{removed}.
 }
 \examples{
 \dontshow{if (requireNamespace("recipes", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -56,7 +56,7 @@ svc_trim(x, ...)
   class_weights = NULL,
   scale = TRUE,
   control = svr_control(),
-  rule = "misclassified",
+  rule = "robust",
   id = NULL,
   keep = NULL,
   ...
@@ -73,7 +73,7 @@ svc_trim(x, ...)
   class_weights = NULL,
   scale = TRUE,
   control = svr_control(),
-  rule = "misclassified",
+  rule = "robust",
   id = NULL,
   keep = NULL,
   ...
@@ -91,8 +91,7 @@ values a fit shares its predictors with a data frame, and objects if it finds th
 sorted or rewritten in place. It always copies a \code{data.table}. \code{svr()} and \code{svr_trim()}
 also take a \link[=svrtrim_database]{table in a database}.}
 
-\item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-fits like a repeated row. \code{weight_type} says what else they mean.}
+\item{weights}{Numeric vector, zero or more. A whole-number weight fits like a repeated row.}
 
 \item{subset}{Logical, integer or character vector: the rows to use.}
 
@@ -120,7 +119,7 @@ which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. 
 \item{y}{A factor, or a character, logical or numeric vector. Of two classes, the positive one is
 the second level, as in \code{\link[=glm]{glm()}}.}
 
-\item{rule}{\code{"misclassified"}, \code{"robust"} or \code{\link[=rule_robust]{rule_robust()}}.}
+\item{rule}{\code{"robust"}, \code{\link[=rule_robust]{rule_robust()}} with a \code{level}, or \code{"misclassified"}.}
 }
 \value{
 A list of class \code{svrtrim_svc} or \code{svrtrim_svc_trim}, described in \link{svrtrim_fit}. Its
@@ -172,11 +171,7 @@ applies to every pair.
 
 \section{The rules}{
 
-\code{"misclassified"} is the paper's rule: it fits all rows, removes those that it gets wrong, and
-refits. The refit keeps \code{k} unless a smaller one is needed to classify as well as the first fit.
-Where classes overlap, most of these rows have the right label, and \code{print()} says so.
-
-\code{"robust"}, or \code{\link[=rule_robust]{rule_robust()}} with a \code{level}, removes only labels that overlap cannot explain.
+The default, \code{"robust"} or \code{\link[=rule_robust]{rule_robust()}}, removes only labels that overlap cannot explain.
 Overlap fades with the distance from a boundary, while wrong labels turn up everywhere. The rule
 scores each row with its own label left out, by kernel ridge regression and discriminant
 analysis, and learns from those scores how often labels are wrong and between which classes. It
@@ -184,6 +179,10 @@ removes as many rows as it can while expecting at most \code{level} of them to b
 that the scores misclassify are suspects. The flags do not depend on \code{kernel}, \code{influence},
 \code{class_weights} or \code{scale}, and the final fit is that of \code{svc()} on the other rows. Outcomes that
 are partly random by nature cannot be told from wrong labels.
+
+\code{"misclassified"} is the paper's rule: it fits all rows, removes those that it gets wrong, and
+refits. The refit keeps \code{k} unless a smaller one is needed to classify as well as the first fit.
+Where classes overlap, most of these rows have the right label, and \code{print()} says so.
 
 A class is never removed whole. A value that a wide gap parts from all others in its column, such
 as a code of -999, gives a warning; the robust rule leaves its row unjudged and out of the fit.
@@ -205,12 +204,12 @@ side the row lies, in half-widths of the margin. \code{predicted}, \code{p_value
 \examples{
 flowers <- iris
 flowers$Species[c(1, 60, 110)] <- c("virginica", "setosa", "setosa")
-fit <- svc_trim(Species ~ ., flowers, rule = "robust")
+fit <- svc_trim(Species ~ ., flowers)
 summary(fit)
 outliers(fit, suspects = TRUE)
 
 # The paper's rule also removes the flowers that lie where two species overlap
-outliers(svc_trim(Species ~ Petal.Length + Petal.Width, flowers))
+outliers(svc_trim(Species ~ Petal.Length + Petal.Width, flowers, rule = "misclassified"))
 }
 \references{
 Dai, Y., Tanaka, J. and Watanabe, O. (2002) On the influence of outliers in the soft margin SVM

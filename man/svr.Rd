@@ -15,12 +15,12 @@ svr(x, ...)
   subset,
   na.action,
   kernel = "linear",
-  loss = "epsilon",
+  loss = NULL,
   cost = NULL,
   epsilon = NULL,
   scale = TRUE,
   control = svr_control(),
-  weight_type = "sampling",
+  weight_type = "precision",
   id = NULL,
   cluster = NULL,
   ...
@@ -33,12 +33,12 @@ svr(x, ...)
   subset = NULL,
   na.action,
   kernel = "linear",
-  loss = "epsilon",
+  loss = NULL,
   cost = NULL,
   epsilon = NULL,
   scale = TRUE,
   control = svr_control(),
-  weight_type = "sampling",
+  weight_type = "precision",
   id = NULL,
   cluster = NULL,
   ...
@@ -56,8 +56,8 @@ values a fit shares its predictors with a data frame, and objects if it finds th
 sorted or rewritten in place. It always copies a \code{data.table}. \code{svr()} and \code{svr_trim()}
 also take a \link[=svrtrim_database]{table in a database}.}
 
-\item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-fits like a repeated row. \code{weight_type} says what else they mean.}
+\item{weights}{Numeric vector, zero or more: by default inverse variances, as in \code{\link[=lm]{lm()}}. See
+\code{weight_type}. A row of weight 0 is left out.}
 
 \item{subset}{Logical, integer or character vector: the rows to use.}
 
@@ -65,7 +65,7 @@ fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
-\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. Left out, it is
+\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. \code{NULL} is
 \code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
 \code{epsilon} is given.}
 
@@ -80,9 +80,10 @@ estimate of the noise (0.67 for Huber's loss), the most efficient width under no
 
 \item{control}{A list from \code{\link[=svr_control]{svr_control()}}.}
 
-\item{weight_type}{String. \code{"sampling"}: a row stands for \code{weights} rows, and is as noisy as any
-other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them; every loss but
-the squared one is then multiplied by the root of the weight.}
+\item{weight_type}{String. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.
+The squared loss is multiplied by the weight, and any other by its root. \code{"sampling"}: a row
+stands for \code{weights} rows, and is as noisy as any other, as in a survey. The loss is multiplied
+by the weight, so a whole-number weight fits like a repeated row.}
 
 \item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
 \code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be
@@ -101,8 +102,8 @@ A list of class \code{svrtrim_svr}, described in \link{svrtrim_fit}.
 Fits all rows, to a certified optimum. \code{\link[=svr_trim]{svr_trim()}} removes the outliers first.
 }
 \details{
-The fit minimises \verb{|w|^2 / 2 + cost * sum(weights * loss(y - f(x)))}, with a free intercept
-unless the formula has none.\tabular{ll}{
+The fit minimises \verb{|w|^2 / 2 + cost * sum(loss(y - f(x)))}, with a free intercept unless the
+formula has none. \code{weight_type} says how \code{weights} enter the sum.\tabular{ll}{
    \code{loss} \tab Value at residual \code{r} \cr
    \code{"epsilon"} \tab \code{max(0, abs(r) - epsilon)} \cr
    \code{"laplace"} \tab \code{abs(r)} \cr

@@ -15,13 +15,13 @@ svr_trim(x, ...)
   subset,
   na.action,
   kernel = "linear",
-  loss = "epsilon",
+  loss = NULL,
   cost = NULL,
   epsilon = NULL,
   scale = TRUE,
   control = svr_control(),
   rule = "robust",
-  weight_type = "sampling",
+  weight_type = "precision",
   id = NULL,
   keep = NULL,
   cluster = NULL,
@@ -35,13 +35,13 @@ svr_trim(x, ...)
   subset = NULL,
   na.action,
   kernel = "linear",
-  loss = "epsilon",
+  loss = NULL,
   cost = NULL,
   epsilon = NULL,
   scale = TRUE,
   control = svr_control(),
   rule = "robust",
-  weight_type = "sampling",
+  weight_type = "precision",
   id = NULL,
   keep = NULL,
   cluster = NULL,
@@ -60,8 +60,8 @@ values a fit shares its predictors with a data frame, and objects if it finds th
 sorted or rewritten in place. It always copies a \code{data.table}. \code{svr()} and \code{svr_trim()}
 also take a \link[=svrtrim_database]{table in a database}.}
 
-\item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-fits like a repeated row. \code{weight_type} says what else they mean.}
+\item{weights}{Numeric vector, zero or more: by default inverse variances, as in \code{\link[=lm]{lm()}}. See
+\code{weight_type}. A row of weight 0 is left out.}
 
 \item{subset}{Logical, integer or character vector: the rows to use.}
 
@@ -69,7 +69,7 @@ fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
-\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. Left out, it is
+\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. \code{NULL} is
 \code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
 \code{epsilon} is given.}
 
@@ -86,9 +86,10 @@ estimate of the noise (0.67 for Huber's loss), the most efficient width under no
 
 \item{rule}{String (\code{"robust"} or \code{"thesis"}) or a \link[=rules]{rule}.}
 
-\item{weight_type}{String. \code{"sampling"}: a row stands for \code{weights} rows, and is as noisy as any
-other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them; every loss but
-the squared one is then multiplied by the root of the weight.}
+\item{weight_type}{String. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.
+The squared loss is multiplied by the weight, and any other by its root. \code{"sampling"}: a row
+stands for \code{weights} rows, and is as noisy as any other, as in a survey. The loss is multiplied
+by the weight, so a whole-number weight fits like a repeated row.}
 
 \item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
 \code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be

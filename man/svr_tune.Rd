@@ -15,7 +15,7 @@ svr_tune(x, ...)
   subset,
   na.action,
   kernel = "linear",
-  loss = "epsilon",
+  loss = NULL,
   cost = NULL,
   epsilon = NULL,
   scale = TRUE,
@@ -25,7 +25,7 @@ svr_tune(x, ...)
   degree = NULL,
   offset = NULL,
   folds = 10,
-  weight_type = "sampling",
+  weight_type = "precision",
   id = NULL,
   keep = NULL,
   cluster = NULL,
@@ -39,7 +39,7 @@ svr_tune(x, ...)
   subset = NULL,
   na.action,
   kernel = "linear",
-  loss = "epsilon",
+  loss = NULL,
   cost = NULL,
   epsilon = NULL,
   scale = TRUE,
@@ -49,7 +49,7 @@ svr_tune(x, ...)
   degree = NULL,
   offset = NULL,
   folds = 10,
-  weight_type = "sampling",
+  weight_type = "precision",
   id = NULL,
   keep = NULL,
   cluster = NULL,
@@ -68,8 +68,8 @@ values a fit shares its predictors with a data frame, and objects if it finds th
 sorted or rewritten in place. It always copies a \code{data.table}. \code{svr()} and \code{svr_trim()}
 also take a \link[=svrtrim_database]{table in a database}.}
 
-\item{weights}{Numeric vector, zero or more. Weights multiply the loss, so a whole-number weight
-fits like a repeated row. \code{weight_type} says what else they mean.}
+\item{weights}{Numeric vector, zero or more: by default inverse variances, as in \code{\link[=lm]{lm()}}. See
+\code{weight_type}. A row of weight 0 is left out.}
 
 \item{subset}{Logical, integer or character vector: the rows to use.}
 
@@ -77,7 +77,7 @@ fits like a repeated row. \code{weight_type} says what else they mean.}
 
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
-\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. Left out, it is
+\item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. \code{NULL} is
 \code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
 \code{epsilon} is given.}
 
@@ -95,9 +95,10 @@ value that the untuned fit would choose, or the \code{gamma} that \code{kernel} 
 \item{folds}{Whole number from 2 to the number of rows, or of clusters. With fewer than ten
 clusters, the default is a fold for each.}
 
-\item{weight_type}{String. \code{"sampling"}: a row stands for \code{weights} rows, and is as noisy as any
-other. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them; every loss but
-the squared one is then multiplied by the root of the weight.}
+\item{weight_type}{String. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.
+The squared loss is multiplied by the weight, and any other by its root. \code{"sampling"}: a row
+stands for \code{weights} rows, and is as noisy as any other, as in a survey. The loss is multiplied
+by the weight, so a whole-number weight fits like a repeated row.}
 
 \item{id}{What to call the rows in tables and plots: a formula such as \code{~patient} or
 \code{~site + visit}, column names, or a vector with a value for each row. Ids may repeat or be

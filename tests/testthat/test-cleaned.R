@@ -30,7 +30,7 @@ test_that("the removed rows go, and no others", {
 test_that("a classifier's rows go too", {
   data <- climates()
   data$y[2] <- "warm"
-  expect_identical(cleaned(svc_trim(y ~ x, data), data), data[-2, ])
+  expect_identical(cleaned(svc_trim(y ~ x, data, rule = "misclassified"), data), data[-2, ])
 })
 
 test_that("another table is refused, with the reason", {

@@ -9,7 +9,8 @@ test_that("the KKT conditions hold for each kernel and loss", {
   for (kernel in kernels) for (loss in losses) for (cost in c(1e-2, 1, 1e2, 1e4)) {
     p <- curve_problem(80)
     for (formula in list(y ~ x, y ~ 0 + x)) {
-      fit <- svr(formula, p, weights = runif(80, 0.2, 3), kernel = kernel, loss = loss, cost = cost,
+      fit <- svr(formula, p, weights = runif(80, 0.2, 3), weight_type = "sampling", kernel = kernel,
+                 loss = loss, cost = cost,
                  epsilon = tube_for(loss, 0.1), scale = FALSE)
       expect_optimal(fit, p$x, p$y, tolerance = 1e-6)
     }

@@ -117,8 +117,8 @@ test_that("sampling and adding violators ends at the exact optimum", {
   set.seed(6)
   for (apart in c(1, 3, 12)) {
     p <- two_classes(12000, 3, apart)
-    sampled <- svc_trim(p$x, p$side)
-    direct <- svc_trim(p$x, p$side, control = unscreened())
+    sampled <- svc_trim(p$x, p$side, rule = "misclassified")
+    direct <- svc_trim(p$x, p$side, control = unscreened(), rule = "misclassified")
     expect_true(sampled$converged)
     expect_equal(sampled$k, direct$k)
     expect_equal(sampled$decision, direct$decision, tolerance = 1e-5)
@@ -132,7 +132,7 @@ test_that("cross-validation chooses where the criterion says nothing", {
   outer <- seq_len(400) > 200
   x <- (1 + 2 * outer + rnorm(400, sd = 0.2)) * cbind(cos(angle), sin(angle))
   flipped <- seq(5, 400, 10)
-  fit <- svc_trim(x, xor(outer, seq_len(400) %in% flipped), kernel = "rbf")
+  fit <- svc_trim(x, xor(outer, seq_len(400) %in% flipped), kernel = "rbf", rule = "misclassified")
   expect_setequal(outliers(fit)$row, flipped)
   expect_output(print(fit), "cross-validation")
   wide <- two_classes(20, 40)
@@ -162,19 +162,19 @@ test_that("a refit classifies as well as the first fit, however the classes over
   for (trial in 1:20) {
     classes <- sample(2:3, 1)
     d <- blobs(150, classes, apart = runif(1, 0.7, 2.5))[seq_len(150 * classes - sample(0:70, 1)), ]
-    fit <- suppressWarnings(svc_trim(y ~ ., d), "svrtrim_warning_trimming")
+    fit <- suppressWarnings(svc_trim(y ~ ., d, rule = "misclassified"), "svrtrim_warning_trimming")
     expect_true(fit$converged)
     expect_gte(mean(fitted(fit) == d$y), mean(fitted(svc(y ~ ., d)) == d$y) - 0.02)
   }
   apart <- relabel(blobs(100, 2), c(1:4, 101:104))
-  expect_identical(svc_trim(y ~ ., apart)$k, svc(y ~ ., apart)$k)
+  expect_identical(svc_trim(y ~ ., apart, rule = "misclassified")$k, svc(y ~ ., apart)$k)
 })
 
 test_that("a refit on many overlapping rows converges", {
   set.seed(9)
   for (trial in 1:3) {
     p <- two_classes(20000, 5, apart = 0.4)
-    expect_true(svc_trim(p$x, p$side)$converged)
+    expect_true(svc_trim(p$x, p$side, rule = "misclassified")$converged)
   }
 })
 
@@ -189,7 +189,8 @@ test_that("a rare class within a common one is predicted as often as it occurs",
   expect_equal(predict(fit, d, type = "decision"), fit$decision)
   expect_within(mean(predict(fit, type = "prob")), 0.03, 0.003)
   expect_output(print(fit), "rare class")
-  expect_warning(trimmed <- svc_trim(y ~ ., d), class = "svrtrim_warning_trimming")
+  expect_warning(trimmed <- svc_trim(y ~ ., d, rule = "misclassified"),
+                 class = "svrtrim_warning_trimming")
   expect_true(trimmed$converged)
 })
 

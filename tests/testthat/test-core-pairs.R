@@ -45,7 +45,8 @@ test_that("kernel pairs are e1071's, at a given influence and at the cost that w
 test_that("sharing the kernel's values, and the number of threads, change nothing", {
   set.seed(3)
   d <- blobs(60, 4, apart = 2.5)
-  fit <- function(...) svc_trim(y ~ ., d, kernel = "rbf", control = svr_control(...))
+  fit <- function(...) svc_trim(y ~ ., d, kernel = "rbf", control = svr_control(...),
+                                rule = "misclassified")
   shared <- fit(threads = 2)
   expect_identical(fit(threads = 1)$decision, shared$decision)
   expect_equal(fit(cache_mb = 0.1)$decision, shared$decision, tolerance = 1e-4)
@@ -75,7 +76,7 @@ test_that("probabilities of several classes are near the truth on new rows", {
   centres <- 2.5 / sqrt(3) * cbind(cos(2 * pi * 1:3 / 3), sin(2 * pi * 1:3 / 3))
   odds <- exp(as.matrix(new[1:2]) %*% t(centres))
   fits <- list(
-    svc(y ~ ., d), svc_trim(y ~ ., d), svc(y ~ ., d, kernel = "rbf"),
+    svc(y ~ ., d), svc_trim(y ~ ., d, rule = "misclassified"), svc(y ~ ., d, kernel = "rbf"),
     svc(y ~ ., d, class_weights = c(a = 4, b = 1, c = 1))
   )
   for (fit in fits) {
@@ -94,9 +95,10 @@ test_that("the default rule removes what the fit to all rows gets wrong, in any 
     order <- sample(nrow(d))
     turned <- transform(d[order, c(2, 1, 3)], y = factor(y, rev(levels(y))))
     for (kernel in kernel_names) {
-      removed <- svc_trim(y ~ ., d, kernel = kernel)$removed
+      removed <- svc_trim(y ~ ., d, kernel = kernel, rule = "misclassified")$removed
       expect_identical(removed, unname(which(fitted(svc(y ~ ., d, kernel = kernel)) != d$y)))
-      expect_setequal(order[svc_trim(y ~ ., turned, kernel = kernel)$removed], removed)
+      expect_setequal(order[svc_trim(y ~ ., turned, kernel = kernel,
+                                     rule = "misclassified")$removed], removed)
     }
   }
 })

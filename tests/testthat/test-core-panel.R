@@ -26,7 +26,8 @@ panel_gap <- function(fit, d) {
 
 test_that("a screened panel has the optimum of all its rows", {
   d <- crossed_rows(21000, 700, 6, errors = 0.02)
-  screened <- svr(y ~ x | a + b, d, weights = w, cost = 2, epsilon = 0.5, scale = FALSE)
+  screened <- svr(y ~ x | a + b, d, weights = w, weight_type = "sampling", cost = 2, epsilon = 0.5,
+                  scale = FALSE)
   expect_lt(abs(panel_gap(screened, d)), 1e-6)
   whole <- update(screened, control = unscreened())
   expect_equal(screened$objective, whole$objective, tolerance = 1e-7)

@@ -17,7 +17,8 @@ test_that("the screened solution satisfies the KKT conditions on all rows", {
   data <- large_problem()
   x <- as.matrix(data[1:3])
   for (loss in losses) for (cost in c(1e-3, 1, 1e6)) {
-    fit <- svr(x, data$y, weights = runif(nrow(x), 0.5, 2), loss = loss, cost = cost,
+    fit <- svr(x, data$y, weights = runif(nrow(x), 0.5, 2), weight_type = "sampling", loss = loss,
+               cost = cost,
                epsilon = tube_for(loss, 0.5), scale = FALSE)
     expect_optimal(fit, x, data$y)
   }

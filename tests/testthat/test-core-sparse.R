@@ -3,7 +3,8 @@ skip_if_not_installed("Matrix")
 test_that("the first-order solver's gap is that of a feasible dual point", {
   for (data in list(sparse_data(5000, 1100), sparse_data(1100, 5000))) {
     weights <- rep_len(c(1, 2, 0, 1), length(data$y))
-    fit <- svr(data$x, data$y, weights = weights, cost = 0.5, epsilon = 0.2, scale = FALSE)
+    fit <- svr(data$x, data$y, weights = weights, weight_type = "sampling", cost = 0.5,
+               epsilon = 0.2, scale = FALSE)
     expect_true(is_first_order(fit$model) && fit$converged)
     slopes <- coef(fit)[-1]
     residuals <- data$y - coef(fit)[[1]] - as.vector(data$x %*% slopes)

@@ -4,7 +4,8 @@ test_that("probabilities match the truth, though trimming leaves separable rows"
   truth <- stats::plogis(-1 + 2 * x[, "a"] - x[, "b"])
   y <- stats::runif(4000) < truth
   for (class_weights in list(NULL, "balanced")) {
-    chance <- predict(svc_trim(x, y, class_weights = class_weights), type = "prob")
+    chance <- predict(svc_trim(x, y, class_weights = class_weights, rule = "misclassified"),
+                      type = "prob")
     expect_lt(mean(abs(chance - truth)), 0.03)
     expect_within(mean(chance), mean(y), 0.005)
   }
@@ -14,7 +15,8 @@ test_that("no label is certain where a share of them is wrong", {
   set.seed(2)
   x <- stats::rnorm(3000, c(-3, 3))
   y <- xor(c(FALSE, TRUE), stats::runif(3000) < 0.1)
-  expect_within(predict(svc_trim(x, y), c(-6, 6), type = "prob"), c(0.1, 0.9), 0.025)
+  expect_within(predict(svc_trim(x, y, rule = "misclassified"), c(-6, 6), type = "prob"),
+                c(0.1, 0.9), 0.025)
 })
 
 test_that("on separable data probabilities rise with the decision value, short of 0 and 1", {

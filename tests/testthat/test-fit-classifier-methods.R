@@ -1,7 +1,7 @@
 test_that("predictions of each type agree, and are padded under na.exclude", {
   data <- climates()
   data$x[5] <- NA
-  fit <- svc_trim(y ~ x, data, na.action = na.exclude)
+  fit <- svc_trim(y ~ x, data, na.action = na.exclude, rule = "misclassified")
   expect_identical(fitted(fit), predict(fit))
   expect_identical(unname(predict(fit)), replace(data$y, 5, NA))
   for (type in c("class", "decision", "prob")) {
@@ -13,7 +13,7 @@ test_that("predictions of each type agree, and are padded under na.exclude", {
 test_that("wrong labels are ranked by how far they lie, and the confusion table counts them", {
   data <- climates(30)
   data$y[c(20, 58)] <- c("warm", "cold")
-  fit <- svc_trim(y ~ x, data)
+  fit <- svc_trim(y ~ x, data, rule = "misclassified")
   flagged <- outliers(fit)
   expect_identical(flagged$row, c(58L, 20L))
   expect_identical(as.character(flagged$predicted), c("warm", "cold"))

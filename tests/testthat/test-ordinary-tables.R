@@ -61,7 +61,7 @@ test_that("identical rows share their dual value in proportion to their weights"
   x <- matrix(rbinom(900, 1, 0.5), 300)
   y <- round(x[, 1] + rnorm(300))
   for (loss in losses) {
-    fit <- svr(x, y, weights = runif(300, 0.5, 2), loss = loss, cost = 2,
+    fit <- svr(x, y, weights = runif(300, 0.5, 2), weight_type = "sampling", loss = loss, cost = 2,
                epsilon = tube_for(loss, 0.5), scale = FALSE)
     expect_optimal(fit, x, y)
     shares <- replace(numeric(300), fit$support, fit$dual) / weights(fit)

@@ -25,7 +25,8 @@ test_that("new rows that cannot be judged say why, under every rule", {
   d <- cbind(blobs(40), site = c("p", "q"), tag = paste0("t", 1:120))
   new <- transform(d[1:6, ], y = c("b", "z", NA, "a", "a", "a"), site = replace(site, 4, "r"))
   new$u[5] <- Inf
-  fits <- list(svc(y ~ ., d, id = ~tag), svc_trim(y ~ ., d, id = ~tag), robust_labels(d, id = ~tag))
+  fits <- list(svc(y ~ ., d, id = ~tag), svc_trim(y ~ ., d, id = ~tag, rule = "misclassified"),
+               robust_labels(d, id = ~tag))
   for (fit in fits) {
     table <- outliers(fit, all = TRUE, newdata = new)
     expect_named(table, names(outliers(fit, all = TRUE)))
@@ -57,7 +58,8 @@ test_that("print() says when the default rule has mostly removed overlap", {
   set.seed(5)
   for (classes in 2:3) {
     for (kernel in c("linear", "rbf")) {
-      printed <- function(data) toString(capture.output(svc_trim(y ~ ., data, kernel = kernel)))
+      printed <- function(data) toString(capture.output(svc_trim(y ~ ., data, kernel = kernel,
+                                                                 rule = "misclassified")))
       expect_match(printed(blobs(150, classes, apart = 2)), "overlap.*\"robust\"")
       expect_no_match(printed(relabel(blobs(150, classes), sample(300, 20))), "overlap|Theorem")
     }
@@ -89,6 +91,6 @@ test_that("wrong_values() suggests labels, and cleaned() puts in those of the re
     coded <- cleaned(svc_trim(factor(code) ~ u + v, d, rule = rule), d, action = "repair")
     expect_identical(coded$code, 10 * as.integer(repaired$y))
   }
-  derived <- svc_trim(code > 10 ~ u + v, d)
+  derived <- svc_trim(code > 10 ~ u + v, d, rule = "misclassified")
   expect_error(cleaned(derived, d, action = "repair"), class = "svrtrim_error")
 })

@@ -2,7 +2,7 @@ test_that("each row lies in the cell of its given and its suggested label", {
   set.seed(1)
   for (classes in 2:3) {
     d <- relabel(blobs(50, classes, apart = 4), 1:6)
-    for (fit in list(robust_labels(d), svc_trim(y ~ ., d), svc(y ~ ., d))) {
+    for (fit in list(robust_labels(d), svc_trim(y ~ ., d, rule = "misclassified"), svc(y ~ ., d))) {
       panel <- classifier_panels(fit, "labels")$labels
       table <- outliers(fit, all = TRUE)[panel$points$row, ]
       expect_setequal(panel$points$row, seq_len(nrow(d)))
@@ -15,7 +15,7 @@ test_that("each row lies in the cell of its given and its suggested label", {
 
 test_that("the boundaries of several classes run where the two best scores tie", {
   set.seed(2)
-  fit <- svc_trim(y ~ u + v, blobs(40, 4, apart = 4), kernel = "rbf")
+  fit <- svc_trim(y ~ u + v, blobs(40, 4, apart = 4), kernel = "rbf", rule = "misclassified")
   panels <- classifier_panels(fit, 1:2)
   traced <- do.call(rbind, panels$boundary$lines)
   scores <- predict(fit, data.frame(u = traced$x, v = traced$y), type = "decision")

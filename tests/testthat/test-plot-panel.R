@@ -90,7 +90,8 @@ test_that("a sample stands in for a large kernel fit before removal, and says so
 
 test_that("a classifier's lines lie where its decision value is zero or at a threshold", {
   for (kernel in list("linear", kernel_rbf(0.3))) {
-    fit <- svc_trim(class ~ a + b, report_classes(), kernel = kernel, influence = 0.1)
+    fit <- svc_trim(class ~ a + b, report_classes(), kernel = kernel, influence = 0.1,
+                    rule = "misclassified")
     panel <- boundary_panel(fit)
     at <- function(key) {
       line <- do.call(rbind, lines_of(panel, key))

@@ -18,7 +18,8 @@ test_that("a classifier prints its influence and where that came from", {
   d$y[3] <- "warm"
   expect_transcript({
     print(svc(y ~ x, climates(), subset = x != 1, scale = FALSE), digits = 3)
-    print(svc_trim(y ~ x, d, kernel = kernel_polynomial(1), influence = 1 / 4.5), digits = 3)
+    print(svc_trim(y ~ x, d, kernel = kernel_polynomial(1), influence = 1 / 4.5,
+                   rule = "misclassified"), digits = 3)
   })
 })
 

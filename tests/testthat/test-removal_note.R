@@ -19,7 +19,8 @@ test_that("it says what each kind of fit did", {
   expect_match(removal_note(svr(y ~ x, data)), "not screened")
   expect_match(removal_note(svr_trim(y ~ x, ramp())), "No row was removed[.]$")
   expect_match(removal_note(svr_trim(y ~ x, data, rule = rule_thesis(3))), "Malik.* 3 or more")
-  expect_match(removal_note(svc_trim(class ~ a, report_classes())), "misclassifies.*2 rows")
+  expect_match(removal_note(svc_trim(class ~ a, report_classes(), rule = "misclassified")),
+               "misclassifies.*2 rows")
   fit <- svr_trim(y ~ x + z, data)
   comparison <- compare_fits(fit)
   expect_identical(

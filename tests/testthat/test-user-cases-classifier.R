@@ -22,7 +22,8 @@ test_that("text labels are classes, and come back as they were given", {
 test_that("weights that leave one class are refused", {
   for (kernel in kernel_names) {
     expect_error(
-      svc_trim(y ~ x, climates(), weights = as.numeric(x > 0), kernel = kernel), "Only one class"
+      svc_trim(y ~ x, climates(), weights = as.numeric(x > 0), kernel = kernel,
+               rule = "misclassified"), "Only one class"
     )
   }
 })
@@ -33,7 +34,8 @@ test_that("a large column that hardly varies does not stall the solver", {
     expect_true(fit$converged)
     expect_identical(unname(fitted(fit)), data$y)
   }
-  expect_identical(unname(fitted(svc_trim(y ~ ., data, scale = FALSE))), data$y)
+  expect_identical(unname(fitted(svc_trim(y ~ ., data, scale = FALSE, rule = "misclassified"))),
+                   data$y)
 })
 
 test_that("the iteration cap gives a warning, and is recorded", {
@@ -55,7 +57,8 @@ test_that("a rare class is not trimmed away", {
     y = factor(rep(c("usual", "rare"), c(66, 3)))
   )
   for (kernel in kernel_names) {
-    fit <- suppressWarnings(svc_trim(y ~ x, data, kernel = kernel), "svrtrim_warning_trimming")
+    fit <- suppressWarnings(svc_trim(y ~ x, data, kernel = kernel, rule = "misclassified"),
+                            "svrtrim_warning_trimming")
     expect_false(all(67:69 %in% outliers(fit)$row))
     for (fit in by_each_route(svc_trim, data, kernel = kernel, class_weights = "balanced")) {
       expect_identical(as.character(predict(fit, data.frame(x = 21))), "rare")

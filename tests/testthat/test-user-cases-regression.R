@@ -1,4 +1,4 @@
-test_that("a whole-number weight fits like a repeated row", {
+test_that("a whole-number sampling weight fits like a repeated row", {
   data <- data.frame(x = rep(1:6, 2), y = c(2 * (1:6), 5 * (1:6)))
   weights <- rep(c(1, 7), each = 6)
   for (fit in by_each_route(svr, data, weights = weights)) expect_within(coef(fit)[[2]], 5, 0.4)
@@ -8,7 +8,8 @@ test_that("a whole-number weight fits like a repeated row", {
   repeated <- data[rep(1:12, weights), ]
   for (kernel in list("linear", kernel_rbf(0.5), kernel_polynomial(2))) {
     expected <- svr(y ~ x, repeated, kernel = kernel, cost = 0.7, epsilon = 0.3)
-    fits <- by_each_route(svr, data, weights = weights, kernel = kernel, cost = 0.7, epsilon = 0.3)
+    fits <- by_each_route(svr, data, weights = weights, weight_type = "sampling", kernel = kernel,
+                          cost = 0.7, epsilon = 0.3)
     for (fit in fits) expect_equal(fitted_at(fit), fitted_at(expected, data), tolerance = 1e-3)
   }
 })
