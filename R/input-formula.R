@@ -19,14 +19,15 @@ formula_source <- function(formula, data, call, caller, argument) {
   role <- function(name) if (is_formula(call[[name]], caller)) argument(name) else evaluate(name)
   id <- read_id(role("id"), data, call[["id"]])
   parts <- split_absorbed(formula, data, home)
-  ids <- c(id_names(id, data), unlist(lapply(parts$effects, all.vars)))
+  order <- order_columns(role, data, call)
+  ids <- c(id_names(id, data), order_names(order, data), unlist(lapply(parts$effects, all.vars)))
   frame <- evaluate_formula(without_ids(parts$formula, data, ids), data)
   if (predicts_itself(frame)) frame <- drop_response_term(frame, data)
   frame <- add_absorbed(frame, parts$effects, data)
   environment(attr(frame, "terms")) <- slim_environment(attr(frame, "terms"), data, call, home)
   list(
     frame = add_weights(frame, evaluate("weights")), subset = evaluate("subset"), data = data,
-    roles = list(id = id, keep = evaluate("keep"), cluster = role("cluster"))
+    roles = list(id = id, keep = evaluate("keep"), cluster = role("cluster")), order = order
   )
 }
 
@@ -125,7 +126,7 @@ as_variables <- function(data) {
 slim_environment <- function(terms, data, call, home) {
   top <- topenv(home)
   if (identical(top, home)) return(home)
-  by_row <- as.list(call)[c("weights", "subset", "id", "keep", "cluster")]
+  by_row <- as.list(call)[c("weights", "subset", "id", "keep", "cluster", "time", "subject")]
   in_model <- c(all.names(terms), unlist(lapply(by_row, all.names)))
   wanted <- unique(c(setdiff(in_model, names(data)), all.names(call$data)))
   slim <- new.env(hash = FALSE, parent = top)

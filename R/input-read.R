@@ -17,8 +17,9 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
     xy_source(data, call, argument)
   }
   na_action <- if ("na.action" %in% names(call)) arguments$na.action else getOption("na.action")
-  chosen <- choose_rows(source$frame, source$subset, na_action, settings$control)
-  frame <- choose_coded(prepare_factors(chosen$frame), settings)
+  whole <- with_order(source$frame, source$order)
+  chosen <- choose_rows(whole, source$subset, na_action, settings$control)
+  frame <- choose_coded(prepare_factors(without_order(chosen$frame)), settings)
   check_memory(dense_part(frame), settings)
   # A kernel compares whole standardised rows, in which nothing is zero.
   if (settings$kernel$name != "linear") frame <- dense_frame(frame)
@@ -27,7 +28,9 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   attr(frame, "measures") <- measure_prototypes(attr(frame, "terms"), source$data)
   given <- c(source$roles, list(spread = if (is.list(rule)) rule[["spread"]]))
   roles <- read_roles(given, source, chosen$rows, call)
-  attr(frame, "roles") <- role_prototypes(roles)
+  roles <- c(roles, order_roles(source$order, whole, chosen$frame))
+  prototypes <- c(role_prototypes(roles), order_prototypes(source$order))
+  attr(frame, "roles") <- if (length(prototypes) > 0) prototypes
   input <- new_input(frame, chosen$rows, recorded_call(call, fitter, caller, frame), NULL, roles)
   check_products(input$x, settings$control)
   input
@@ -40,7 +43,7 @@ recorded_call <- function(call, fitter, caller, frame) {
     call[[1]] <- call("::", quote(svrtrim), call[[1]])
   }
   # do.call() puts the formula itself in the call, and with it all the caller's variables.
-  for (name in c("formula", "id", "cluster")) {
+  for (name in c("formula", "id", "cluster", "time", "subject")) {
     if (inherits(call[[name]], "formula")) {
       environment(call[[name]]) <- environment(attr(frame, "terms"))
     }

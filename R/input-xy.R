@@ -26,8 +26,10 @@ xy_source <- function(x, call, argument) {
     })
   }
   id <- read_id(role("id"), x, call[["id"]])
-  if (length(id_names(id, x)) > 0) {
-    others <- !colnames(x) %in% id_names(id, x)
+  order <- order_columns(role, x, call)
+  apart <- c(id_names(id, x), order_names(order, x))
+  if (length(apart) > 0) {
+    others <- !colnames(x) %in% apart
     x <- if (is.data.frame(x)) as.data.frame(x)[others] else x[, others, drop = FALSE]
   }
   names <- column_names(x)
@@ -41,7 +43,7 @@ xy_source <- function(x, call, argument) {
   }
   list(
     frame = add_weights(frame, role("weights")), subset = role("subset"), data = data,
-    roles = list(id = id, keep = role("keep"), cluster = role("cluster"))
+    roles = list(id = id, keep = role("keep"), cluster = role("cluster")), order = order
   )
 }
 

@@ -15,6 +15,11 @@
 #' @param keep Rows known to be right, which are scored but never removed: a logical vector, in
 #'   which `NA` counts as `FALSE`, positions, or ids or row names as text. It is evaluated in
 #'   `data`, like `subset`.
+#' @param time What orders the rows, if they are a series or repeated visits: a formula such as
+#'   `~stamp`, a column's name, or a vector. A number, `Date` or `POSIXct`.
+#' @param subject Rows that belong together, such as a patient's, a firm's or a sensor's, given in
+#'   the same ways. It is the default `cluster`. The columns of `time` and `subject` are left out of
+#'   a formula's `.`, and out of `x`.
 #' @return A list of class `svrtrim_svr_trim`, described in [svrtrim_fit]. Its fitted values and
 #'   residuals include the removed rows.
 #' @seealso [outliers()] lists the removed rows and [cleaned()] drops them from the table.
@@ -38,7 +43,8 @@ svr_trim <- function(x, ...) UseMethod("svr_trim", dispatch_on(x, ...))
 svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
                              loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = "robust", weight_type = "precision",
-                             id = NULL, keep = NULL, cluster = NULL, ...) {
+                             id = NULL, keep = NULL, cluster = NULL, time = NULL, subject = NULL,
+                             ...) {
   check_dots_empty(...)
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
@@ -54,7 +60,8 @@ svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel =
 svr_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
                              loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = "robust", weight_type = "precision",
-                             id = NULL, keep = NULL, cluster = NULL, ...) {
+                             id = NULL, keep = NULL, cluster = NULL, time = NULL, subject = NULL,
+                             ...) {
   check_dots_empty(...)
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)

@@ -25,6 +25,8 @@ svr_trim(x, ...)
   id = NULL,
   keep = NULL,
   cluster = NULL,
+  time = NULL,
+  subject = NULL,
   ...
 )
 
@@ -45,6 +47,8 @@ svr_trim(x, ...)
   id = NULL,
   keep = NULL,
   cluster = NULL,
+  time = NULL,
+  subject = NULL,
   ...
 )
 }
@@ -102,6 +106,13 @@ which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. 
 \item{cluster}{Groups of rows whose errors may be correlated: a formula such as \code{~school}, a
 column's name, or a vector with a value for each row, none missing. Standard errors then allow
 for the groups, and resampling takes them whole.}
+
+\item{time}{What orders the rows, if they are a series or repeated visits: a formula such as
+\code{~stamp}, a column's name, or a vector. A number, \code{Date} or \code{POSIXct}.}
+
+\item{subject}{Rows that belong together, such as a patient's, a firm's or a sensor's, given in
+the same ways. It is the default \code{cluster}. The columns of \code{time} and \code{subject} are left out of
+a formula's \code{.}, and out of \code{x}.}
 
 \item{y}{Numeric vector: the response, one value for each row of \code{x}.}
 }
