@@ -14,8 +14,8 @@
 #' @param conf.level Number between 0 and 1.
 #' @param exponentiate Logical: whether to exponentiate the estimates and their limits, as suits a
 #'   logged response.
-#' @param ... Table-making packages send other arguments, which are ignored. A misspelt one is an
-#'   error.
+#' @param ... Table-making packages send other arguments, which are ignored. An unknown one of
+#'   your own is an error.
 #' @inheritParams vcov.svrtrim_svr
 #' @return A table.
 #' @seealso [augment.svrtrim_svr()], [reporting]
@@ -31,7 +31,7 @@ NULL
 tidy.svrtrim_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE, ...,
                              method = c("sandwich", "bootstrap"), resamples = 1000,
                              cluster = NULL, vcov = NULL) {
-  check_tidy_dots(...)
+  check_dots_harmless(...)
   x <- open_fit(x)
   level <- if (check_flag(conf.int, "conf.int")) check_number(conf.level, "conf.level", "share")
   found <- covariance_if_linear(x, error_request(method, resamples, cluster, vcov))
@@ -61,7 +61,7 @@ estimate_table <- function(fit, found, level, exponentiate) {
 #' @exportS3Method generics::glance
 glance.svrtrim_svr <- function(x, ..., method = c("sandwich", "bootstrap"), resamples = 1000,
                                cluster = NULL, vcov = NULL) {
-  check_tidy_dots(...)
+  check_dots_harmless(...)
   x <- open_fit(x)
   found <- covariance_if_linear(x, error_request(method, resamples, cluster, vcov))
   df <- stats::df.residual(x)
@@ -75,7 +75,7 @@ glance.svrtrim_svr <- function(x, ..., method = c("sandwich", "bootstrap"), resa
 
 #' @exportS3Method generics::tidy
 tidy.svrtrim_tune <- function(x, ...) {
-  check_tidy_dots(...)
+  check_dots_harmless(...)
   as_tidy_table(open_fit(x, "svrtrim_tune")$table)
 }
 

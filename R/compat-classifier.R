@@ -16,7 +16,7 @@ tidy.svrtrim_svc <- function(x, ...) {
 #' @rdname tidiers
 #' @exportS3Method generics::glance
 glance.svrtrim_svc <- function(x, ...) {
-  check_tidy_dots(...)
+  check_dots_harmless(...)
   found <- summary(x)
   typical <- lapply(found[c("influence", "k", "margin")], stats::median, na.rm = TRUE)
   as_tidy_table(data.frame(found["accuracy"], typical, row_counts(found$fit)))

@@ -2,7 +2,6 @@
 #'
 #' `set_engine("svrtrim")` works for `svm_linear()`, `svm_rbf()` and `svm_poly()` once both packages
 #' are loaded, in either order. Regression uses [svr_trim()] and classification [svc_trim()].
-#' parsnip calls `fit_for_parsnip()`; there is no need to call it yourself.
 #'
 #' `margin` is `epsilon`, and `rbf_sigma` and `scale_factor` are `gamma`. `cost` and `margin` are in
 #' the response's units, so set their ranges when tuning. Whatever is left out is chosen from the
@@ -17,18 +16,28 @@
 #' confidence interval, and that of a new row to a prediction interval. See [tidymodels] for
 #' `outliers()` and `cleaned()`.
 #'
-#' @param formula,data,weights The model, a data frame, and a numeric vector or `NULL`.
-#' @param mode String: `"regression"` or `"classification"`.
-#' @param kernel String: the kernel's name.
-#' @param gamma,degree,offset,rank As in [kernels], or `NULL` for the default.
-#' @param trim Logical: `FALSE` keeps every row, with [svr()] or [svc()].
-#' @param ... Passed to the fitter. Give these, `offset`, `rank` and `trim` to `set_engine()`.
-#' @return The fit.
+#' `set_engine()` also takes the fitter's other arguments, the `offset` and `rank` of a
+#' [kernel][kernels], and `trim = FALSE`, which keeps every row.
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim", loss = "huber")
 #' fit <- parsnip::fit(model, stack.loss ~ ., stackloss)
 #' predict(fit, stackloss[1:3, ])
 #' outliers(fit)
+#' @name svrtrim_parsnip
+NULL
+
+#' The function that parsnip calls
+#'
+#' It is exported for the [parsnip engine][svrtrim_parsnip].
+#'
+#' @param formula,data,weights The model, a data frame, and a numeric vector or `NULL`.
+#' @param mode String: `"regression"` or `"classification"`.
+#' @param kernel String: the kernel's name.
+#' @param gamma,degree,offset,rank As in [kernels], or `NULL` for the default.
+#' @param trim Logical: `FALSE` keeps every row, with [svr()] or [svc()].
+#' @param ... Passed to the fitter.
+#' @return The fit.
+#' @keywords internal
 #' @export
 fit_for_parsnip <- function(formula, data, weights = NULL, mode = "regression", kernel = "linear",
                             gamma = NULL, degree = NULL, offset = NULL, rank = NULL, trim = TRUE,

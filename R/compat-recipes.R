@@ -5,7 +5,7 @@
 #' predicted.
 #'
 #' Rows with a missing value are kept. Case weights mean what they do in the
-#' [parsnip engine][fit_for_parsnip]. [outliers()] on the prepared recipe, or on a fitted workflow,
+#' [parsnip engine][svrtrim_parsnip]. [outliers()] on the prepared recipe, or on a fitted workflow,
 #' lists the rows. `tidy()` on the step gives the predictors as `terms`, and the number of rows
 #' `removed`.
 #'

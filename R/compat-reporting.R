@@ -27,7 +27,7 @@
 #'   \item{ggplot2}{`geom_smooth(method = svr_trim)` draws the fit and its confidence band. Pass
 #'     settings as `method.args = list(kernel = "rbf")`. `ggplot(fit)` has the columns of
 #'     `augment()`. See also [autoplot()][plot.svrtrim_svr].}
-#'   \item{parsnip, caret}{See [fit_for_parsnip()] and [caret_svr_trim()].}
+#'   \item{parsnip, caret}{See [svrtrim_parsnip] and [caret_svr_trim()].}
 #' }
 #' @examplesIf requireNamespace("emmeans", quietly = TRUE)
 #' emmeans::emmeans(svr_trim(breaks ~ wool + tension, warpbreaks), "tension")

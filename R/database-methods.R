@@ -178,7 +178,7 @@ tidy.svrtrim_database <- function(x, ...) tidy.svrtrim_fit(model_only(x), ...)
 
 #' @exportS3Method generics::glance
 glance.svrtrim_database <- function(x, ...) {
-  check_tidy_dots(...)
+  check_dots_harmless(...)
   found <- summary(x)
   test <- as.vector(found$fstatistic %||% rep(NA_real_, 3))
   as_tidy_table(data.frame(

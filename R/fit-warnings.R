@@ -36,8 +36,8 @@ warn_spared_levels <- function(fit, spared) {
   }, names(factors), factors))
   warn(
     "trimming", "Every row of ", listing(if (length(emptied) > 0) emptied else "a small group"),
-    " was flagged. They were kept, since nothing else could estimate the level; check rows ",
-    listing(fit$rows[spared]), "."
+    " was flagged. They were kept, since nothing else could estimate the level; check ",
+    name_rows(fit, spared), "."
   )
 }
 

@@ -84,7 +84,7 @@ column_caveats <- function(fit, design) {
     },
     if (length(alone) > 0 && fit$df.residual > 0) {
       caveat(
-        "Some coefficients rest on a single row (", listing(row_names(fit$model, alone)),
+        "Some coefficients rest on a single row (", listing(row_labels(fit, alone)),
         "), so their standard errors assume that it is as noisy as the rest.", rough = FALSE
       )
     }

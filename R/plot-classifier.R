@@ -8,9 +8,9 @@
 #'   \item{3, `"labels"`}{The given label against the one that [outliers()] suggests. Rows off the
 #'     diagonal are in doubt, and a crowded cell shows two classes that are confused.}
 #' }
-#' Removed rows have filled symbols, and every one is drawn. The first two panels show the final
-#' fit, which did not judge the rows and may put a borderline one on its own side. A row that the
-#' robust rule left out for a far value is not drawn.
+#' Removed rows are filled triangles, and every one is drawn. Suspects are filled squares. The first
+#' two panels show the final fit, which did not judge the rows and may put a borderline one on its
+#' own side. A row that the robust rule left out for a far value is not drawn.
 #'
 #' @param x,object A fit from [svc()] or [svc_trim()].
 #' @param which Numbers or names of the panels to draw. `NULL` draws the boundary if it can, and

@@ -29,7 +29,7 @@ grid_columns <- function(columns) list(blocks = columns, rows = length(columns[[
 
 row_axis <- function(fit) {
   trace <- function(fit) list(list(x = range(fit$rows), y = rep(fit$fitted.values[[1]], 2)))
-  list(name = "Row", values = fit$rows, trace = trace)
+  list(name = "Position in the data", values = fit$rows, trace = trace)
 }
 
 level_axis <- function(groups, name) {

@@ -9,16 +9,12 @@ score_lead <- function(scores, codes) {
 
 # Points that show each row's status
 status_points <- function(fit, x, y) {
-  keys <- c(kept = "Kept", unjudged = "Kept", suspect = "Suspect", removed = "Removed")
   shown <- plotted_rows(fit) & !is.na(y)
-  panel_points(x, y, unname(keys[row_status(fit)]), flagged_labels(fit), shown)
+  panel_points(x, y, unname(status_keys[row_status(fit)]), flagged_labels(fit), shown)
 }
 
 status_styles <- function() {
-  rbind(
-    panel_style(c("Kept", "Suspect", "Removed"), c("grey", "orange", "red"), c(1, 2, 16)),
-    panel_style("Boundary", "black", NA, "solid", 2)
-  )
+  rbind(status_style(), panel_style("Boundary", "black", NA, "solid", 2))
 }
 
 # Each row's given label against its suggested one, with the rows of a cell scattered over it
@@ -55,11 +51,12 @@ regions_panel <- function(fit) {
     grid$contours(score_lead(grid$decision, class), 0, "Boundary")
   })
   keys <- paste("Class", fit$levels)
-  key <- replace(keys[class_response(fit$model)], fit$removed, "Removed")
+  status <- row_status(fit)
+  key <- ifelse(status == "kept", keys[class_response(fit$model)], status_keys[status])
   recycle <- function(values) rep_len(values, length(keys))
   styles <- panel_style(
-    keys, recycle(c("sky", "orange", "green", "purple", "blue", "grey")),
-    recycle(c(1, 2, 0, 5, 6, 3, 4))
+    keys, recycle(c("sky", "orange", "green", "blue", "grey")),
+    recycle(c(1, 5, 6, 3, 8, 2))
   )
   new_panel(
     "Boundaries", fit$x_names[1], fit$x_names[2],

@@ -27,24 +27,23 @@ flagged_labels <- function(fit) {
 # The rows that belong in a plot of the predictors, which one far value would squash
 plotted_rows <- function(fit) replace(used_rows(fit), fit$verdict$findings$far_value, FALSE)
 
-# Legend entries for the two classes' rows: plain, removed, and flagged but kept
+# Legend entries for the two classes' rows: plain, removed and suspect
 class_keys <- function(fit) {
-  paste0("Class ", fit$levels, rep(c("", ", removed", ", flagged but kept"), each = 2))
+  paste0("Class ", fit$levels, rep(c("", ", removed", ", suspect"), each = 2))
 }
 
 classifier_styles <- function(fit) {
   colours <- c("sky", "orange", "blue", "red", "blue", "red")
+  shapes <- c(1, 5, rep(status_style(c("removed", "suspect"))$shape, each = 2))
   rbind(
-    panel_style(class_keys(fit), colours, c(1, 2, 16, 17, 10, 14)),
+    panel_style(class_keys(fit), colours, shapes),
     panel_style(c("Boundary", "Margin"), "black", NA, c("solid", "dashed"), c(2, 1))
   )
 }
 
 classifier_points <- function(fit, x, y) {
-  entry <- as.integer(class_response(fit$model))
-  entry[fit$removed] <- entry[fit$removed] + 2L
-  spared <- fit$verdict$findings$last_of_level
-  entry[spared] <- entry[spared] + 4L
+  kind <- match(row_status(fit), c("removed", "suspect"), nomatch = 0)
+  entry <- as.integer(class_response(fit$model)) + 2 * kind
   panel_points(x, y, class_keys(fit)[entry], flagged_labels(fit), plotted_rows(fit))
 }
 

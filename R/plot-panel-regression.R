@@ -1,8 +1,6 @@
 # A kernel fit to more rows than this is too slow to repeat for a plot, so a sample stands in.
 most_refitted_rows <- 10000
 
-status_keys <- c(kept = "Kept", removed = "Removed", suspect = "Suspect", unjudged = "Unjudged")
-
 regression_panels <- function(fit, which) {
   fit <- open_fit(fit)
   makers <- list(data = data_panel, residuals = residual_panel, map = map_panel, qq = qq_panel)
@@ -12,7 +10,7 @@ regression_panels <- function(fit, which) {
 regression_styles <- function(fit) {
   keys <- line_keys(fit)
   rbind(
-    panel_style(status_keys, c("grey", "red", "purple", "black"), c(1, 17, 15, 4)),
+    status_style(),
     panel_style(keys[c("fit", "tube")], "blue", linetype = c("solid", "dashed"), width = c(2, 1)),
     panel_style(
       keys[c("before", "tube_before")], "orange", linetype = c("dotdash", "dotted"), width = c(2, 1)
@@ -149,7 +147,7 @@ map_panel <- function(fit) {
   leverage <- robust_leverage(fit, input_of(fit)$x)
   # With no continuous predictor every row has the same leverage.
   spread_out <- any(leverage$distance > 0, na.rm = TRUE)
-  by_row <- if (anyNA(leverage$distance)) "Row" else "Row (leverage is equal)"
+  by_row <- paste("Position", if (anyNA(leverage$distance)) "in the data" else "(equal leverage)")
   new_panel(
     "Outlier map", if (spread_out) "Leverage (robust distance)" else by_row,
     scores$name,

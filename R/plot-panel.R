@@ -33,6 +33,14 @@ panel_style <- function(key, colour, shape = NA_integer_, linetype = "blank", wi
   data.frame(key, colour = unname(plot_colours[colour]), shape, linetype, width)
 }
 
+status_keys <- c(kept = "Kept", removed = "Removed", suspect = "Suspect", unjudged = "Unjudged")
+
+# A status has the same symbol in every plot. Only a plot that colours by class changes its colour.
+status_style <- function(status = names(status_keys)) {
+  styles <- panel_style(unname(status_keys), c("grey", "red", "purple", "black"), c(1, 17, 15, 4))
+  styles[match(status, names(status_keys)), ]
+}
+
 panel_line <- function(x, y, key) data.frame(x, y, key, row.names = NULL)
 
 # Level lines across a panel

@@ -8,7 +8,7 @@ print.svrtrim_svc <- function(x, digits = max(3, getOption("digits") - 3), ...) 
   if (length(fit$levels) <= most_tabled_classes) print_coefficients(fit, digits)
   say(c(
     describe_classes(fit, digits), describe_influence(fit, digits), describe_balanced(fit),
-    describe_solution(fit), describe_label_trimming(fit)
+    describe_predictions(fit), describe_solution(fit), describe_label_trimming(fit)
   ))
   invisible(x)
 }
@@ -48,8 +48,24 @@ describe_balanced <- function(fit) {
   paste0(
     "A rare class lies within a common one",
     if (!has_two_classes(fit)) paste0(" (", listing(names(which(fit$balanced)), most = 3), ")"),
-    ", so the boundary was found with the two weighted equally, and placed to predict the rare ",
-    "one as often as it occurs."
+    ", so the boundary's direction was found with the two weighted equally."
+  )
+}
+
+# The classes that the fit never predicts for its own rows, or else how often it predicts a rare one
+describe_predictions <- function(fit) {
+  used <- used_rows(fit)
+  given <- tabulate(class_response(fit$model)[used], length(fit$levels))
+  predicted <- tabulate(fit$fitted.values[used], length(fit$levels))
+  if (any(predicted == 0)) {
+    never <- listing(fit$levels[predicted == 0], "\"", last = "or")
+    return(paste0("No row is predicted to be ", never, "."))
+  }
+  if (!any(fit$balanced)) return(NULL)
+  rare <- which.min(given)
+  paste0(
+    "\"", fit$levels[rare], "\" is predicted for ", count_of(predicted[rare], "row"),
+    ", and is the label of ", count_of(given[rare]), "."
   )
 }
 
@@ -68,7 +84,9 @@ describe_label_trimming <- function(fit) {
 # How many labels are thought wrong, and the confusion that accounts for most of them, if one does
 describe_flips <- function(fit) {
   wrong <- sum(fit$verdict$p_wrong, na.rm = TRUE)
-  if (wrong < 1) return("Overlap between the classes explains every label.")
+  if (wrong < 1 && length(fit$removed) == 0) {
+    return("Overlap between the classes explains every label.")
+  }
   share <- wrong / sum(!is.na(fit$verdict$p_wrong))
   counts <- `diag<-`(fit$flip_rates * tabulate(class_response(fit$model), length(fit$levels)), 0)
   counts <- counts + t(counts)
@@ -93,7 +111,7 @@ describe_overlap <- function(fit) {
 #' Summarise a classifier
 #'
 #' @param object A fit from [svc()] or [svc_trim()].
-#' @param ... Ignored.
+#' @param ... For the arguments that other packages pass to any model.
 #' @return A list of class `summary.svrtrim_svc`: `influence`, `k` and `margin`, with an entry for
 #'   each pair of classes; the `confusion` table of all rows used, removed ones included, against
 #'   the final fit, and its `accuracy`; `classes`, a data frame of each class's `rows`, the number
@@ -104,6 +122,7 @@ describe_overlap <- function(fit) {
 #' summary(svc(Species ~ ., iris))
 #' @export
 summary.svrtrim_svc <- function(object, ...) {
+  check_dots_harmless(...)
   object <- open_fit(object)
   used <- used_rows(object)
   observed <- class_response(object$model)[used]

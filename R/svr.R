@@ -61,7 +61,7 @@
 #' @param cluster Groups of rows whose errors may be correlated: a formula such as `~school`, a
 #'   column's name, or a vector with a value for each row, none missing. Standard errors then allow
 #'   for the groups, and resampling takes them whole.
-#' @param ... Must be empty; a misspelt argument is an error.
+#' @param ... Must be empty.
 #' @return A list of class `svrtrim_svr`, described in [svrtrim_fit].
 #' @seealso [svr_trim()], [svr_tune()], [max_epsilon()]
 #' @examples

@@ -33,7 +33,7 @@
 #' @section Work with other packages:
 #' * [What works with which][reporting], [tidiers], [augment][augment.svrtrim_svr] and
 #'   [sandwich][svrtrim_sandwich].
-#' * [tidymodels], its [parsnip engine][fit_for_parsnip] and [step_svr_trim()].
+#' * [tidymodels], its [parsnip engine][svrtrim_parsnip] and [step_svr_trim()].
 #' * [caret_svr_trim()] and [caret_svc_trim()].
 #'
 #' @section Reproduce the thesis:

@@ -49,52 +49,6 @@ check_choice <- function(value, name, choices) {
   choices[found]
 }
 
-# Refuse arguments that the calling function would ignore
-check_dots_empty <- function(...) {
-  if (...length() == 0) return(invisible())
-  given <- setdiff(...names(), c("", NA))
-  if (length(given) == 0) abort("argument", "There are too many unnamed arguments.")
-  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
-  abort_unknown_argument(given[1], known)
-}
-
-# Refuse an argument that does not exist, with a hint
-# `known`: the arguments that do.
-abort_unknown_argument <- function(given, known) {
-  hint <- argument_hint(given, setdiff(known, "..."))
-  abort("argument", "There is no argument `", given, "`. ", hint)
-}
-
-# Arguments that users bring from elsewhere. A hint applies to functions with the argument `beside`.
-misplaced_arguments <- list(
-  list(names = c("gamma", "degree", "rank", "coef0"), beside = "kernel",
-       hint = "Set the kernel's parameters in `kernel = kernel_rbf()` or `kernel_polynomial()`."),
-  list(names = "offset", beside = "formula", hint = "Put `offset()` in the formula."),
-  list(names = "contrasts", beside = "formula", hint = "Set them with contrasts() or C()."),
-  list(names = "x", beside = "formula", hint = "Pass the formula as `formula`, or unnamed."),
-  list(names = "data", beside = "y", hint = "It goes with a formula, as in `y ~ x`."),
-  list(names = c("data", "new_data", "newx"), beside = "newdata", hint = "Use `newdata`."),
-  list(names = "rule", beside = "loss", hint = "Use svr_trim() to remove outliers."),
-  list(names = c("type", "robust", "se", "white.adjust"), beside = "vcov",
-       hint = "Choose the standard errors with `vcov` or `cluster`."),
-  list(names = "C", beside = "cost", hint = "Use `cost`."),
-  list(names = c("cost", "C", "nu"), beside = "influence", hint = "A classifier has `influence`.")
-)
-
-argument_hint <- function(given, known) {
-  if (given %in% names(formals(svr_control)) && "control" %in% known) {
-    return(paste0("Use `control = svr_control(", given, " = )`."))
-  }
-  for (case in misplaced_arguments) {
-    if (given %in% case$names && case$beside %in% known) return(case$hint)
-  }
-  distances <- utils::adist(given, known, ignore.case = TRUE)
-  if (min(distances) <= min(2, nchar(given) - 1)) {
-    return(paste0("Did you mean `", known[which.min(distances)], "`?"))
-  }
-  paste0("The arguments are ", listing(known, "`", most = Inf), ".")
-}
-
 # Positions of values that were chosen by name or by position
 choose_among <- function(value, name, choices) {
   positions <- if (is.character(value)) {

@@ -1,54 +1,33 @@
-# The dots of a method that other packages call with arguments of their own.
+# Arguments that a function would ignore are an error.
+
+check_dots_empty <- function(...) {
+  if (...length() == 0) return(invisible())
+  abort_unknown_argument(...names(), names(formals(sys.function(sys.parent()))))
+}
 
 # Arguments that scripts pass to any model's methods, and that change nothing here.
 harmless_arguments <- c(
-  "complete", "component", "digits", "effects", "maxsum", "misc", "options", "parametric", "quick",
-  "signif.stars", "use.fallback", "verbose"
+  "complete", "component", "conf.int", "conf.level", "digits", "effects", "maxsum", "misc",
+  "options", "parametric", "quick", "signif.stars", "use.fallback", "verbose"
 )
 
-# Arguments that change the numbers in other models' tidy() and glance().
-telling_arguments <- c(
-  "adjust", "bootstrap", "ci", "conf.method", "conf.type", "df", "dispersion", "level", "robust",
-  "se", "se.type", "se_type", "standardize", "test", "type", "vcov_args", "white.adjust"
-)
-
-# Object to arguments that a method would ignore, unless another package passes them to any model
-#
-# A name that is nearly one of the method's own is an error, whoever passes it. Any other that the
-# user wrote is a warning.
+# The same for a method that other packages call with arguments of their own, which it passes over
 check_dots_harmless <- function(...) {
   if (...length() == 0) return(invisible())
   given <- setdiff(...names() %||% "", harmless_arguments)
-  object_to_arguments(given, given, sys.function(sys.parent()))
-}
-
-# The same for broom's generics, whose convention is to pass over any name that means nothing
-check_tidy_dots <- function(...) {
-  given <- setdiff(...names(), harmless_arguments)
-  object_to_arguments(given, intersect(given, telling_arguments), sys.function(sys.parent()))
-}
-
-# Refuse misspelt arguments, and warn of others if they are the user's
-# `given`: the names in the dots, with `""` or `NA` for none.
-# `notable`: those that are worth a warning.
-object_to_arguments <- function(given, notable, method) {
-  known <- setdiff(names(formals(method)), "...")
-  for (name in setdiff(given, c("", NA))) {
-    if (is_misspelling(name, known[-1])) abort_unknown_argument(name, known)
-  }
-  if (length(notable) == 0 || frame_package(calling_frame(c("base", "svrtrim"))) != "") {
+  if (length(given) == 0 || frame_package(calling_frame(c("base", "svrtrim"))) != "") {
     return(invisible())
   }
-  if (notable[1] %in% c("", NA)) return(warn("ignored", "An unnamed argument was ignored."))
-  warn("ignored", "The argument `", notable[1], "` was ignored. ", argument_hint(notable[1], known))
+  abort_unknown_argument(given, names(formals(sys.function(sys.parent()))))
 }
 
-# Whether a name is a slip of the fingers, or an abbreviation, for one of some others
-is_misspelling <- function(name, known) {
-  slips <- drop(utils::adist(name, known, ignore.case = TRUE))
-  swapped <- vapply(strsplit(known, ""), setequal, NA, strsplit(name, "")[[1]])
-  any(slips <= pmin(pmin(nchar(name), nchar(known)) %/% 3 + swapped, 2)) ||
-    nchar(name) > 3 && any(startsWith(known, name))
+abort_unknown_argument <- function(given, known) {
+  given <- setdiff(given, c("", NA))
+  if (length(given) == 0) abort("argument", "There are too many unnamed arguments.")
+  abort(
+    "argument", "There is no argument `", given[1], "`. The arguments are ",
+    listing(setdiff(known, "..."), "`", most = Inf), "."
+  )
 }
 
 # The package whose function a frame belongs to, or `""` for the user's code

@@ -2,7 +2,7 @@
 % Please edit documentation in R/compat-parsnip.R
 \name{fit_for_parsnip}
 \alias{fit_for_parsnip}
-\title{The parsnip engine}
+\title{The function that parsnip calls}
 \usage{
 fit_for_parsnip(
   formula,
@@ -29,35 +29,12 @@ fit_for_parsnip(
 
 \item{trim}{Logical: \code{FALSE} keeps every row, with \code{\link[=svr]{svr()}} or \code{\link[=svc]{svc()}}.}
 
-\item{...}{Passed to the fitter. Give these, \code{offset}, \code{rank} and \code{trim} to \code{set_engine()}.}
+\item{...}{Passed to the fitter.}
 }
 \value{
 The fit.
 }
 \description{
-\code{set_engine("svrtrim")} works for \code{svm_linear()}, \code{svm_rbf()} and \code{svm_poly()} once both packages
-are loaded, in either order. Regression uses \code{\link[=svr_trim]{svr_trim()}} and classification \code{\link[=svc_trim]{svc_trim()}}.
-parsnip calls \code{fit_for_parsnip()}; there is no need to call it yourself.
+It is exported for the \link[=svrtrim_parsnip]{parsnip engine}.
 }
-\details{
-\code{margin} is \code{epsilon}, and \code{rbf_sigma} and \code{scale_factor} are \code{gamma}. \code{cost} and \code{margin} are in
-the response's units, so set their ranges when tuning. Whatever is left out is chosen from the
-data. A classifier has neither: give \code{influence} to \code{set_engine()}.
-
-In a regression, \code{importance_weights()} are inverse variances, as they are for the \code{"lm"} engine.
-\code{frequency_weights()} count repeated rows, so they get \code{weight_type = "sampling"}. Give
-\code{weight_type} to \code{set_engine()} to choose for yourself.
-
-\code{predict()} gives the types \code{"numeric"}, \code{"conf_int"} and \code{"pred_int"}, or
-\code{"class"} and \code{"prob"}, and \code{"raw"}. \code{std_error = TRUE} adds the standard error of the fit to a
-confidence interval, and that of a new row to a prediction interval. See \link{tidymodels} for
-\code{outliers()} and \code{cleaned()}.
-}
-\examples{
-\dontshow{if (requireNamespace("parsnip", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim", loss = "huber")
-fit <- parsnip::fit(model, stack.loss ~ ., stackloss)
-predict(fit, stackloss[1:3, ])
-outliers(fit)
-\dontshow{\}) # examplesIf}
-}
+\keyword{internal}

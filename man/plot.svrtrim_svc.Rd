@@ -44,9 +44,9 @@ otherwise by class. With more than two classes, how far its own class's score le
 \item{3, \code{"labels"}}{The given label against the one that \code{\link[=outliers]{outliers()}} suggests. Rows off the
 diagonal are in doubt, and a crowded cell shows two classes that are confused.}
 }
-Removed rows have filled symbols, and every one is drawn. The first two panels show the final
-fit, which did not judge the rows and may put a borderline one on its own side. A row that the
-robust rule left out for a far value is not drawn.
+Removed rows are filled triangles, and every one is drawn. Suspects are filled squares. The first
+two panels show the final fit, which did not judge the rows and may put a borderline one on its
+own side. A row that the robust rule left out for a far value is not drawn.
 }
 \examples{
 flowers <- droplevels(iris[51:150, ])

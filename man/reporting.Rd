@@ -32,7 +32,7 @@ kept rows.}
 \item{ggplot2}{\code{geom_smooth(method = svr_trim)} draws the fit and its confidence band. Pass
 settings as \code{method.args = list(kernel = "rbf")}. \code{ggplot(fit)} has the columns of
 \code{augment()}. See also \link[=plot.svrtrim_svr]{autoplot()}.}
-\item{parsnip, caret}{See \code{\link[=fit_for_parsnip]{fit_for_parsnip()}} and \code{\link[=caret_svr_trim]{caret_svr_trim()}}.}
+\item{parsnip, caret}{See \link{svrtrim_parsnip} and \code{\link[=caret_svr_trim]{caret_svr_trim()}}.}
 }
 }
 \examples{

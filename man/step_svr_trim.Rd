@@ -50,7 +50,7 @@ predicted.
 }
 \details{
 Rows with a missing value are kept. Case weights mean what they do in the
-\link[=fit_for_parsnip]{parsnip engine}. \code{\link[=outliers]{outliers()}} on the prepared recipe, or on a fitted workflow,
+\link[=svrtrim_parsnip]{parsnip engine}. \code{\link[=outliers]{outliers()}} on the prepared recipe, or on a fitted workflow,
 lists the rows. \code{tidy()} on the step gives the predictors as \code{terms}, and the number of rows
 \code{removed}.
 }

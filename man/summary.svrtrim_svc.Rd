@@ -9,7 +9,7 @@
 \arguments{
 \item{object}{A fit from \code{\link[=svc]{svc()}} or \code{\link[=svc_trim]{svc_trim()}}.}
 
-\item{...}{Ignored.}
+\item{...}{For the arguments that other packages pass to any model.}
 }
 \value{
 A list of class \code{summary.svrtrim_svc}: \code{influence}, \code{k} and \code{margin}, with an entry for

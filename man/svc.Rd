@@ -82,7 +82,7 @@ svc_trim(x, ...)
 \arguments{
 \item{x}{A numeric or logical matrix, a data frame or a vector of predictors.}
 
-\item{...}{Must be empty; a misspelt argument is an error.}
+\item{...}{Must be empty.}
 
 \item{formula}{A formula, as for \code{\link[=lm]{lm()}}.}
 
@@ -156,7 +156,7 @@ solver cannot tell \code{w} from zero. \code{print()} says which was used.
 
 If a rare class lies within a common one, no \code{D} avoids it. The boundary then takes its direction
 from a fit that gives both classes the same total weight, and is placed so that it predicts the
-rare class as often as it occurs.
+rare class as often as it occurs, or less often if rows tie there. \code{print()} gives both counts.
 }
 
 \section{More than two classes}{

@@ -59,7 +59,7 @@ svr_tune(x, ...)
 \arguments{
 \item{x}{A numeric or logical matrix, a data frame or a vector of predictors.}
 
-\item{...}{Must be empty; a misspelt argument is an error.}
+\item{...}{Must be empty.}
 
 \item{formula}{A formula, as for \code{\link[=lm]{lm()}}.}
 

@@ -61,7 +61,7 @@ through \code{\link[=compared_models]{compared_models()}}. \code{\link[=removal_
 \itemize{
 \item \link[=reporting]{What works with which}, \link{tidiers}, \link[=augment.svrtrim_svr]{augment} and
 \link[=svrtrim_sandwich]{sandwich}.
-\item \link{tidymodels}, its \link[=fit_for_parsnip]{parsnip engine} and \code{\link[=step_svr_trim]{step_svr_trim()}}.
+\item \link{tidymodels}, its \link[=svrtrim_parsnip]{parsnip engine} and \code{\link[=step_svr_trim]{step_svr_trim()}}.
 \item \code{\link[=caret_svr_trim]{caret_svr_trim()}} and \code{\link[=caret_svc_trim]{caret_svc_trim()}}.
 }
 }

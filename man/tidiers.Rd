@@ -44,8 +44,8 @@ glance.svrtrim_svc(x, ...)
 \item{exponentiate}{Logical: whether to exponentiate the estimates and their limits, as suits a
 logged response.}
 
-\item{...}{Table-making packages send other arguments, which are ignored. A misspelt one is an
-error.}
+\item{...}{Table-making packages send other arguments, which are ignored. An unknown one of
+your own is an error.}
 
 \item{method}{String: \code{"sandwich"} or \code{"bootstrap"}.}
 

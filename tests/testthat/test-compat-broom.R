@@ -82,5 +82,5 @@ test_that("tidy() and glance() take the errors asked for, and object to a slip",
   expect_equal(generics::tidy(fit, vcov = diag(c(1, 4, 9)))$std.error, 1:3)
   expect_equal(generics::glance(fit, cluster = ~id)$statistic, found$fstatistic[["value"]])
   expect_error(generics::tidy(fit, conf_int = TRUE), "conf.int", class = "svrtrim_error")
-  expect_warning(generics::tidy(fit, se.type = "robust"), class = "svrtrim_warning_ignored")
+  expect_error(generics::tidy(fit, se.type = "robust"), class = "svrtrim_error_argument")
 })

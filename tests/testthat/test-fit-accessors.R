@@ -32,7 +32,7 @@ test_that("no method passes over an argument in silence", {
     cooks.distance, deviance, case.names, variable.names, nobs, model.frame, model.matrix
   )
   for (method in methods) {
-    expect_warning(method(fit, dispersion = 2), "dispersion", class = "svrtrim_warning_ignored")
+    expect_error(method(fit, dispersion = 2), "dispersion", class = "svrtrim_error_argument")
     expect_no_warning(method(fit, verbose = FALSE))
   }
   misspelt <- function(call, hint) expect_error(call, hint, class = "svrtrim_error_argument")

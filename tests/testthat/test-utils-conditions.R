@@ -25,13 +25,11 @@ test_that("a bad argument is named, with what it should be", {
   ))
 })
 
-test_that("an argument that does not exist gets a hint", {
+test_that("an argument that does not exist is refused, with those that do", {
   d <- ramp()
   expect_snapshot_output(report(
-    svr(y ~ x, d, epsilom = 1), svr(y ~ x, d, gamma = 1), svr(y ~ x, d, threads = 1),
-    svr(y ~ x, d, offset = x), svr(y ~ x, d, rule = "robust"), svr(y ~ x, d, C = 1),
-    svr(d$x, d$y, data = d), svr(x = y ~ x, data = d), svc(y ~ x, d, cost = 1),
-    svr(y ~ x, d, type = "eps-regression"), predict(svr(y ~ x, d), new_data = d)
+    svr(y ~ x, d, epsilom = 1), svr(d$x, d$y, data = d), svc(y ~ x, d, cost = 1),
+    predict(svr(y ~ x, d), new_data = d)
   ))
 })
 

@@ -109,7 +109,7 @@ void TwoClass::fit_balanced(const Vector& weights) {
 // cures that, since the kept rows are separable.
 void TwoClass::refit(const Vector& weights, const Vector& first_weights, const Boundary& first) {
   source_ = first.source;
-  balanced_ = first.balanced;
+  balanced_ = false;
   bool warm = engine_ && engine_->reweight(weights);
   if (!warm) engine_ = make_engine(x_, weights, spec_.model, runtime_, &side_);
   const double lighter = lighter_class(side_, weights);
