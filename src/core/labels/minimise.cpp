@@ -7,7 +7,7 @@ namespace svrtrim {
 namespace {
 
 constexpr Index kMemory = 25;
-constexpr int kMostSteps = 200;
+constexpr int kMostDescents = 200;
 constexpr int kMostHalvings = 30;
 // The search ends when a step promises less than this.
 constexpr double kLeastGain = 1e-4;
@@ -48,7 +48,7 @@ Minimum minimise(const Objective& objective, Vector start, const Vector& steps,
   Minimum best{std::move(start), first};
   std::deque<Secant> history;
   Vector next_gradient(gradient.size());
-  for (int step = 0; step < kMostSteps; ++step) {
+  for (int step = 0; step < kMostDescents; ++step) {
     runtime.poll();
     Vector move = search_direction(history, metric, gradient);
     if (!(-move.dot(gradient) > kLeastGain)) break;

@@ -10,7 +10,7 @@ namespace svrtrim {
 namespace {
 
 constexpr Index kEnoughHeldOut = 1000;
-constexpr Index kSampleRows = 3000;
+constexpr Index kSharedSearchRows = 3000;
 constexpr Index kLeastClassRows = 60;
 // A sample this large is split in two, and a smaller one in five.
 constexpr Index kHalvedRows = 2400;
@@ -100,7 +100,7 @@ SharedChoice cross_validate_pairs(const Table& table, const Rows& rows, const Ve
                                   const Scaling& scaling, const ClassifierSpec& spec,
                                   const Runtime& runtime) {
   const ClassSample drawn =
-      sample_classes(table.response, rows, weights, kSampleRows, kLeastClassRows);
+      sample_classes(table.response, rows, weights, kSharedSearchRows, kLeastClassRows);
   const TableCopy sample(table, drawn.rows);
   const Rows all = positive_rows(drawn.weights);
   const std::vector<Rows> folds =

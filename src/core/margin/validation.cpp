@@ -10,7 +10,7 @@
 namespace svrtrim {
 namespace {
 
-constexpr Index kSampleRows = 1500;
+constexpr Index kMarginSearchRows = 1500;
 constexpr Index kFolds = 5;
 constexpr double kShareStep = 0.75;
 
@@ -28,7 +28,7 @@ Sample draw(const Columns& x, const Vector& side, const Vector& weights) {
   const double first = side[positive_rows(weights)[0]];
   for (const double sign : {first, -first}) {
     const Vector own = without(weights, side.array() != sign);
-    const Rows drawn = sample_rows(own, kSampleRows / 2);
+    const Rows drawn = sample_rows(own, kMarginSearchRows / 2);
     const double factor = own.sum() / pick(own, drawn).sum() / weights.sum();
     for (const Index i : drawn) {
       rows.push_back(i);
@@ -147,7 +147,8 @@ Margin solve_within_reach(Engine& engine, const Vector& side, const Vector& weig
   const Index rows = count_positive(weights);
   const Limits rough = trial_limits(limits, rows);
   // A fit that the user's own limit cuts short says nothing about k.
-  if (rows <= kSampleRows || engine.dimension() || rough.max_iterations > limits.max_iterations)
+  if (rows <= kMarginSearchRows || engine.dimension() ||
+      rough.max_iterations > limits.max_iterations)
     return solve_margin(engine, side, weights, k, limits, nullptr);
   const double ceiling = lighter_class(side, weights);
   Margin trial = solve_margin(engine, side, weights, k, rough, nullptr);

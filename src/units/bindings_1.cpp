@@ -1,0 +1,13 @@
+// Written by tools/generate.R.
+#include "units/eigen.h"
+#include "classifier_bindings.cpp"
+#include "convert.cpp"
+#include "database_bindings.cpp"
+#include "design_bindings.cpp"
+#include "host.cpp"
+#include "method_bindings.cpp"
+#include "panel_bindings.cpp"
+#include "part_bindings.cpp"
+#include "regression_bindings.cpp"
+#include "rule_bindings.cpp"
+#include "value_bindings.cpp"
