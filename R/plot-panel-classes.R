@@ -13,10 +13,6 @@ status_points <- function(fit, x, y) {
   panel_points(x, y, unname(status_keys[row_status(fit)]), flagged_labels(fit), shown)
 }
 
-status_styles <- function() {
-  rbind(status_style(), panel_style("Boundary", "black", NA, "solid", 2))
-}
-
 # Each row's given label against its suggested one, with the rows of a cell scattered over it
 labels_panel <- function(fit) {
   observed <- class_response(fit$model)
@@ -30,7 +26,7 @@ labels_panel <- function(fit) {
   limits <- c(0.5, count + 0.5)
   panel <- new_panel(
     "Given and suggested labels", "Given label", "Suggested label", points, list(),
-    status_styles(), ticks, limits, limits
+    classifier_styles(fit), ticks, limits, limits
   )
   c(panel, list(yticks = ticks))
 }
@@ -41,7 +37,7 @@ lead_panel <- function(fit) {
   new_panel(
     "Decision values", axis$name, "Lead over the best other class",
     status_points(fit, axis$values, score_lead(fit$decision, as.integer(observed))),
-    level_lines(0, "Boundary"), status_styles(), axis$ticks, axis$limits
+    level_lines(0, "Boundary"), classifier_styles(fit), axis$ticks, axis$limits
   )
 }
 
@@ -50,17 +46,9 @@ regions_panel <- function(fit) {
   lines <- lapply(seq_along(fit$levels), function(class) {
     grid$contours(score_lead(grid$decision, class), 0, "Boundary")
   })
-  keys <- paste("Class", fit$levels)
-  status <- row_status(fit)
-  key <- ifelse(status == "kept", keys[class_response(fit$model)], status_keys[status])
-  recycle <- function(values) rep_len(values, length(keys))
-  styles <- panel_style(
-    keys, recycle(c("sky", "orange", "green", "blue", "grey")),
-    recycle(c(1, 5, 6, 3, 8, 2))
-  )
   new_panel(
     "Boundaries", fit$x_names[1], fit$x_names[2],
-    panel_points(grid$columns[[1]], grid$columns[[2]], key, flagged_labels(fit), plotted_rows(fit)),
-    unlist(lines, recursive = FALSE), rbind(styles, status_styles())
+    classifier_points(fit, grid$columns[[1]], grid$columns[[2]]), unlist(lines, recursive = FALSE),
+    classifier_styles(fit)
   )
 }

@@ -27,24 +27,22 @@ flagged_labels <- function(fit) {
 # The rows that belong in a plot of the predictors, which one far value would squash
 plotted_rows <- function(fit) replace(used_rows(fit), fit$verdict$findings$far_value, FALSE)
 
-# Legend entries for the two classes' rows: plain, removed and suspect
-class_keys <- function(fit) {
-  paste0("Class ", fit$levels, rep(c("", ", removed", ", suspect"), each = 2))
-}
+class_keys <- function(fit) paste("Class", fit$levels)
 
 classifier_styles <- function(fit) {
-  colours <- c("sky", "orange", "blue", "red", "blue", "red")
-  shapes <- c(1, 5, rep(status_style(c("removed", "suspect"))$shape, each = 2))
+  recycle <- function(values) rep_len(values, length(fit$levels))
+  colours <- recycle(c("sky", "orange", "green", "blue", "grey"))
   rbind(
-    panel_style(class_keys(fit), colours, shapes),
+    panel_style(class_keys(fit), colours, recycle(c(1, 5, 6, 3, 8, 2))), status_style(),
     panel_style(c("Boundary", "Margin"), "black", NA, c("solid", "dashed"), c(2, 1))
   )
 }
 
+# Points that show a kept row's class, and any other row's status
 classifier_points <- function(fit, x, y) {
-  kind <- match(row_status(fit), c("removed", "suspect"), nomatch = 0)
-  entry <- as.integer(class_response(fit$model)) + 2 * kind
-  panel_points(x, y, class_keys(fit)[entry], flagged_labels(fit), plotted_rows(fit))
+  status <- row_status(fit)
+  key <- ifelse(status == "kept", class_keys(fit)[class_response(fit$model)], status_keys[status])
+  panel_points(x, y, key, flagged_labels(fit), plotted_rows(fit))
 }
 
 # The decision values at the two thresholds, which the boundary lies midway between

@@ -55,7 +55,7 @@ svr_trim(x, ...)
 \arguments{
 \item{x}{A numeric or logical matrix, a data frame or a vector of predictors.}
 
-\item{...}{Must be empty; a misspelt argument is an error.}
+\item{...}{Must be empty.}
 
 \item{formula}{A formula, as for \code{\link[=lm]{lm()}}.}
 

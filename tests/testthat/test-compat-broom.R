@@ -3,14 +3,14 @@ skip_if_not_installed("broom")
 test_that("tidy() and glance() agree with summary() and confint(), in broom's columns for lm()", {
   data <- report_data()
   fit <- svr_trim(y ~ x + z + g, data)
-  table <- broom::tidy(fit, conf.int = TRUE, conf.level = 0.9, unknown = 1)
+  table <- broom::tidy(fit, conf.int = TRUE, conf.level = 0.9, quick = TRUE)
   expect_named(table, names(broom::tidy(lm(y ~ x, data), conf.int = TRUE)))
   expect_equal(table$term, names(coef(fit)))
   expected <- cbind(coef(summary(fit)), confint(fit, level = 0.9))
   expect_equal(unname(as.matrix(table[-1])), unname(expected))
   expect_equal(broom::tidy(fit, TRUE, 0.9, exponentiate = TRUE)$conf.low, exp(table$conf.low))
   expect_equal(
-    as.list(broom::glance(fit, unknown = 1)[c("r.squared", "sigma", "outliers", "nobs")]),
+    as.list(broom::glance(fit, quick = TRUE)[c("r.squared", "sigma", "outliers", "nobs")]),
     list(r.squared = summary(fit)$r.squared, sigma = sigma(fit), outliers = 3, nobs = 87)
   )
   expect_transcript(names(broom::glance(fit)))
@@ -35,7 +35,8 @@ test_that("augment() lines up with the data whatever rows were left out", {
   data$x[c(2, 30)] <- NA
   data$w <- replace(rep(1, 90), 7, 0)
   for (action in c(na.omit, na.exclude)) {
-    fit <- svr_trim(y ~ x + z, data, weights = w, subset = 89:1, na.action = action)
+    fit <- svr_trim(y ~ x + z, data, weights = w, subset = 89:1, na.action = action,
+                    weight_type = "sampling")
     table <- broom::augment(fit, data, se_fit = TRUE, interval = "prediction")
     expect_equal(which(table$.outlier), report_outliers)
     expect_equal(which(is.na(table$.fitted)), c(2, 30, 90))
@@ -65,7 +66,7 @@ test_that("augment() screens new rows that have a response", {
 
 test_that("a classifier is augmented with its flags and probabilities", {
   data <- report_classes()
-  fit <- svc_trim(class ~ a + b, data)
+  fit <- svc_trim(class ~ a + b, data, rule = "misclassified")
   expect_equal(which(broom::augment(fit)$.outlier), c(3, 8))
   chances <- broom::augment(fit, newdata = data)$.probability
   expect_equal(chances, unname(predict(fit, type = "prob")))

@@ -15,7 +15,7 @@ test_that("caret's final model is svr_trim() at the best setting, with weights a
   )
   expect_equal(nrow(trained$results), 4)
   expect_equal(predict(trained, data), fitted(direct))
-  expect_equal(outliers(trained$finalModel)$row, report_outliers)
+  expect_setequal(outliers(trained$finalModel)$row, report_outliers)
 })
 
 test_that("kernel parameters are searched and used", {

@@ -33,6 +33,10 @@ test_that("case weights, x and y, and intervals work", {
   fit <- parsnip::fit_xy(model, data[1:2], data$y, case_weights = parsnip::importance_weights(w))
   direct <- svr(y ~ x + z, data, weights = w)
   expect_equal(coef(parsnip::extract_fit_engine(fit)), coef(direct))
+  fit <- parsnip::fit(model, y ~ x + z, data, case_weights = parsnip::frequency_weights(w))
+  by_xy <- parsnip::fit_xy(model, data[1:2], data$y, case_weights = parsnip::frequency_weights(w))
+  direct <- svr(y ~ x + z, data, weights = w, weight_type = "sampling")
+  expect_equal(coef(parsnip::extract_fit_engine(by_xy)), coef(direct))
   expect_equal(
     predict(fit, data[1, ], type = "pred_int", level = 0.8)$.pred_upper,
     predict(direct, data[1, ], interval = "prediction", level = 0.8)[, "upr"]

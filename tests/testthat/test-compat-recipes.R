@@ -49,3 +49,16 @@ test_that("a factor outcome has its wrong labels removed", {
   expect_identical(recipes::bake(prepared, NULL)$a, data$a[-c(3, 8)])
   expect_match(removal_note(prepared), "2 rows")
 })
+
+test_that("frequency weights count rows, and importance weights are precisions", {
+  type_of <- function(weights, ...) {
+    data <- report_data()[c("x", "y")]
+    data$w <- weights(rep(1:3, 30))
+    step <- step_svr_trim(recipes::recipe(y ~ ., data), ...)
+    recipes::prep(step)$steps[[1]]$fit$settings$weight_type
+  }
+  expect_identical(type_of(hardhat::importance_weights), "precision")
+  expect_identical(type_of(hardhat::frequency_weights), "sampling")
+  chosen <- list(weight_type = "precision")
+  expect_identical(type_of(hardhat::frequency_weights, options = chosen), "precision")
+})

@@ -139,7 +139,8 @@ test_that("weights decide the majority if the spread is even, but a heavy row ca
   x <- runif(80, 1, 5)
   heavy <- seq_len(80) <= 35
   y <- ifelse(heavy, 3 * x, -x) + runif(80)
-  expect_equal(
-    flags_of(x, y, weights = ifelse(heavy, 5, 1), rule = rule_robust(spread = ~1)), !heavy
+  flags <- flags_of(
+    x, y, weights = ifelse(heavy, 5, 1), weight_type = "sampling", rule = rule_robust(spread = ~1)
   )
+  expect_equal(flags, !heavy)
 })

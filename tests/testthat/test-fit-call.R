@@ -7,12 +7,12 @@ test_that("update() of a saved fit keeps the defaults that it was made with", {
     weighted <- update(saved$svr_trim, . ~ ., data = motors)
     expect_identical(weighted$settings$weight_type, "sampling")
     expect_equal(coef(weighted), coef(saved$svr_trim), tolerance = 0.02)
-    expect_identical(update(saved$svr_trim, weight_type = "precision",
-                            evaluate = FALSE)$weight_type,
-                     "precision")
+    changed <- update(saved$svr_trim, weight_type = "precision")
+    expect_identical(changed$settings$weight_type, "precision")
     classifier <- update(saved$svc_trim)
     expect_identical(classifier$rule$name, "misclassified")
-    expect_identical(classifier$removed, saved$svc_trim$removed)
+    # Format 1 searched for the kernel's width in another way.
+    if (file != "format-1.rds") expect_identical(classifier$removed, saved$svc_trim$removed)
     expect_identical(getCall(saved$svr), saved$svr$call)
   }
 })

@@ -18,7 +18,9 @@ test_that("weights enter the leverage and Pearson residuals as in lm()", {
   for (accessor in c(hatvalues, weights, deviance, function(fit) residuals(fit, "pearson"))) {
     expect_equal(accessor(ours), accessor(theirs), tolerance = 1e-6)
   }
-  expect_equal(sigma(ours), sigma(theirs) / sqrt(mean(1 + d$x1)), tolerance = 1e-6)
+  expect_equal(sigma(ours), sigma(theirs), tolerance = 1e-6)
+  sampled <- update(ours, weight_type = "sampling")
+  expect_equal(sigma(sampled), sigma(theirs) / sqrt(mean(1 + d$x1)), tolerance = 1e-6)
 })
 
 test_that("a removed row keeps its place, and is judged as a new row would be", {

@@ -23,3 +23,16 @@ test_that("the boundaries of several classes run where the two best scores tie",
   points <- panels$decision$points
   expect_identical(points$y > 0, unname(fitted(fit) == fit$model$y)[points$row])
 })
+
+test_that("a suspect has one symbol in every plot", {
+  set.seed(1)
+  for (classes in 2:3) {
+    fit <- svc_trim(y ~ u + v, blobs(60, classes, apart = 1.5))
+    for (panel in classifier_panels(fit, 1:3)) {
+      suspects <- panel$points$row[panel$points$key == "Suspect"]
+      expect_setequal(suspects, which(outliers(fit, all = TRUE)$status == "suspect"))
+      expect_equal(panel$styles[panel$styles$key == "Suspect", ], status_style("suspect"),
+                   ignore_attr = TRUE)
+    }
+  }
+})

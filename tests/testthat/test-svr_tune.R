@@ -25,11 +25,12 @@ test_that("the errors are those of a loop over the folds", {
   for (rule in list(NULL, "robust", "thesis")) {
     fitter <- if (is.null(rule)) svr else function(...) svr_trim(..., rule = rule)
     linear <- svr_tune(
-      y ~ poly(x, 3, raw = TRUE), data, w,
+      y ~ poly(x, 3, raw = TRUE), data, w, weight_type = "sampling",
       cost = c(0.01, 10), epsilon = c(0.02, 0.2), rule = rule, folds = 3, control = control
     )
     expected <- errors_by_loop(linear, data, weights = data$w, function(d, at) {
-      fitter(y ~ poly(x, 3, raw = TRUE), d, w, cost = at$cost, epsilon = at$epsilon)
+      fitter(y ~ poly(x, 3, raw = TRUE), d, w, cost = at$cost, epsilon = at$epsilon,
+             weight_type = "sampling")
     })
     expect_equal(linear$table$error, expected, tolerance = 1e-4)
     curved <- svr_tune(

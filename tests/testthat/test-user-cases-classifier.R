@@ -11,7 +11,7 @@ test_that("the second level is the positive class, whatever the order of the row
 test_that("text labels are classes, and come back as they were given", {
   # A cubic could bend round one wrong label, but not two.
   data <- transform(climates(), y = replace(as.character(y), c(3, 20), c("warm", "cold")))
-  for (fit in by_each_kernel_and_route(svc_trim, data)) {
+  for (fit in by_each_kernel_and_route(svc_trim, data, rule = "misclassified")) {
     expect_setequal(outliers(fit)$row, c(3, 20))
     expect_identical(as.character(predict(fit, data.frame(x = c(-5, 5)))), c("cold", "warm"))
   }
@@ -62,6 +62,32 @@ test_that("a rare class is not trimmed away", {
     expect_false(all(67:69 %in% outliers(fit)$row))
     for (fit in by_each_route(svc_trim, data, kernel = kernel, class_weights = "balanced")) {
       expect_identical(as.character(predict(fit, data.frame(x = 21))), "rare")
+    }
+  }
+})
+
+test_that("by default a table whose classes only overlap keeps its rows, in any order of levels", {
+  skip_if_not_installed("carData")
+  tables <- list(lfp = carData::Mroz, type = MASS::Pima.te)
+  for (label in names(tables)) {
+    data <- tables[[label]]
+    fit <- svc_trim(reformulate(".", label), data)
+    expect_lte(length(fit$removed), 0.005 * nrow(data))
+    data[[label]] <- factor(data[[label]], rev(levels(data[[label]])))
+    turned <- svc_trim(reformulate(".", label), data)
+    expect_identical(outliers(turned, all = TRUE)$status, outliers(fit, all = TRUE)$status)
+  }
+})
+
+test_that("print() counts a rare class's predictions, and says if there are none", {
+  skip_if_not_installed("MASS")
+  printed <- function(fit) gsub(" +", " ", paste(capture.output(print(fit)), collapse = " "))
+  for (rule in c("robust", "misclassified")) {
+    for (model in c(low ~ age + lwt + smoke, low ~ smoke, low ~ age)) {
+      fit <- suppressWarnings(svc_trim(model, MASS::birthwt, rule = rule), "svrtrim_warning")
+      count <- sum(predict(fit) == "1")
+      said <- if (count == 0) "No row is predicted to be \"1\"" else paste("predicted for", count)
+      expect_identical(grepl(said, printed(fit)), count == 0 || fit$balanced)
     }
   }
 })

@@ -83,3 +83,15 @@ test_that("more columns than rows give a finite fit, and no row is judged", {
     expect_true(all(is.finite(fitted(fit))))
   }
 })
+
+test_that("weights are inverse variances, as in lm()", {
+  set.seed(1)
+  d <- data.frame(x = runif(600), k = sample(400, 600, replace = TRUE))
+  d$y <- 1 + 2 * d$x + rnorm(600, sd = 10 / sqrt(d$k))
+  plain <- lm(y ~ x, d, weights = k)
+  tuned <- svr_tune(y ~ x, d, weights = k, folds = 2)$fit
+  for (fit in list(svr_trim(y ~ x, d, weights = k), svr(d["x"], d$y, weights = d$k), tuned)) {
+    expect_length(fit$removed, 0)
+    expect_equal(sigma(fit), sigma(plain), tolerance = 0.1)
+  }
+})
