@@ -37,6 +37,26 @@ cpp_cluster_scores <- function(design, slopes, cluster, full_leverage) {
     .Call(`_svrtrim_cpp_cluster_scores`, design, slopes, cluster, full_leverage)
 }
 
+cpp_deep_copy <- function(object) {
+    .Call(`_svrtrim_cpp_deep_copy`, object)
+}
+
+cpp_digit_widths <- function(values, column) {
+    .Call(`_svrtrim_cpp_digit_widths`, values, column)
+}
+
+cpp_rounded_like <- function(values, column) {
+    .Call(`_svrtrim_cpp_rounded_like`, values, column)
+}
+
+cpp_code_shares <- function(values) {
+    .Call(`_svrtrim_cpp_code_shares`, values)
+}
+
+cpp_undo_slips <- function(values, lower, upper, column) {
+    .Call(`_svrtrim_cpp_undo_slips`, values, lower, upper, column)
+}
+
 cpp_thread_count <- function(settings) {
     .Call(`_svrtrim_cpp_thread_count`, settings)
 }

@@ -33,6 +33,7 @@
 #' @param level Number between 0 and 1: the share of the flagged rows that may be expected to be
 #'   right.
 #' @param control A result of [svr_control()], for its `threads` and `progress`.
+#' @param decisions A data frame of a reviewer's [decisions], which override the rule, or `NULL`.
 #' @return An object of class `svrtrim_audit`, for `print()`, [plot()][plot.svrtrim_audit()],
 #'   [wrong_values()], [outliers()] and [cleaned()]. Its `columns` is a data frame that says how
 #'   each `column` was `checked`, or the `reason` why it was not.
@@ -49,7 +50,8 @@
 #' wrong_values(audit)
 #' attr(cleaned(audit, flowers, "repair"), "changes")
 #' @export
-audit_table <- function(data, id = NULL, level = 0.05, control = svr_control()) {
+audit_table <- function(data, id = NULL, level = 0.05, control = svr_control(),
+                        decisions = NULL) {
   if (missing(data)) abort("argument", "`data` is missing.")
   table <- as_audited(data)
   level <- check_number(level, "level", "share")
@@ -74,14 +76,15 @@ audit_table <- function(data, id = NULL, level = 0.05, control = svr_control()) 
   cells <- found_cells(found, columns[used], originals[used])
   cells <- cells_by_row(cells, unique(cells$row[order(cells$status, -cells$confidence)]))
   columns[used[found$unjudged]] <- "the other columns say too little"
-  structure(
+  audit <- structure(
     list(
       cells = rbind(cells, spelling_cells(originals, variants, cells)),
       columns = column_report(columns, dates, used[found$logged]),
-      variants = Filter(nrow, variants), level = level, id = id, data = data
+      variants = Filter(nrow, variants), level = level, id = own_copy(id), data = own_copy(data)
     ),
     class = "svrtrim_audit"
   )
+  with_decisions(audit, decisions)
 }
 
 # A plain data frame with distinct names

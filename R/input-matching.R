@@ -23,7 +23,7 @@ locate_rows <- function(fit, data) {
     return(paste0("it has ", count_of(nrow(data), "row"), ", and that had ", had))
   }
   if (is.matrix(data)) data <- with_names(as.data.frame(data), column_names(data))
-  pairs <- paired_columns(fit, data)
+  pairs <- paired_columns(fit, as_corrected(fit, data))
   if (is.character(pairs)) return(pairs)
   first <- NULL
   for (rows in layouts) {

@@ -85,6 +85,16 @@ judge_labels <- function(fit, input, observed, decision, level = NULL) {
 
 # Returns the table of `outliers()`, with every row of `newdata`.
 judge_new_labels <- function(fit, newdata, level) {
+  judged <- new_label_checks(fit, newdata, level)
+  frame <- judged$new$frame
+  rows <- seq_len(nrow(frame))
+  table <- label_table(rows, row_names(frame), frame[[1]], judged$checks, judged$status)
+  table$outlier[table$status == "unjudged"] <- NA
+  with_ids(table, judged$new$roles$id, rows, after = 2)
+}
+
+# Returns a list: the rows as they were read (`new`), and each one's `checks` and `status`.
+new_label_checks <- function(fit, newdata, level) {
   new <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)
   labels <- as.character(as.vector(new$frame[[1]]))
   observed <- as_classes(match(labels, fit$levels), fit$levels)
@@ -102,8 +112,5 @@ judge_new_labels <- function(fit, newdata, level) {
   status <- status_columns(verdict, at)
   status$status[is.na(at)] <- "unjudged"
   status$reason[is.na(at)] <- new$reason[is.na(at)]
-  checks <- lapply(checks, `[`, at)
-  table <- label_table(seq_along(at), row_names(new$frame), observed, checks, status)
-  table$outlier[table$status == "unjudged"] <- NA
-  with_ids(table, new$roles$id, seq_along(at), after = 2)
+  list(new = new, checks = lapply(checks, `[`, at), status = status)
 }

@@ -3,6 +3,23 @@
 # Returns the table of `outliers()`, with every row of `newdata`.
 judge_new_rows <- function(fit, newdata, level, weights) {
   fit <- with_detector(fit)
+  judged <- judged_new_rows(fit, newdata, level, weights)
+  rows <- seq_along(judged$fitted)
+  leverage <- robust_leverage(fit, judged$x)
+  leverage$distance <- leverage$distance[judged$at]
+  table <- outlier_table(
+    rows, row_names(judged$new$frame), judged$observed, judged$fitted, judged$verdict, judged$at,
+    judged$status, leverage
+  )
+  table$outlier[table$status == "unjudged"] <- NA
+  with_ids(table, judged$new$roles$id, rows, after = 2)
+}
+
+# Returns a list: the rows as they were read (`new`), and each one's `observed` and `fitted` value
+# and `status`; the columns `x` and the `verdict` of those that could be judged, and where each row
+# is in those (`at`).
+judged_new_rows <- function(fit, newdata, level, weights) {
+  fit <- with_detector(fit)
   if (length(fit$detector) == 0) {
     abort("unsupported", "The fit has too few rows (", fit$nobs, ") to judge new ones by.")
   }
@@ -11,25 +28,27 @@ judge_new_rows <- function(fit, newdata, level, weights) {
   observed <- new_response(new$frame)
   fitted <- unname(evaluate_new(fit, new))
   rows <- judgeable_rows(fit, new)
-  some <- some_new_rows(fit, new, rows)
-  offset <- new$offset[rows] %||% 0
-  core <- c(fit[c("kernel")], scale = fit$settings$scale, intercept = has_intercept(fit))
-  table <- core_table(as_rule_reads(some, fit), observed[rows] - offset, fit$settings$weight_type)
-  verdict <- run_core(function(core) {
-    cpp_judge_new_rows(table, fitted[rows] - offset, core, at_level(fit$rule, level), fit$detector)
-  }, c(core, quiet_runtime(fit$settings$control)), fit$settings$control)
+  some <- c(some_new_rows(fit, new, rows), list(offset = new$offset[rows]))
+  verdict <- judge_input(fit, some, observed[rows], fitted[rows], level)
   at <- match(seq_along(fitted), rows)
   status <- status_columns(verdict, at)
   status$status[is.na(at)] <- "unjudged"
   status$reason[is.na(at)] <- new$reason[is.na(at)]
   status$reason[is.na(at) & new$complete] <- "a weight or a variable of `spread` is unusable"
-  leverage <- robust_leverage(fit, some$x)
-  leverage$distance <- leverage$distance[at]
-  table <- outlier_table(
-    seq_along(fitted), row_names(new$frame), observed, fitted, verdict, at, status, leverage
+  list(
+    new = new, observed = observed, fitted = fitted, status = status, x = some$x,
+    verdict = verdict, at = at
   )
-  table$outlier[table$status == "unjudged"] <- NA
-  with_ids(table, new$roles$id, seq_along(fitted), after = 2)
+}
+
+# The detector's verdict on some rows
+judge_input <- function(fit, input, observed, fitted, level = NULL) {
+  offset <- input$offset %||% 0
+  core <- c(fit[c("kernel")], scale = fit$settings$scale, intercept = has_intercept(fit))
+  table <- core_table(as_rule_reads(input, fit), observed - offset, fit$settings$weight_type)
+  run_core(function(core) {
+    cpp_judge_new_rows(table, fitted - offset, core, at_level(fit$rule, level), fit$detector)
+  }, c(core, quiet_runtime(fit$settings$control)), fit$settings$control)
 }
 
 # A fit with no rule, or from format 1, learns its detector from its own rows when it needs one
@@ -111,15 +130,21 @@ some_new_rows <- function(fit, new, rows) {
 listed_new_rows <- function(table, all, suspects = FALSE) {
   statuses <- listed_statuses(suspects)
   if (check_flag(all, "all")) return(table)
-  unjudged <- which(is.na(table$outlier))
-  if (length(unjudged) > 0 && !suspects) {
-    warn(
-      "ignored", count_of(length(unjudged), "row"), " of `newdata` could not be judged (",
-      listing(unjudged), "): ", listing(unique(table$reason[unjudged]), most = 3),
-      ". `suspects = TRUE` lists them."
-    )
+  if (!suspects) {
+    warn_unjudged(which(is.na(table$outlier)), table$name, table$reason, "`suspects = TRUE`")
   }
   rank <- match(table$status %||% ifelse(table$outlier, "removed", NA), statuses)
   listed <- which(!is.na(rank))
   `row.names<-`(table[listed[order(rank[listed], -abs(table$score[listed]))], ], NULL)
+}
+
+# `names`, `reasons`: those of every new row.
+# `lister`: what lists the unjudged ones.
+warn_unjudged <- function(rows, names, reasons, lister) {
+  if (length(rows) == 0) return(invisible())
+  warn(
+    "ignored", count_of(length(rows), "row"), " of `newdata` could not be judged (",
+    listing(names[rows]), "): ", listing(unique(reasons[rows]), most = 3), ". ", lister,
+    " lists them."
+  )
 }

@@ -4,6 +4,8 @@
 finding_table <- local({
   rows <- rbind(
     outlier = c("removed", NA),
+    decided_wrong = c("removed", "a reviewer found it wrong"),
+    decided_right = c("kept", "a reviewer found it right"),
     known_good = c("kept", "named in `keep`"),
     last_of_level = c("suspect", "all of its level was flagged"),
     one_of_two = c("suspect", "it disagrees with the only other row of its level"),
@@ -65,6 +67,6 @@ listed_rows <- function(fit, all, fitter, suspects = FALSE, level = NULL) {
     message(fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
   }
   verdict <- list(findings = fit$verdict$findings, scores = fit$verdict$scores)
-  verdict$findings$outlier <- fit$removed
+  verdict$findings$outlier <- setdiff(fit$removed, verdict$findings$decided_wrong)
   rows_with_status(verdict, statuses)
 }

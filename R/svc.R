@@ -66,6 +66,7 @@
 #'   weight; or a numeric vector with a name for each class. They multiply `weights`.
 #' @param weights Numeric vector, zero or more. A whole-number weight fits like a repeated row.
 #' @param rule `"robust"`, [rule_robust()] with a `level`, or `"misclassified"`.
+#' @param decisions A data frame of a reviewer's [decisions], which override the rule, or `NULL`.
 #' @return A list of class `svrtrim_svc` or `svrtrim_svc_trim`, described in [svrtrim_fit]. Its
 #'   `coefficients` give the decision value; it also has `k`, the `thresholds` on `w . x`, the
 #'   `margin` between them as a distance, and the class `levels`.
@@ -122,12 +123,11 @@ svc_trim <- function(x, ...) UseMethod("svc_trim", dispatch_on(x, ...))
 svc_trim.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
                              influence = NULL, class_weights = NULL, scale = TRUE,
                              control = svr_control(), rule = "robust", id = NULL,
-                             keep = NULL, ...) {
+                             keep = NULL, decisions = NULL, ...) {
   check_dots_empty(...)
   settings <- classifier_settings(kernel, influence, class_weights, scale, control)
   rule <- as_label_rule(rule)
-  input <- read_input("svc_trim", match.call(), environment(), parent.frame(), settings)
-  fit_classifier(input, settings, rule)
+  fit_trimmed("svc_trim", match.call(), environment(), parent.frame(), settings, rule)
 }
 
 #' @rdname svc
@@ -135,10 +135,9 @@ svc_trim.formula <- function(formula, data, weights, subset, na.action, kernel =
 svc_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
                              influence = NULL, class_weights = NULL, scale = TRUE,
                              control = svr_control(), rule = "robust", id = NULL,
-                             keep = NULL, ...) {
+                             keep = NULL, decisions = NULL, ...) {
   check_dots_empty(...)
   settings <- classifier_settings(kernel, influence, class_weights, scale, control)
   rule <- as_label_rule(rule)
-  input <- read_input("svc_trim", match.call(), environment(), parent.frame(), settings)
-  fit_classifier(input, settings, rule)
+  fit_trimmed("svc_trim", match.call(), environment(), parent.frame(), settings, rule)
 }

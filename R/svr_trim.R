@@ -20,6 +20,7 @@
 #' @param subject Rows that belong together, such as a patient's, a firm's or a sensor's, given in
 #'   the same ways. It is the default `cluster`. The columns of `time` and `subject` are left out of
 #'   a formula's `.`, and out of `x`.
+#' @param decisions A data frame of a reviewer's [decisions], which override the rule, or `NULL`.
 #' @return A list of class `svrtrim_svr_trim`, described in [svrtrim_fit]. Its fitted values and
 #'   residuals include the removed rows.
 #' @seealso [outliers()] lists the removed rows and [cleaned()] drops them from the table.
@@ -44,15 +45,14 @@ svr_trim.formula <- function(formula, data, weights, subset, na.action, kernel =
                              loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = "robust", weight_type = "precision",
                              id = NULL, keep = NULL, cluster = NULL, time = NULL, subject = NULL,
-                             ...) {
+                             decisions = NULL, ...) {
   check_dots_empty(...)
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
   if (!missing(data) && is_lazy_table(data)) {
     return(fit_database("svr_trim", match.call(), environment(), parent.frame(), settings, rule))
   }
-  input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
-  fit_regression(input, settings, rule)
+  fit_trimmed("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
 }
 
 #' @rdname svr_trim
@@ -61,10 +61,9 @@ svr_trim.default <- function(x, y, weights = NULL, subset = NULL, na.action, ker
                              loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = "robust", weight_type = "precision",
                              id = NULL, keep = NULL, cluster = NULL, time = NULL, subject = NULL,
-                             ...) {
+                             decisions = NULL, ...) {
   check_dots_empty(...)
   settings <- regression_settings(kernel, loss, cost, epsilon, scale, control, weight_type)
   rule <- as_rule(rule)
-  input <- read_input("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
-  fit_regression(input, settings, rule)
+  fit_trimmed("svr_trim", match.call(), environment(), parent.frame(), settings, rule)
 }

@@ -1,15 +1,5 @@
 # What an audit answers.
 
-#' @rdname wrong_values
-#' @export
-wrong_values.svrtrim_audit <- function(fit, data, suspects = FALSE, ...) {
-  check_dots_empty(...)
-  if (!missing(data)) check_audited(fit, data)
-  cells <- fit$cells
-  if (!check_flag(suspects, "suspects")) cells <- cells[cells$status != "suspect", ]
-  with_ids(`row.names<-`(cells, NULL), fit$id, cells$row, after = 1)
-}
-
 #' @export
 outliers.svrtrim_audit <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE, ...) {
   check_dots_empty(...)
@@ -32,15 +22,6 @@ outliers.svrtrim_audit <- function(fit, all = FALSE, newdata = NULL, suspects = 
     reason = joined(cells$cause)
   )
   with_ids(table, fit$id, rows, after = 2)
-}
-
-#' @export
-cleaned.svrtrim_audit <- function(fit, data, action = "drop", ...) {
-  check_dots_empty(...)
-  action <- check_choice(action, "action", cleaning_actions)
-  if (missing(data)) data <- fit$data else check_audited(fit, data)
-  if (action == "drop") return(drop_rows(data, fit$cells$row[fit$cells$status == "removed"]))
-  mend_cells(data, fit$cells, action)
 }
 
 audit_row_names <- function(audit, rows) {

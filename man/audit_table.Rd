@@ -5,7 +5,13 @@
 \alias{print.svrtrim_audit}
 \title{Check every value of a table}
 \usage{
-audit_table(data, id = NULL, level = 0.05, control = svr_control())
+audit_table(
+  data,
+  id = NULL,
+  level = 0.05,
+  control = svr_control(),
+  decisions = NULL
+)
 
 \method{print}{svrtrim_audit}(x, n = 10, ...)
 }
@@ -18,6 +24,8 @@ audit_table(data, id = NULL, level = 0.05, control = svr_control())
 right.}
 
 \item{control}{A result of \code{\link[=svr_control]{svr_control()}}, for its \code{threads} and \code{progress}.}
+
+\item{decisions}{A data frame of a reviewer's \link{decisions}, which override the rule, or \code{NULL}.}
 
 \item{x}{A result of \code{audit_table()}.}
 

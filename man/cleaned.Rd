@@ -2,9 +2,15 @@
 % Please edit documentation in R/cleaned.R
 \name{cleaned}
 \alias{cleaned}
+\alias{cleaned.svrtrim_fit}
+\alias{cleaned.svrtrim_audit}
 \title{The data without its wrong rows or values}
 \usage{
 cleaned(fit, data, action = "drop", ...)
+
+\method{cleaned}{svrtrim_fit}(fit, data, action = "drop", decisions = NULL, newdata = NULL, ...)
+
+\method{cleaned}{svrtrim_audit}(fit, data, action = "drop", decisions = NULL, newdata = NULL, ...)
 }
 \arguments{
 \item{fit}{A fit from \code{\link[=svr_trim]{svr_trim()}}, \code{\link[=svc_trim]{svc_trim()}} or \code{\link[=svr_tune]{svr_tune()}}, a parsnip fit or workflow that
@@ -15,29 +21,48 @@ columns. By default, the one that the fit's call names, or that was audited. The
 \link[=svrtrim_database]{table in a database} are judged as new rows.}
 
 \item{action}{String: \code{"drop"} leaves out the removed rows; \code{"blank"} sets their
-\code{\link[=wrong_values]{wrong_values()}} to \code{NA}; \code{"repair"} puts in the suggestions.}
+\code{\link[=wrong_values]{wrong_values()}} to \code{NA}; \code{"repair"} puts in the values that were recovered.}
 
 \item{...}{Must be empty.}
+
+\item{decisions}{A data frame of a reviewer's \link{decisions}, which override the rule, or \code{NULL}.}
+
+\item{newdata}{A data frame or matrix of new rows, to be judged by the same model and cleaned in
+place of \code{data}.}
 }
 \value{
-An object of the same class as \code{data}. After \code{"blank"} or \code{"repair"}, its attribute
-\code{"changes"} is a data frame with the \code{row}, \code{column} and \code{cause} of each change, and the \code{old}
-and \code{new} values as text.
+An object of the same class as the table. After \code{"blank"} or \code{"repair"}, or with
+decisions, its attribute \code{"changes"} is a data frame with a row for each change: its \code{row} in
+the table that was passed, the row's \code{name} and id, the \code{column}, the \code{old} and \code{new} values as
+text, the \code{cause}, whether it was made \code{by} the \code{"rule"} or a \code{"decision"}, and the reviewer's
+\code{note}. The values for which a row was dropped have no \code{new} one.
 }
 \description{
-Gives back the user's own table, with every column and its class. Unlike
+Gives back a copy of the user's own table, with every column and its class. Unlike
 \code{data[-outliers(fit)$row, ]}, it is safe when nothing was removed, and it checks that \code{data} is
 the table that was fitted: the number of rows, and the values of the model's variables and ids.
+The copy shares nothing with \code{data}, so sorting or editing either in place leaves the other as it
+was. A data.table loses its indices, and its key if a column of that was rewritten.
 }
 \details{
 Only the removed rows are touched. Suspects stay as they are, and so do rows that the fit never
-judged, such as those with a missing value or a zero weight, or outside \code{subset}.
-
-Where the data cannot tell which of a row's values is wrong, \code{"blank"} blanks each, and
-\code{"repair"} leaves them and warns. Where no slip is known, a repair puts in the expected value.
-That is an imputation, which makes the table look more regular than it is: for inference, prefer
-\code{"blank"}.
+judged, such as those with a missing value or a zero weight, or outside \code{subset}. Where the data
+cannot tell which of a row's values is wrong, \code{"blank"} blanks each.
 }
+\section{Repairs}{
+
+A repair writes only what it recovered, and never imputes: a slip undone, a label of which a
+classifier is sure, or a value that an audit's exact relation fixes. A missing-value code becomes
+\code{NA}. For a regression, the slip must have a chance of at least 90\%, and the mended row must pass
+the rule that flagged it. Every other value stays, and a message counts those: a value with no
+known slip, one whose row has another likely culprit, a predictor's label, and a predictor's
+value that good rows share, as those of a design do.
+
+A value is written only to the column that it came from, which is known by its values and not by
+its name. If the table has no such column, as when \code{y} was given as \code{log(data$y)}, that is an
+error.
+}
+
 \examples{
 fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
 nrow(airquality)

@@ -59,6 +59,7 @@ svc_trim(x, ...)
   rule = "robust",
   id = NULL,
   keep = NULL,
+  decisions = NULL,
   ...
 )
 
@@ -76,6 +77,7 @@ svc_trim(x, ...)
   rule = "robust",
   id = NULL,
   keep = NULL,
+  decisions = NULL,
   ...
 )
 }
@@ -120,6 +122,8 @@ which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. 
 the second level, as in \code{\link[=glm]{glm()}}.}
 
 \item{rule}{\code{"robust"}, \code{\link[=rule_robust]{rule_robust()}} with a \code{level}, or \code{"misclassified"}.}
+
+\item{decisions}{A data frame of a reviewer's \link{decisions}, which override the rule, or \code{NULL}.}
 }
 \value{
 A list of class \code{svrtrim_svc} or \code{svrtrim_svc_trim}, described in \link{svrtrim_fit}. Its

@@ -27,6 +27,7 @@ svr_trim(x, ...)
   cluster = NULL,
   time = NULL,
   subject = NULL,
+  decisions = NULL,
   ...
 )
 
@@ -49,6 +50,7 @@ svr_trim(x, ...)
   cluster = NULL,
   time = NULL,
   subject = NULL,
+  decisions = NULL,
   ...
 )
 }
@@ -113,6 +115,8 @@ for the groups, and resampling takes them whole.}
 \item{subject}{Rows that belong together, such as a patient's, a firm's or a sensor's, given in
 the same ways. It is the default \code{cluster}. The columns of \code{time} and \code{subject} are left out of
 a formula's \code{.}, and out of \code{x}.}
+
+\item{decisions}{A data frame of a reviewer's \link{decisions}, which override the rule, or \code{NULL}.}
 
 \item{y}{Numeric vector: the response, one value for each row of \code{x}.}
 }

@@ -126,6 +126,61 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_deep_copy
+SEXP cpp_deep_copy(SEXP object);
+RcppExport SEXP _svrtrim_cpp_deep_copy(SEXP objectSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type object(objectSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deep_copy(object));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_digit_widths
+Rcpp::NumericVector cpp_digit_widths(const Rcpp::NumericVector& values, const Rcpp::NumericVector& column);
+RcppExport SEXP _svrtrim_cpp_digit_widths(SEXP valuesSEXP, SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_digit_widths(values, column));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rounded_like
+Rcpp::NumericVector cpp_rounded_like(const Rcpp::NumericVector& values, const Rcpp::NumericVector& column);
+RcppExport SEXP _svrtrim_cpp_rounded_like(SEXP valuesSEXP, SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rounded_like(values, column));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_code_shares
+Rcpp::NumericVector cpp_code_shares(const Rcpp::NumericVector& values);
+RcppExport SEXP _svrtrim_cpp_code_shares(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_code_shares(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_undo_slips
+Rcpp::List cpp_undo_slips(const Rcpp::NumericVector& values, const Rcpp::NumericVector& lower, const Rcpp::NumericVector& upper, const Rcpp::NumericVector& column);
+RcppExport SEXP _svrtrim_cpp_undo_slips(SEXP valuesSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type upper(upperSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_undo_slips(values, lower, upper, column));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_thread_count
 int cpp_thread_count(const Rcpp::List& settings);
 RcppExport SEXP _svrtrim_cpp_thread_count(SEXP settingsSEXP) {
@@ -455,6 +510,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 2},
     {"_svrtrim_cpp_whiten", (DL_FUNC) &_svrtrim_cpp_whiten, 2},
     {"_svrtrim_cpp_cluster_scores", (DL_FUNC) &_svrtrim_cpp_cluster_scores, 4},
+    {"_svrtrim_cpp_deep_copy", (DL_FUNC) &_svrtrim_cpp_deep_copy, 1},
+    {"_svrtrim_cpp_digit_widths", (DL_FUNC) &_svrtrim_cpp_digit_widths, 2},
+    {"_svrtrim_cpp_rounded_like", (DL_FUNC) &_svrtrim_cpp_rounded_like, 2},
+    {"_svrtrim_cpp_code_shares", (DL_FUNC) &_svrtrim_cpp_code_shares, 1},
+    {"_svrtrim_cpp_undo_slips", (DL_FUNC) &_svrtrim_cpp_undo_slips, 4},
     {"_svrtrim_cpp_thread_count", (DL_FUNC) &_svrtrim_cpp_thread_count, 1},
     {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},
     {"_svrtrim_cpp_all_finite", (DL_FUNC) &_svrtrim_cpp_all_finite, 2},

@@ -4,6 +4,7 @@
 #include "convert.cpp"
 #include "database_bindings.cpp"
 #include "design_bindings.cpp"
+#include "finding_bindings.cpp"
 #include "host.cpp"
 #include "method_bindings.cpp"
 #include "panel_bindings.cpp"

@@ -35,7 +35,7 @@ test_that("it does not guess between two values that could each be wrong", {
   expect_identical(cell_names(cells), c("7 a", "7 b"))
   expect_identical(cells$cause, c("undecided", "undecided"))
   expect_identical(cells$other, rev(cells$column))
-  expect_warning(mended <- cleaned(audit, data, "repair"), class = "svrtrim_warning_undecided")
+  expect_message(mended <- cleaned(audit, data, "repair"), "Left 2 values unchanged, in row 7")
   expect_equal(mended, data, ignore_attr = "changes")
   expect_identical(unname(which(is.na(cleaned(audit, data, "blank")))), c(7L, 207L))
 })
@@ -101,7 +101,7 @@ test_that("every kind of column is checked or named as left out", {
   expect_identical(cell_names(cells), c("8 weight", "9 seen"))
   expect_setequal(cells$code, c("P008", "P009"))
   expect_identical(cells$label[cells$row == 9], "1924-03-01")
-  expect_identical(format(cleaned(audit, data, "repair")$seen[9], "%Y"), "2024")
+  expect_identical(which(is.na(cleaned(audit, data, "blank")$seen)), 9L)
 })
 
 test_that("wrong labels and other spellings are found and mended", {
@@ -134,8 +134,8 @@ test_that("a repair keeps the table's types, and a record of the old values", {
   mended <- cleaned(audit, data, "repair")
   expect_identical(`attr<-`(mended, "changes", NULL), clean)
   expect_identical(attr(mended, "changes"), data.frame(
-    row = 4L, column = "waist", old = as.character(data$waist[4]),
-    new = as.character(clean$waist[4]), cause = "decimal shift"
+    row = 4L, name = "4", column = "waist", old = as.character(data$waist[4]),
+    new = as.character(clean$waist[4]), cause = "decimal shift", by = "rule", note = NA_character_
   ))
   x <- unname(as.matrix(data[-1]))
   expect_identical(which(is.na(cleaned(audit_table(x), x, "blank"))), 604L)

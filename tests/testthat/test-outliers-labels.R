@@ -73,7 +73,7 @@ test_that("a classifier refuses the rules and settings of a regression", {
   }
 })
 
-test_that("wrong_values() suggests labels, and cleaned() puts in those of the removed rows", {
+test_that("wrong_values() suggests labels, and cleaned() puts in those that it is sure of", {
   set.seed(6)
   clean <- blobs(60, 3, apart = 4)
   d <- cbind(relabel(clean, c(5, 70, 130, 131, 150, 20, 90)), tag = paste0("t", 1:180))
@@ -85,12 +85,15 @@ test_that("wrong_values() suggests labels, and cleaned() puts in those of the re
     expect_identical(cells[c("row", "tag", "status")], listed[c("row", "tag", "status")])
     expect_identical(cells$suggestion, as.character(listed$predicted))
     expect_true(all(cells$confidence <= listed$p_wrong + 1e-12))
-    repaired <- cleaned(fit, d, action = "repair")
-    expect_identical(which(repaired$y != d$y), fit$removed)
-    expect_identical(repaired$y[fit$removed], listed$predicted[match(fit$removed, listed$row)])
-    coded <- cleaned(svc_trim(factor(code) ~ u + v, d, rule = rule), d, action = "repair")
+    repaired <- suppressMessages(cleaned(fit, d, action = "repair"))
+    sure <- sort(cells$row[cells$status == "removed" & cells$confidence >= 0.8])
+    if (rule == "misclassified") expect_true(length(sure) %in% seq_len(length(fit$removed) - 1))
+    expect_identical(which(repaired$y != d$y), sure)
+    expect_identical(repaired$y[sure], listed$predicted[match(sure, listed$row)])
+    coded <- svc_trim(factor(code) ~ u + v, d, rule = rule)
+    coded <- suppressMessages(cleaned(coded, d, action = "repair"))
     expect_identical(coded$code, 10 * as.integer(repaired$y))
   }
   derived <- svc_trim(code > 10 ~ u + v, d, rule = "misclassified")
-  expect_error(cleaned(derived, d, action = "repair"), class = "svrtrim_error")
+  expect_error(cleaned(derived, d, action = "blank"), class = "svrtrim_error")
 })

@@ -65,7 +65,8 @@ test_that("rows are the data's, ids are carried, and the table is found or refus
   data$weight[10] <- data$weight[10] * 10
   fit <- svr_trim(log(weight) ~ log(waist), data, id = ~code)
   cells <- wrong_values(fit)
-  expect_identical(cells[1, 1:3], data.frame(row = 10L, code = "P010", column = "weight"))
+  first <- data.frame(row = 10L, name = "10", code = "P010", column = "weight")
+  expect_identical(cells[1, 1:4], first)
   expect_identical(which(is.na(cleaned(fit, data, "blank")$weight)), 10L)
   expect_identical(which(is.na(cleaned(fit, data[-2, ], "blank")$weight)), 9L)
   plain <- svr_trim(weight ~ waist, data)

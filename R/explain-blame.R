@@ -1,0 +1,171 @@
+# From the hypotheses about each flagged row to the values that are named.
+
+# The cells at fault in every row of `state`
+# `removed`: whether each row was removed, so that something in it is taken to be wrong.
+# `open`: the variables that may be blamed.
+# `count`: the number of rows that were judged.
+# Returns a data frame with a line for each cell.
+blamed_cells <- function(model, state, removed, open, count) {
+  codes <- several_codes(model, state, open)
+  explain <- function(state, rows) {
+    if (length(rows) == 0) return(codes[0, ])
+    found <- row_hypotheses(given_others(model, state), state, rows, open)
+    named_cells(with_posterior(found, count), state, removed, model$unlisted)
+  }
+  cells <- rbind(codes, explain(state, setdiff(seq_along(removed), codes$row)))
+  undone <- cells[!is.na(cells$value), ]
+  mended <- mended_rows(state, undone)
+  odd <- unique(undone$row)[!passes_detector(mended, unique(undone$row))]
+  # A row that is still off the fit may have a second slip. Otherwise the first is in doubt.
+  more <- explain(mended, odd)
+  again <- more$row[paste(more$row, more$variable) %in% paste(undone$row, undone$variable)]
+  more <- more[!more$row %in% again, ]
+  mended <- mended_rows(mended, more[!is.na(more$value), ])
+  doubtful <- odd[!passes_detector(mended, odd)]
+  cells <- rbind(cells, more[!more$row %in% intersect(doubtful, undone$row[undone$variable == 1]), ])
+  withdrawn <- cells$row %in% doubtful & !is.na(cells$value)
+  cells[withdrawn, c("cause", "value", "other")] <- list("unknown", NA, 0)
+  cells$recovered <- cells$certainty >= explain_priors$recovery_chance & !withdrawn &
+    (!is.na(cells$value) | cells$cause == "missing-value code") & !is_by_design(model, state, cells)
+  with_intervals(cells[order(cells$row), ], model, mended)
+}
+
+cell_lines <- function(row, variable, cause, confidence, certainty, value = NA, other = 0,
+                       level = NA) {
+  columns <- list(
+    row = row, variable = variable, cause = cause, confidence = confidence, certainty = certainty,
+    value = as.double(value), other = other, level = level
+  )
+  list2DF(lapply(columns, rep_len, length(row)))
+}
+
+# Two far codes in a row need no weighing, and no one hypothesis would explain both
+several_codes <- function(model, state, open) {
+  numbers <- intersect(open, which(model$kind == "number"))
+  rows <- lapply(numbers, function(j) {
+    m <- model$margins[[j]]
+    values <- as.double(state$values[[j]])
+    which(code_shares(m, values) > 0 & abs(normal_score(m, values)) > explain_priors$reach - 1)
+  })
+  cells <- cell_lines(as.integer(unlist(rows)), rep(numbers, lengths(rows)), "missing-value code", 1, 1)
+  cells[cells$row %in% cells$row[duplicated(cells$row)], ]
+}
+
+group_sums <- function(values, groups) rowsum(values, groups, reorder = FALSE)[match(groups, unique(groups))]
+
+# Hypotheses with their posterior `chance`, less those that no rate could make likely
+with_posterior <- function(found, count) {
+  priors <- explain_priors
+  shares <- priors$shares[found$cause]
+  rate <- priors$error_rate * replace(shares, is.na(shares), min(priors$shares)) * found$share
+  tail <- found$cause == "none"
+  rate[tail] <- 1
+  log_odds <- found$log_likelihood + log(rate)
+  ranks <- order(log_odds, decreasing = TRUE)
+  best <- log_odds[ranks][match(found$row, found$row[ranks])]
+  likelihood <- exp(found$log_likelihood - best)
+  kept <- which(likelihood > 1e-3 | tail)
+  found <- lapply(c(found, list(rate = unname(rate), likelihood = likelihood)), `[`, kept)
+  codes <- lapply(found[c("variable", "partner", "cause", "variant")], function(v) match(v, unique(v)))
+  kinds <- Reduce(function(a, b) a * (max(b, 0) + 1) + b, codes, 0)
+  kinds <- match(kinds, unique(kinds))
+  rows <- match(found$row, unique(found$row))
+  wrong <- found$cause != "none"
+  alike <- 0
+  for (pass in 1:10) {
+    weight <- found$likelihood * (found$rate + wrong * alike^2 / (alike + priors$coincidences) / count)
+    found$chance <- weight / rowsum(weight, rows)[rows]
+    alike <- pmax(rowsum(found$chance, kinds)[kinds] - found$chance, 0)
+  }
+  list2DF(found)
+}
+
+# A value is named if it is likely to be the wrong one, and its cause if that is likelier than all
+# others together, a long tail among them.
+# `unlisted`: variables, such as an absorbed effect, that are only ever another cell's `other`.
+named_cells <- function(found, state, removed, unlisted) {
+  wrong <- found$cause != "none"
+  found$blame <- found$chance * wrong
+  total <- group_sums(found$blame, found$row)
+  # A suspect's long tail is its response's, and so is that of a row which nothing else explains.
+  found$blame[!wrong] <- (found$chance * (!removed[found$row] | total < 1e-12))[!wrong]
+  found$blame <- found$blame / group_sums(found$blame, found$row)
+  found$confidence <- ifelse(removed[found$row], found$blame, found$chance * wrong)
+  found$variable[!wrong] <- 1
+  found$cause[!wrong] <- "unknown"
+  swaps <- found[found$partner > 0, ]
+  swaps$value <- values_of(state, swaps$row, swaps$variable)
+  swaps[c("variable", "partner")] <- swaps[c("partner", "variable")]
+  found <- list2DF(Map(c, found, swaps))
+  cell <- found$row * (length(state$values) + 1) + found$variable
+  found[c("blame", "confidence")] <- lapply(found[c("blame", "confidence")], group_sums, cell)
+  ranks <- order(found$row, -round(found$blame, 3), found$variable, -found$chance)
+  found <- found[ranks[!duplicated(cell[ranks])], ]
+  first <- match(found$row, found$row)
+  second <- ifelse((found$row[first + 1] == found$row) %in% TRUE, found$variable[first + 1], 0)
+  sure <- found$blame >= sure_chance & !found$variable %in% unlisted
+  named <- sure & found$chance >= sure_chance
+  labelled <- found$cause == "wrong label"
+  cause <- ifelse(named | sure & labelled, found$cause, ifelse(sure, "unknown", "undecided"))
+  rival <- ifelse(seq_along(first) == first, second, found$variable[first])
+  cells <- cell_lines(
+    found$row, found$variable, cause, pmin(found$confidence, 1), found$chance,
+    replace(found$value, !named | labelled, NA), ifelse(sure, found$partner * named, rival),
+    replace(found$value, !labelled, NA)
+  )
+  least <- pmin(explain_priors$rival_chance, found$blame[first] / 2)
+  listed <- (sure | !sure[first] & found$blame >= least) & !found$variable %in% unlisted
+  listed <- listed | found$variable == 1 & !found$row %in% found$row[listed]
+  cells[listed, ]
+}
+
+values_of <- function(state, rows, variables) {
+  values <- numeric(length(rows))
+  for (j in unique(variables)) {
+    values[variables == j] <- as.double(state$values[[j]])[rows[variables == j]]
+  }
+  values
+}
+
+# Only the response speaks against a predictor's value that good rows share, as in a design, and the
+# response may be the one at fault
+is_by_design <- function(model, state, cells) {
+  shared <- logical(nrow(cells))
+  for (j in intersect(cells$variable, model$joint)) {
+    mine <- cells$variable == j
+    values <- as.double(state$values[[j]])[cells$row[mine]]
+    shared[mine] <- sharing_rows(model$margins[[j]], values) > 1
+  }
+  swapped <- cells$cause == "swap"
+  shared & !(swapped & cells$row %in% cells$row[swapped & !shared])
+}
+
+# What the rest of each row, as `mended`, points to
+with_intervals <- function(cells, model, mended) {
+  model <- given_others(model, mended)
+  interval <- matrix(NA_real_, nrow(cells), 3)
+  for (j in intersect(cells$variable, which(model$kind == "number"))) {
+    rows <- cells$row[cells$variable == j]
+    interval[cells$variable == j, ] <- if (j > 1) {
+      predictor_interval(model, mended, j, rows)
+    } else {
+      response_interval(model, mended, rows)
+    }
+  }
+  # Where a predictor is lost, the response is only known to be like other rows'.
+  lost <- cells$variable == 1 & cells$row %in% cells$row[cells$variable > 1 & cells$cause == "missing-value code"]
+  if (any(lost)) {
+    interval[lost, ] <- rep(stats::quantile(model$margins[[1]]$values, c(0.025, 0.5, 0.975)), each = sum(lost))
+  }
+  cells[c("lower", "expected", "upper")] <- list(
+    pmin(interval[, 1], interval[, 3]), interval[, 2], pmax(interval[, 1], interval[, 3])
+  )
+  cells
+}
+
+response_interval <- function(model, state, rows) {
+  points <- rep(stats::qnorm(c(0.025, 0.5, 0.975)), each = length(rows))
+  rows <- rep(rows, 3)
+  target <- state$fitted[rows] + points * state$scale[rows]
+  own_response(state, rows, target, stats::median(model$margins[[1]]$values))
+}

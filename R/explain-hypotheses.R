@@ -1,0 +1,259 @@
+# Which value put a row off the fit, and how.
+#
+# A good row has the chance P(x) p(y | x). P(x) is in explain-predictors.R, and
+#
+#   p(y | x) = f((y - m(x)) / s(x)) / s(x),
+#
+# where m is the fit, s the spread of the noise that its detector learnt, and f Student's t density
+# with 4 degrees of freedom. A hypothesis h says how the row came to be as it was written:
+#
+#   a long tail      nothing is wrong            L = P(x) f_tail(z) / s
+#   a slip, a swap   the true row is (x', y')    L = P(x') p(y' | x')
+#   a code in v      the true v is lost          L = the chance of the row without v
+#   a wrong label    likewise                    L = the same, times the label's share
+#   unknown, in v    likewise                    L = the same, times g(v)
+#   an offset of y   as in other rows            L = P(x) / the width of a bin of residuals
+#
+# Here g is the density of a value that is wrong in no known way, and f_tail mixes a normal density
+# with f, stretched as far as the detector found that tail to reach. The posterior is proportional
+# to rate_h * L. Slips recur, so with c other rows of n that are explained in the same way,
+#
+#   rate_h = error_rate * share_h + c^2 / (c + coincidences) / n,
+#
+# which EM solves. The response has half of each cause's share, and the predictors share the rest.
+
+explain_priors <- list(
+  error_rate = 0.02,
+  shares = c(
+    "unknown" = 0.35, "decimal shift" = 0.2, "swap" = 0.1, "missing-value code" = 0.1,
+    "wrong label" = 0.1, "transposed digits" = 0.06, "change of unit" = 0.05, "sign" = 0.04
+  ),
+  # So many rows may fit one slip by chance.
+  coincidences = 4,
+  # The weight of the long tail in f_tail.
+  tail_share = 0.1,
+  # In standard deviations of the noise: a typical unknown error, and a bin of offsets.
+  error_size = 5,
+  offset_bin = 3,
+  # Of the predictors' correlations towards zero, since their relations are not quite straight.
+  shrinkage = 0.05,
+  # No true value of a predictor is looked for beyond so many standard deviations.
+  reach = 4,
+  most_levels = 50,
+  reference_rows = 1000,
+  # A value is overwritten only from this chance, and if its row then has this p-value.
+  recovery_chance = 0.9,
+  least_p_value = 0.002,
+  # The chance from which a rival value is listed.
+  rival_chance = 0.15
+)
+
+noise_density <- function(z) 12 / (4 + z^2)^2 / sqrt(4 + z^2)
+
+# The mean of f from `a` to `b`
+mean_noise_density <- function(a, b) {
+  # The lower tail loses no digits.
+  side <- 1 - 2 * (a + b > 0)
+  below <- function(z) {
+    sine <- z / sqrt(4 + z * z)
+    (1 + sine)^2 * (2 - sine) / 4
+  }
+  mean <- abs((below(side * a) - below(side * b)) / (a - b))
+  flat <- which(abs(a - b) < 1e-3 * (1 + abs(a)))
+  replace(mean, flat, noise_density(a[flat]))
+}
+
+tail_density <- function(z, noise) {
+  reach <- pmax(noise$tail_reach %||% c(1, 1), 1)[1 + (z > 0)]
+  share <- explain_priors$tail_share
+  (1 - share) * stats::dnorm(z) + share * noise_density(z / reach) / reach
+}
+
+# Errors of any size: it falls so slowly that it sets no scale of its own
+slow_density <- function(z) 0.5 / (1 + abs(z)) / (1 + log1p(abs(z)))^2
+
+# g: half like any other row's value, and half an error of any size about the `usual` value
+wrong_density <- function(m, values, errors, size) {
+  (stats::dnorm(normal_score(m, values)) * score_slope(m, values) + slow_density(errors / size) / size) / 2
+}
+
+# Hypotheses, as a list of vectors. Each `log_likelihood` is over P(x) and the width of y as written.
+# `variable`, `partner`: positions among the variables, or 0.
+# `share`: of all slips of this cause.
+hypotheses <- function(row, variable, cause, share, log_likelihood, variant = 0, value = NA_real_,
+                       partner = 0) {
+  columns <- list(
+    row = row, variable = variable, partner = partner, cause = cause, variant = variant,
+    value = value, share = share, log_likelihood = log_likelihood
+  )
+  possible <- which(log_likelihood > -Inf)
+  lapply(columns, function(v) if (length(v) == 1) rep(v, length(possible)) else v[possible])
+}
+
+# Every hypothesis about these `rows` that is worth weighing
+# `open`: the variables that may be blamed.
+row_hypotheses <- function(model, state, rows, open) {
+  z <- ((state$y - state$fitted) / state$scale)[rows]
+  tail <- tail_density(z, state$noise) / state$scale[rows]
+  numbers <- intersect(open, which(model$kind == "number"))
+  labels <- intersect(open, which(model$kind == "label"))
+  predictors <- setdiff(numbers, 1)
+  state$wrong_y <- wrong_response_density(model, state)
+  found <- c(
+    list(hypotheses(rows, 0, "none", 1, log(tail + 1e-300))),
+    if (1 %in% open) response_hypotheses(model, state, rows),
+    do.call(c, lapply(predictors, function(j) {
+      predictor_hypotheses(model, state, rows, j, 0.5 / length(predictors))
+    })),
+    lapply(labels, function(j) {
+      some <- likelihood_without_label(model, state, j, rows)
+      hypotheses(rows, j, "wrong label", 1 / length(labels), log(some$likelihood), 0, some$level)
+    }),
+    swap_hypotheses(model, state, rows, numbers)
+  )
+  do.call(Map, c(list(c), found))
+}
+
+# g(y), on the model's scale
+wrong_response_density <- function(model, state) {
+  size <- explain_priors$error_size * state$scale
+  residuals <- state$y - state$fitted
+  m <- model$margins[[1]]
+  if (is.null(m)) return(slow_density(residuals / size) / size)
+  slope <- response_slope(state)
+  wrong_density(m, as.double(state$values[[1]]), residuals / slope, size / slope) / slope
+}
+
+response_slope <- function(response) pmax(abs(response$jacobian), 1e-100)
+
+response_hypotheses <- function(model, state, rows) {
+  residuals <- (state$y - state$fitted)[rows]
+  density <- state$wrong_y[rows]
+  bin <- explain_priors$offset_bin * stats::median(state$scale)
+  # Bins are counted from 1, since the variant 0 is any error.
+  offset <- sign(residuals) * ceiling(abs(residuals) / bin)
+  found <- list(
+    hypotheses(rows, 1, "unknown", 0.25, log(density)),
+    hypotheses(rows, 1, "unknown", 0.25 * density * bin, rep(-log(bin), length(rows)), offset)
+  )
+  m <- model$margins[[1]]
+  if (is.null(m) || m$dated) return(found)
+  values <- as.double(state$values[[1]])[rows]
+  written <- log(digit_widths(m, values) * response_slope(state)[rows])
+  ends <- lapply(c(-2, 2) * explain_priors$reach, function(deviations) {
+    own_response(state, rows, (state$fitted + deviations * state$scale)[rows], stats::median(m$values))
+  })
+  c(found, list(
+    code_hypotheses(m, rows, 1, values, 0.5, -written),
+    slip_hypotheses(model, state, rows, 1, 0.5, do.call(pmin, ends), do.call(pmax, ends))
+  ))
+}
+
+code_shares <- function(m, values) {
+  outside <- which(!m$dated & (values < min(m$values) | values > max(m$values)))
+  replace(numeric(length(values)), outside, cpp_code_shares(values[outside]))
+}
+
+code_hypotheses <- function(m, rows, j, values, share, log_likelihood) {
+  shares <- code_shares(m, values)
+  log_likelihood[shares == 0] <- -Inf
+  hypotheses(rows, j, "missing-value code", share * shares, log_likelihood, values)
+}
+
+predictor_hypotheses <- function(model, state, rows, j, share) {
+  m <- model$margins[[j]]
+  values <- as.double(state$values[[j]])[rows]
+  widths <- digit_widths(m, values)
+  explained <- likelihood_without(model, state, j, rows)
+  without <- log(explained) - log_plausibility(model, j, rows, values, widths)
+  wrong <- wrong_density(m, values, values - stats::median(m$values), stats::sd(m$values))
+  # A slip is worth undoing if this value is odd, or if another could explain the response.
+  tried <- rows[is_odd(model, j)[rows] | explained > explain_priors$error_rate * state$wrong_y[rows]]
+  ends <- lapply(c(-1, 1) * explain_priors$reach, conditional_value, model = model, j = j, rows = tried)
+  list(
+    hypotheses(rows, j, "unknown", share, without + log(wrong * widths)),
+    code_hypotheses(m, rows, j, values, share, without),
+    if (!m$dated) slip_hypotheses(model, state, tried, j, share, ends[[1]], ends[[2]])
+  ) |> Filter(f = Negate(is.null))
+}
+
+is_odd <- function(model, j) {
+  k <- match(j, model$joint)
+  abs(model$scores[, k] - model$mean[, k]) > explain_priors$reach / 2 * model$sd[k]
+}
+
+# `lower`, `upper`: the limits of each row's true value.
+slip_hypotheses <- function(model, state, rows, j, share, lower, upper) {
+  m <- model$margins[[j]]
+  values <- as.double(state$values[[j]])[rows]
+  slips <- cpp_undo_slips(values, lower, upper, m$values)
+  rows <- rows[slips$of]
+  # A value that was rounded after the slip stands for a span of true ones.
+  rounded <- slips$rounded * (slips$slope >= 1 | slips$rounded == 1)
+  widths <- (1 - rounded) * digit_widths(m, slips$value) +
+    rounded * slips$slope * digit_widths(m, values)[slips$of]
+  changes <- with_names(list(slips$value), names(state$values)[j])
+  scale <- (if (j == 1) state$scale else state$scale_at_y)[rows]
+  gain <- log_gain(model, state, j, rows, slips$value, widths) +
+    log_response(state, rows, changes, function(fitted) scale)
+  hypotheses(rows, j, slips$cause, share * slips$share, gain, slips$variant, slips$value)
+}
+
+# How much likelier, before the response is seen, variable `j` is with these values than as written
+log_gain <- function(model, state, j, rows, values, widths = digit_widths(m, values)) {
+  m <- model$margins[[j]]
+  old <- as.double(state$values[[j]])[rows]
+  if (j == 1) return(log(widths / digit_widths(m, old)))
+  log_plausibility(model, j, rows, values, widths) -
+    log_plausibility(model, j, rows, old, digit_widths(m, old))
+}
+
+# log p(y' | x'). Unless it is among the `changes`, the response may be wrong as well.
+# `scale`: a function of the fitted values.
+log_response <- function(state, rows, changes, scale) {
+  if (length(rows) == 0) return(numeric())
+  response <- trial_response(state, rows, changes)
+  fitted <- trial_fitted(state, rows, changes)
+  scale <- scale(fitted)
+  density <- noise_density((response$y - fitted) / scale) / scale
+  if (!names(state$values)[1] %in% names(changes)) {
+    density <- density + explain_priors$error_rate * explain_priors$shares[["unknown"]] / 2 * state$wrong_y[rows]
+  }
+  log(density * response_slope(response) / response_slope(state)[rows])
+}
+
+# Swaps of the response, or of an odd predictor, with a predictor that could have had its value
+swap_hypotheses <- function(model, state, rows, numbers) {
+  numbers <- Filter(function(j) !model$margins[[j]]$dated, numbers)
+  share <- 1 / choose(length(numbers), 2)
+  values <- lapply(state$values[numbers], as.double)
+  odd <- lapply(numbers, function(j) if (j == 1) rep(TRUE, length(state$y)) else is_odd(model, j))
+  # The change in each row's normal score, if it is to a plausible one.
+  step <- function(a, b, rows) {
+    if (numbers[a] == 1) return(numeric(length(rows)))
+    k <- match(numbers[a], model$joint)
+    scores <- normal_score(model$margins[[numbers[a]]], values[[b]][rows])
+    replace(scores - model$scores[rows, k], abs(scores) > explain_priors$reach, NA)
+  }
+  one_pair <- function(a, b) {
+    # A pair of odd values is tried once.
+    rows <- rows[odd[[a]][rows] & (a < b | !odd[[b]][rows]) & values[[a]][rows] != values[[b]][rows]]
+    steps <- step(a, b, rows) * step(b, a, rows)
+    rows <- rows[!is.na(steps)]
+    if (length(rows) == 0) return(NULL)
+    pair <- sort(c(a, b))
+    j <- numbers[pair]
+    changes <- with_names(lapply(values[rev(pair)], `[`, rows), names(state$values)[j])
+    joint <- if (j[1] == 1) 0 else model$precision[rbind(match(j, model$joint))]
+    scale <- function(fitted) {
+      if (j[1] > 1) state$scale_at_y[rows] else scale_at(state, rows, replace(fitted, is.na(fitted), 0))
+    }
+    gain <- log_gain(model, state, j[1], rows, changes[[1]]) +
+      log_gain(model, state, j[2], rows, changes[[2]]) - joint * steps[!is.na(steps)] +
+      log_response(state, rows, changes, scale)
+    hypotheses(rows, j[1], "swap", share, gain, 0, changes[[1]], j[2])
+  }
+  firsts <- which(vapply(odd, function(is) any(is[rows]), NA))
+  pairs <- lapply(firsts, function(a) lapply(setdiff(seq_along(numbers), a), one_pair, a = a))
+  Filter(Negate(is.null), do.call(c, pairs))
+}

@@ -1,0 +1,178 @@
+# How plausible a predictor's value is, beside the row's other predictors.
+#
+# Each numeric predictor v has a normal score by Johnson's S_U transform,
+#
+#   w = (asinh((T(v) - median) / spread) - mean) / sd,    T(v) = asinh(v / knee),
+#
+# where T is a log but for the smallest values, or T(v) = v if any is negative. The scores are
+# jointly normal, so w given the others is N(mu, sigma^2). The chance of a number as it is written is
+#
+#   P(v | others) = N(w; mu, sigma^2) * (width(v) * dw/dv + share(v) / N(w; 0, 1)) / 2.
+#
+# Half is smooth, with width(v) the span of numbers that are written as v. Half goes to the values
+# that good rows share, as those of a design do. Labels are taken to be independent of the rest.
+
+# `reference`: the variables of some good rows, the response first.
+# `state`: from `trial_rows()`.
+variable_model <- function(reference, state) {
+  kind <- vapply(names(reference), function(name) variable_kind(reference[[name]], name, state), "")
+  kind[1] <- if (is.numeric(unclass(reference[[1]])) && !is.factor(reference[[1]])) "number" else "fixed"
+  margins <- Map(function(values, kind) if (kind == "number") johnson_margin(values), reference, kind)
+  joint <- setdiff(which(kind == "number"), 1)
+  count <- NROW(reference[[1]])
+  scores <- vapply(margins[joint], function(m) normal_score(m, m$values), numeric(count))
+  shrinkage <- max(explain_priors$shrinkage, length(joint) / (length(joint) + count))
+  correlation <- (1 - shrinkage) * crossprod(matrix(scores, count)) / count
+  diag(correlation) <- 1
+  list(
+    reference = reference, kind = kind, margins = margins, joint = joint,
+    precision = if (length(joint) > 0) chol2inv(chol(correlation)) else correlation
+  )
+}
+
+variable_kind <- function(values, name, state) {
+  if (NCOL(values) > 1 || !is.atomic(values)) return("fixed")
+  if (is_text(values) || is.logical(values)) return("label")
+  distinct <- length(unique(values))
+  reads <- which(vapply(state$recipes, function(recipe) name %in% all.vars(recipe), NA))
+  if (distinct <= max(2, vapply(unclass(state$frame)[reads], nlevels, 0))) "label" else "number"
+}
+
+johnson_margin <- function(values) {
+  dated <- is_date(values)
+  values <- as.double(values)
+  knee <- if (min(values) >= 0 && max(values) > 0 && !dated) min(values[values > 0])
+  m <- list(values = values, dated = dated, knee = knee, mean = 0, sd = 1)
+  bent <- if (is.null(knee)) values else asinh(values / knee)
+  deciles <- stats::quantile(bent, c(0.1, 0.5, 0.9), names = FALSE)
+  spreads <- c((deciles[3] - deciles[1]) / (2 * stats::qnorm(0.9)), stats::sd(bent), 1)
+  m[c("centre", "spread")] <- list(deciles[2], spreads[which(spreads > 0)[1]])
+  scores <- normal_score(m, values)
+  m[c("mean", "sd")] <- list(mean(scores), max(stats::sd(scores), 1e-3, na.rm = TRUE))
+  m$distinct <- unique(values)
+  m$counts <- tabulate(match(values, m$distinct))
+  m
+}
+
+johnson_distance <- function(m, values) {
+  ((if (is.null(m$knee)) values else asinh(values / m$knee)) - m$centre) / m$spread
+}
+
+normal_score <- function(m, values) (asinh(johnson_distance(m, values)) - m$mean) / m$sd
+
+score_value <- function(m, scores) {
+  bent <- m$centre + m$spread * sinh(m$mean + m$sd * scores)
+  if (is.null(m$knee)) bent else m$knee * sinh(pmin(pmax(bent, -600), 600))
+}
+
+# dw/dv
+score_slope <- function(m, values) {
+  hypot <- function(a, b) Mod(complex(real = a, imaginary = b))
+  bend <- if (is.null(m$knee)) 1 else hypot(m$knee, values)
+  1 / bend / m$spread / m$sd / hypot(1, johnson_distance(m, values))
+}
+
+# How many of the good rows have each value
+sharing_rows <- function(m, values) c(m$counts, 0)[match(values, m$distinct, length(m$counts) + 1)]
+
+digit_widths <- function(m, values) cpp_digit_widths(values, m$values)
+
+# The model with each flagged row's normal `scores`, and each score's `mean` and `sd` given the others
+given_others <- function(model, state) {
+  count <- length(state$fitted)
+  scores <- matrix(vapply(model$joint, function(j) {
+    normal_score(model$margins[[j]], as.double(state$values[[j]]))
+  }, numeric(count)), count)
+  own <- diag(model$precision)
+  model$scores <- scores
+  model$mean <- scores - scores %*% model$precision / rep(own, each = count)
+  model$sd <- 1 / sqrt(own)
+  model
+}
+
+# log P(v | others) of predictor `j` in some rows
+log_plausibility <- function(model, j, rows, values, widths) {
+  m <- model$margins[[j]]
+  k <- match(j, model$joint)
+  scores <- normal_score(m, values)
+  shared <- sharing_rows(m, values) / length(m$values)
+  shared[shared > 0] <- (shared / stats::dnorm(scores))[shared > 0]
+  stats::dnorm(scores, model$mean[rows, k], model$sd[k], log = TRUE) +
+    log((widths * score_slope(m, values) + shared) / 2)
+}
+
+# The value of predictor `j` that is so many standard deviations from what the others point to
+conditional_value <- function(model, j, rows, deviations) {
+  k <- match(j, model$joint)
+  score_value(model$margins[[j]], model$mean[rows, k] + model$sd[k] * deviations)
+}
+
+# P(v in a segment | others) * p(y | v, others), with a row for each of `rows`
+#
+# The segments part `from` to `to`, in standard deviations. The residual is taken to be straight
+# within each, so that the noise's distribution function integrates it however narrow it is.
+segment_likelihoods <- function(model, state, j, rows, from, to, segments) {
+  count <- length(rows)
+  nodes <- from + (to - from) * rep(0:segments / segments, each = count)
+  trials <- rep(rows, segments + 1)
+  changes <- with_names(list(conditional_value(model, j, trials, nodes)), names(state$values)[j])
+  scale <- state$scale_at_y[rows]
+  z <- (trial_response(state, trials, changes)$y - trial_fitted(state, trials, changes)) / scale
+  left <- seq_len(count * segments)
+  right <- left + count
+  below <- if (length(from) == 1) {
+    rep(stats::pnorm(from + (to - from) * 0:segments / segments), each = count)
+  } else {
+    stats::pnorm(nodes)
+  }
+  found <- (below[right] - below[left]) * mean_noise_density(z[left], z[right]) / scale
+  matrix(replace(found, is.na(found), 0), count)
+}
+
+# p(y | others), whatever predictor `j` truly is
+likelihood_without <- function(model, state, j, rows) {
+  segments <- if (names(state$values)[j] %in% names(state$slopes)) 8 else 32
+  reach <- explain_priors$reach
+  rowSums(segment_likelihoods(model, state, j, rows, -reach, reach, segments))
+}
+
+# The 2.5%, 50% and 97.5% points of predictor `j`, given the rest of each row and its response
+predictor_interval <- function(model, state, j, rows) {
+  ends <- matrix(c(-1, 1) * explain_priors$reach, length(rows), 2, byrow = TRUE)
+  segments <- 16
+  # Each pass narrows the range in which the next looks.
+  for (shares in list(c(0.002, 0.998), c(0.002, 0.998), c(0.025, 0.5, 0.975))) {
+    mass <- segment_likelihoods(model, state, j, rows, ends[, 1], ends[, 2], segments) + 1e-300
+    mass <- mass / rowSums(mass)
+    below <- mass %*% upper.tri(diag(segments), diag = TRUE)
+    ends <- matrix(vapply(shares, function(share) {
+      at <- cbind(seq_along(rows), pmin(rowSums(below < share) + 1, segments))
+      ends[, 1] + (ends[, 2] - ends[, 1]) * (at[, 2] - (below[at] - share) / mass[at]) / segments
+    }, numeric(length(rows))), length(rows))
+  }
+  matrix(conditional_value(model, j, rep(rows, 3), c(ends)), length(rows))
+}
+
+# p(y | others), whatever label `j` truly has; and the position in the reference of the likeliest
+likelihood_without_label <- function(model, state, j, rows) {
+  known <- model$reference[[j]]
+  firsts <- which(!duplicated(known))
+  # Of many levels, some stand for the rest, and the noise is widened to close the gaps.
+  tried <- utils::head(firsts, explain_priors$most_levels)
+  shares <- tabulate(match(known, known[tried]), length(tried))
+  trials <- rep(rows, length(tried))
+  labels <- known[rep(tried, each = length(rows))]
+  changes <- with_names(list(labels), names(state$values)[j])
+  residuals <- trial_response(state, trials, changes)$y - trial_fitted(state, trials, changes)
+  residuals <- matrix(residuals, length(rows))
+  scale <- state$scale_at_y[rows]
+  if (length(tried) < length(firsts)) {
+    spread <- sqrt(rowMeans((residuals - rowMeans(residuals, na.rm = TRUE))^2, na.rm = TRUE))
+    scale <- pmax(scale, 8 * spread / length(tried))
+  }
+  each <- noise_density(residuals / scale) / scale * rep(shares / sum(shares), each = length(rows))
+  each[is.na(each) | as.character(labels) == as.character(state$values[[j]])[trials]] <- 0
+  best <- max.col(each, "first")
+  sure <- length(tried) == length(firsts) & each[cbind(seq_along(rows), best)] >= sure_chance * rowSums(each)
+  list(likelihood = rowSums(each), level = replace(tried[best], !sure, NA))
+}

@@ -1,0 +1,127 @@
+# The findings of a regression: its flagged rows, explained in the user's own variables.
+
+regression_findings <- function(fit, data, newdata, trusted, caller) {
+  if (!is.null(newdata)) return(new_row_findings(fit, data, newdata, trusted, caller))
+  # The suspects always have their say on how often each slip occurs.
+  rows <- listed_rows(fit, FALSE, "svr", TRUE)
+  found <- own_row_findings(fit, rows, data, trusted, caller)
+  if (!is.null(fit$decisions)) {
+    found <- overruled(found, fit$decisions)
+    # A row that only a reviewer removed has no other fault to explain.
+    guessed <- found$row %in% fit$rows[fit$verdict$findings$decided_wrong] &
+      is.na(found$decision) & found$cause %in% c("unknown", "undecided")
+    found <- some_findings(found, !guessed)
+  }
+  named_findings(found, fit$model, fit$roles$id, match(found$row, fit$rows))
+}
+
+# `rows`: positions in the model frame.
+own_row_findings <- function(fit, rows, data, trusted, caller,
+                             status = status_columns(fit$verdict, rows)$status) {
+  judged <- status != "unjudged"
+  rows <- rows[judged]
+  variables <- source_variables(fit, fit$model, fitted_source(fit, data, caller))
+  trusted <- trusted_names(trusted, names(variables$values))
+  if (length(rows) == 0) return(new_findings())
+  state <- trial_rows(
+    fit, fit$model, fit$roles, variables, rows, values_at(fit$fitted.values, rows)
+  )
+  reference <- good_rows(variables, kept_rows(fit), rows)
+  found <- explained_findings(state, reference, status[judged], trusted, sum(used_rows(fit)))
+  with_scores(found, fit$verdict, rows[found$row], fit$rows[rows[found$row]])
+}
+
+new_row_findings <- function(fit, data, newdata, trusted, caller) {
+  judged <- judged_new_rows(fit, newdata, NULL, NULL)
+  new <- judged$new
+  rows <- flagged_new_rows(new, judged$status, judged$verdict$scores[judged$at])
+  variables <- source_variables(fit, new$frame, batch_source(newdata, nrow(new$frame)))
+  trusted <- trusted_names(trusted, names(variables$values))
+  found <- new_findings()
+  if (length(rows) > 0) {
+    state <- trial_rows(fit, new$frame, new$roles, variables, rows, judged$fitted[rows])
+    reference <- reference_for_batch(fit, data, caller, variables, judged$status$status == "kept")
+    found <- explained_findings(state, reference, judged$status$status[rows], trusted, nrow(new$frame))
+    found <- with_scores(found, judged$verdict, judged$at[rows[found$row]], rows[found$row])
+  }
+  named_findings(found, new$frame, new$roles$id)
+}
+
+# The fit's own good rows. A saved fit whose formula transforms them has only the batch's.
+reference_for_batch <- function(fit, data, caller, variables, good) {
+  own <- tryCatch(
+    source_variables(fit, fit$model, fitted_source(fit, data, caller)),
+    svrtrim_error_argument = function(e) NULL
+  )
+  if (identical(names(own$values), names(variables$values))) {
+    return(good_rows(own, kept_rows(fit), listed_rows(fit, FALSE, "svr", TRUE) |> suppressMessages()))
+  }
+  if (sum(good) >= fewest_values) return(good_rows(variables, good, integer()))
+  abort(
+    "data", "`newdata` has too few good rows to show what each variable is usually like, and the ",
+    "fit holds them only as its formula transforms them. Pass the table that was fitted as `data`."
+  )
+}
+
+# The variables of some rows that show what is usual. They are spread evenly over the responses, so
+# that the order of the rows makes no difference.
+good_rows <- function(variables, kept, flagged) {
+  good <- replace(kept, flagged, FALSE)
+  rows <- which(if (sum(good) > 1) good else kept)
+  rows <- rows[order(xtfrm(variables$values[[1]])[rows])]
+  size <- min(length(rows), explain_priors$reference_rows)
+  lapply(variables$values, some_values, rows[round(seq(1, length(rows), length.out = size))])
+}
+
+with_scores <- function(found, verdict, at, row) {
+  found$row <- row
+  found$score <- as.double(verdict$scores)[at]
+  found$p_value <- as.double(verdict$p_values)[at]
+  found
+}
+
+# The findings of the rows in `state`, whose `row` is the position there
+explained_findings <- function(state, reference, status, trusted, count) {
+  model <- variable_model(reference, state)
+  names <- names(state$values)
+  unchecked <- setdiff(names[model$kind == "fixed"], c(names[1], trusted))
+  if (length(unchecked) > 0) {
+    warn("ignored", "The values of ", listing(unchecked, "`"), " cannot be checked.")
+  }
+  # An absorbed effect names a group, and is no value to be checked.
+  model$unlisted <- which(names %in% c(names(absorbed_factors(state$frame)), trusted))
+  cells <- blamed_cells(model, state, status == "removed", which(!names %in% trusted), count)
+  shown <- lapply(split(cells, cells$variable), shown_values, model, state)
+  shown <- do.call(rbind, shown)[order(order(cells$variable)), ]
+  whole <- names[cells$variable] %in% trusted
+  new_findings(
+    cells$row, replace(names[cells$variable], whole, NA), replace(cells$cause, whole, "unknown"),
+    status[cells$row], value = shown$value, expected = shown$expected, lower = cells$lower,
+    upper = cells$upper, suggestion = shown$suggestion, confidence = cells$confidence,
+    other = c(NA, names)[cells$other + 1], label = shown$label,
+    suggested_label = shown$suggested_label, recovered = cells$recovered
+  )
+}
+
+# The cells of one variable, as numbers and as text
+shown_values <- function(cells, model, state) {
+  j <- cells$variable[1]
+  values <- some_values(state$values[[j]], cells$row)
+  none <- rep(NA_character_, nrow(cells))
+  if (model$kind[j] != "number") {
+    suggested <- model$reference[[j]][as.integer(cells$level)]
+    number <- function(v) if (is.numeric(v)) as.double(v) else rep(NA_real_, length(v))
+    return(data.frame(
+      value = number(values), expected = number(suggested), suggestion = number(suggested),
+      label = cell_text(values), suggested_label = cell_text(suggested)
+    ))
+  }
+  usual <- cpp_rounded_like(cells$expected, model$margins[[j]]$values)
+  suggestion <- ifelse(is.na(cells$value), usual, cells$value)
+  dated <- model$margins[[j]]$dated
+  data.frame(
+    value = as.double(values), expected = cells$expected, suggestion,
+    label = if (dated) format(values) else none,
+    suggested_label = if (dated) format(`attributes<-`(suggestion, attributes(values))) else none
+  )
+}
