@@ -3,7 +3,8 @@
 
 # What such a call may use, besides R's arithmetic.
 row_functions <- list(
-  case = function(test, yes, no) {
+  case = function(test, yes, ...) {
+    no <- if (...length() == 1) ..1 else row_functions$case(...)
     count <- max(length(test), length(yes), length(no))
     chosen <- which(rep_len(as.logical(test), count))
     replace(rep_len(no, count), chosen, rep_len(yes, count)[chosen])
@@ -14,6 +15,9 @@ row_functions <- list(
   },
   one_if = as.double,
   lookup = function(code, values) values[code],
+  joined = function(tag1, tag2, known, name) {
+    known[[name]][match(tag1 + 1i * tag2, known$tag1 + 1i * known$tag2)]
+  },
   piecewise = function(x, knots, values) stats::approx(knots, values, x, rule = 2)$y,
   every = function(...) Reduce(`&`, list(...), TRUE),
   some = function(...) Reduce(`|`, list(...), FALSE)
@@ -47,9 +51,9 @@ sql_operators <- c(
 
 sql_templates <- c(
   "(" = "%s", "!" = "(NOT %s)", "^" = "POWER(%s, %s)", abs = "ABS(%s)", exp = "EXP(%s)",
-  sqrt = "SQRT(%s)", floor = "FLOOR(%s)", is.na = "(%s IS NULL)",
-  case = "CASE WHEN %s THEN %s ELSE %s END", sum = "SUM(%s)",
-  min = "MIN(%s)", max = "MAX(%s)", count = "COUNT(*)"
+  sqrt = "SQRT(%s)", floor = "FLOOR(%s)", sin = "SIN(%s)", cos = "COS(%s)", tan = "TAN(%s)",
+  asin = "ASIN(%s)", acos = "ACOS(%s)", atan = "ATAN(%s)", tanh = "TANH(%s)",
+  is.na = "(%s IS NULL)", sum = "SUM(%s)", min = "MIN(%s)", max = "MAX(%s)", count = "COUNT(*)"
 )
 
 as_sql <- function(call, engine) {
@@ -60,6 +64,7 @@ as_sql <- function(call, engine) {
   if (name == "verbatim") return(arguments[[1]])
   if (name %in% names(sql_writers)) return(sql_writers[[name]](arguments, engine))
   parts <- vapply(arguments, as_sql, "", engine)
+  if (name %in% c("log", "not_nan", "exact_text")) return(sprintf(engine[[name]], parts))
   if (name %in% names(sql_templates)) {
     return(do.call(sprintf, as.list(unname(c(sql_templates[name], parts)))))
   }
@@ -87,7 +92,15 @@ sql_writers <- list(
   one_if = function(arguments, engine) {
     sprintf("CAST(CAST(%s AS INTEGER) AS %s)", as_sql(arguments[[1]], engine), engine$double)
   },
-  log = function(arguments, engine) paste0(engine$log, "(", as_sql(arguments[[1]], engine), ")"),
+  # Tests and their values in turn, and then the value otherwise.
+  case = function(arguments, engine) {
+    parts <- vapply(arguments, as_sql, "", engine)
+    last <- length(parts)
+    if (last == 1) return(parts)
+    words <- c(rep_len(c("WHEN", "THEN"), last - 1), "ELSE")
+    paste("CASE", paste(words, parts, collapse = " "), "END")
+  },
+  joined = function(arguments, engine) paste0("k_", arguments[[4]]),
   linear = function(arguments, engine) {
     slopes <- arguments[[2]]
     terms <- vapply(arguments[-(1:2)], as_sql, "", engine)
@@ -124,7 +137,7 @@ sql_writers <- list(
     search <- function(low, high) {
       if (low == high) return(pieces[low])
       middle <- (low + high) %/% 2
-      sprintf(sql_templates[["case"]], paste(x, "<", at[middle]), search(low, middle),
+      sprintf("CASE WHEN %s < %s THEN %s ELSE %s END", x, at[middle], search(low, middle),
               search(middle + 1, high))
     }
     search(1, last + 1)

@@ -3,23 +3,49 @@
 # Whether `data` is a dbplyr table
 is_lazy_table <- function(data) inherits(as_data_error(data), "tbl_lazy")
 
-# Ask the engine how it spells a double, an infinity and a string
+# Each engine's SQL, where they differ:
+# - `days` and `seconds` since 1970, the `type_of` a column, and `exact_text`, for any collation;
+# - a `fence` ends a step whose expressions the engine would otherwise copy into each use.
+dialects <- list(
+  DuckDB = list(
+    classes = "duckdb_connection", seconds = "EPOCH_US(%s) / 1e6",
+    exact_text = "(CAST(%s AS VARCHAR) COLLATE \"binary\")"
+  ),
+  PostgreSQL = list(
+    classes = c("PostgreSQLConnection", "PqConnection"), seconds = "EXTRACT(EPOCH FROM %s)",
+    exact_text = "(CAST(%s AS TEXT) COLLATE \"C\")", type_of = "CAST(PG_TYPEOF(%s) AS TEXT)",
+    fence = " OFFSET 0"
+  ),
+  # It has no NaN and no dates, and RSQLite has its mathematical functions in an extension.
+  SQLite = list(
+    classes = "SQLiteConnection", days = "%s", seconds = "%s", not_nan = "%s", infinity = "1e999",
+    exact_text = "(%s COLLATE BINARY)", log = "LOG(%s)", fence = " LIMIT -1 OFFSET 0"
+  ),
+  Spark = list(
+    classes = "spark_connection", days = "DATEDIFF(%s, DATE '1970-01-01')", seconds = "%s",
+    exact_text = "CAST(%s AS STRING)", not_nan = "NANVL(%s, NULL)", double = "DOUBLE", quote = "`"
+  )
+)
+
+standard_dialect <- list(
+  days = "%s - DATE '1970-01-01'", type_of = "TYPEOF(%s)", double = "DOUBLE PRECISION",
+  not_nan = "NULLIF(%s, CAST('NaN' AS DOUBLE PRECISION))", infinity = "Infinity", log = "LN(%s)",
+  quote = "\"", fence = ""
+)
+
 # `progress`: whether to announce each pass.
-# Returns an environment, which also counts the `passes` and the `bytes` fetched.
+# Returns an environment with the engine's dialect, which also counts `passes` and `bytes` fetched.
 open_engine <- function(table, progress = FALSE) {
   if (!inherits(table, "tbl_sql")) abort("unsupported", "The lazy table has no connection.")
   con <- dbplyr::remote_con(table)
-  engine <- list2env(list(con = con, progress = progress, passes = 0, bytes = 0))
-  engine$spark <- inherits(con, "spark_connection")
-  sqlite <- inherits(con, "SQLiteConnection")
-  engine$double <- if (engine$spark) "DOUBLE" else "DOUBLE PRECISION"
-  engine$infinity <- if (sqlite) "1e999" else "Infinity"
-  # These two would otherwise copy a step's expressions into each place that uses them.
-  postgres <- inherits(con, c("PostgreSQLConnection", "PqConnection"))
-  engine$fence <- if (sqlite) " LIMIT -1 OFFSET 0" else if (postgres) " OFFSET 0" else ""
-  # RSQLite has its mathematical functions in an extension.
-  engine$log <- if (sqlite) "LOG" else "LN"
-  if (sqlite) as_database_error(RSQLite::initExtension(con))
+  name <- Find(function(name) inherits(con, dialects[[name]]$classes), names(dialects))
+  if (is.null(name)) {
+    abort("unsupported", "The table must be in ", listing(names(dialects), last = "or"),
+          ", but its connection is a ", class(con)[1], ". Use dplyr::collect().")
+  }
+  engine <- list2env(utils::modifyList(standard_dialect, dialects[[name]]))
+  list2env(list(name = name, con = con, progress = progress, passes = 0, bytes = 0), engine)
+  if (name == "SQLite") as_database_error(RSQLite::initExtension(con))
   engine$backslash <- run_query(engine, "SELECT LENGTH('\\\\') AS n")$n == 1
   engine
 }
@@ -62,7 +88,8 @@ sql_doubles <- function(values, engine) {
   text[is.na(values)] <- "NULL"
   casts <- sprintf("CAST(%s AS %s)", text, engine$double)
   # Spark takes far longer to plan a cast than its own literal.
-  if (engine$spark) ifelse(is.finite(values), sprintf("%.17gD", values), casts) else casts
+  if (engine$name != "Spark") return(casts)
+  ifelse(is.finite(values), sprintf("%.17gD", values), casts)
 }
 
 sql_strings <- function(values, engine) {
@@ -75,6 +102,6 @@ sql_strings <- function(values, engine) {
 }
 
 sql_names <- function(names, engine) {
-  mark <- if (engine$spark) "`" else "\""
+  mark <- engine$quote
   sprintf("%s%s%s", mark, gsub(mark, strrep(mark, 2), enc2utf8(names), fixed = TRUE), mark)
 }

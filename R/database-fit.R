@@ -9,30 +9,54 @@ fit_database <- function(fitter, call, arguments, caller, settings, rule = NULL)
           settings$kernel$name, "\". For a curve, add terms such as `I(x^2)`.")
   }
   call <- resolve_dots(call, arguments)
-  if (!is.null(call[["cluster"]])) {
-    abort("unsupported", "`cluster` is not available for a database table.")
+  for (name in c("cluster", "time", "subject", "decisions")) {
+    if (is.null(call[[name]]) || is.null(tryCatch(arguments[[name]], simpleError = identity))) next
+    abort("unsupported", "`", name, "` is not available for a database table. Use dplyr::collect().")
   }
   view <- open_view(arguments$data, settings$control$progress)
   layout <- read_layout(call, arguments, caller, view$head, rule)
-  layout$id_prototype <- view$head[0, layout$id, drop = FALSE]
+  layout$id_prototype <- view$head[layout$id]
   na_action <- if ("na.action" %in% names(call)) arguments$na.action else getOption("na.action")
   survey <- survey_table(read_variables(view, layout), layout, na_action)
   # do.call() puts the table itself in the call, and with it the connection.
   if (!is.language(call$data)) call$data <- quote(data)
   call <- recorded_call(call, fitter, caller, structure(list(), terms = layout$terms))
-  rows <- draw_sample(survey)
+  whole <- survey$counts[["used"]] <= most_whole_rows()
+  rows <- if (whole) fetch_whole(survey) else draw_sample(survey)
   input <- layout_input(survey$layout, rows, call)
   survey$layout$contrasts <- input$x$contrasts
   settings <- settle_loss(settings, c(input, list(count = survey$counts[["used"]])))
   job <- list(survey = survey, rows = rows, input = input, settings = settings, rule = rule)
-  solved <- switch(rule$name %||% "none",
-    none = solve_in_database(job, NULL), robust = trim_robustly(job), thesis = trim_by_thesis(job)
-  )
-  fit <- new_database_fit(job, solved)
-  remember_table(fit, arguments$data)
+  fit <- new_database_fit(job, if (whole) fit_whole(job) else fit_by_passes(job))
+  fit$database$table <- remember_table(arguments$data)
+  if (whole) return(fit)
   if (!fit$converged) warn_unconverged(fit$duality_gap, core_settings(settings, input)$tolerance)
   warn_about_database_rows(fit)
   fit
+}
+
+# Returns a list: the `fit`, with the sample's rows; its `layout`; the rule's `record`; the counts
+# of `kept` rows and `support` vectors; the `covariance`; and the `goodness` of fit.
+fit_by_passes <- function(job) {
+  solved <- switch(job$rule$name %||% "none",
+    none = solve_in_database(job, NULL), robust = trim_robustly(job), thesis = trim_by_thesis(job)
+  )
+  fit <- solved$fit
+  tally <- solved$tally
+  layout <- job$survey$layout
+  fit$weights <- job$input$weights
+  fit$settings <- job$settings
+  if (!is.null(job$rule)) {
+    fit[c("rule", "detector")] <- list(job$rule, solved$record$detector)
+    class(fit) <- c("svrtrim_svr_trim", class(fit))
+  }
+  sampled <- with_sample_verdict(with_own_residuals(fit, job$input), layout, solved$record, job$rows)
+  fit$df.residual <- tally$kept - fit$rank
+  list(
+    fit = fit, layout = layout, record = solved$record, kept = tally$kept, support = tally$support,
+    covariance = sampled_covariance(sampled, job$rows$stands_for, fit$df.residual),
+    goodness = tallied_goodness(fit, tally, job, solved$removed, sampled)
+  )
 }
 
 # Learn the robust rule from the sample, take its cut-off from all rows, and fit the rest
@@ -53,6 +77,14 @@ trim_robustly <- function(job) {
     record$spared$alone <- levels_where(survey, function(name, counts) counts == 1)
   }
   c(solve_in_database(job, record), list(record = record))
+}
+
+# The record of a fit made in memory, which still lacks the robust rule's cut-offs
+saved_record <- function(fit, level = NULL) {
+  job <- list(rule = at_level(fit$rule, level), settings = fit$settings)
+  record <- new_record(job, if (!judges_held_out(fit)) fit$detector)
+  if (fit$rule$name == "thesis") record$rounds <- list(c(fit$detector, fit["coefficients"]))
+  record
 }
 
 new_record <- function(job, detector) {
@@ -125,51 +157,34 @@ agreeing_cells <- function(view, rows) {
   )
 }
 
+# A fit with none of the results for each row
 new_database_fit <- function(job, solved) {
-  survey <- job$survey
-  record <- solved$record
-  tally <- solved$tally
+  counts <- job$survey$counts
   fit <- solved$fit
-  fit$weights <- job$input$weights
-  fit$settings <- job$settings
-  if (!is.null(record)) {
-    fit[c("rule", "detector")] <- list(job$rule, record$detector)
-    class(fit) <- c("svrtrim_svr_trim", class(fit))
-  }
-  sampled <- with_sample_verdict(
-    with_own_residuals(fit, job$input), survey$view, survey$layout, record, job$rows
-  )
-  if (all(job$rows$stands_for == 1)) {
-    sampled[c("support", "dual")] <- solved$fit[c("support", "dual")]
-  }
-  fit[c("fitted.values", "residuals", "support", "dual")] <- NULL
-  fit[c("rows", "weights", "offset", "model")] <- NULL
-  fit$roles <- lapply(fit$roles, role_rows, integer())
-  attr(fit$prototype, "rows") <- min(survey$counts[["used"]], .Machine$integer.max)
-  fit[c("nobs", "df.residual")] <- list(tally$kept, tally$kept - fit$rank)
-  fit[c("passes", "fetched_bytes")] <- mget(c("passes", "bytes"), survey$view$engine)
   even <- which(job$rows$even)
-  worst <- even[order(-abs(sampled$residuals[even]))]
+  worst <- even[order(-abs(fit$residuals[even]))]
   shown <- sort(union(even[sample_positions(length(even), kept_sample_rows)],
                       utils::head(worst, 20)))
-  fit$database <- list(
-    layout = survey$layout, record = record, counts = survey$counts,
-    removed = survey$counts[["used"]] - tally$kept, support = tally$support,
-    sample = `row.names<-`(
-      job$rows[shown, setdiff(names(job$rows), c("stands_for", "distinct", "even"))], NULL
-    ),
-    covariance = sampled_covariance(sampled, job$rows$stands_for, fit$df.residual),
-    goodness = tallied_goodness(fit, tally, job, solved$removed, sampled)
-  )
+  fit[c("fitted.values", "residuals", "support", "dual", "verdict")] <- NULL
+  fit[c("rows", "weights", "offset", "model")] <- NULL
+  fit$removed <- integer()
+  fit$roles <- lapply(fit$roles, role_rows, integer())
+  attr(fit$prototype, "rows") <- min(counts[["used"]], .Machine$integer.max)
+  fit$nobs <- solved$kept
+  fit[c("passes", "fetched_bytes")] <- mget(c("passes", "bytes"), job$survey$view$engine)
+  fit$database <- c(solved[c("layout", "record", "support", "covariance", "goodness")], list(
+    counts = counts, removed = counts[["used"]] - solved$kept,
+    sample = `row.names<-`(job$rows[shown, row_variables(solved$layout)], NULL)
+  ))
   class(fit) <- c("svrtrim_database", class(fit))
   fit
 }
 
 # A fit of some fetched rows, with the rule's findings on them
-with_sample_verdict <- function(fit, view, layout, record, rows) {
+with_sample_verdict <- function(fit, layout, record, rows) {
   fit$nobs <- nrow(rows)
   if (!is.null(record)) {
-    view <- apply_rule(view, layout, record, "all")
+    view <- apply_rule(define_columns(list(), layout), layout, record, "all")
     values <- evaluate_calls(list(quote(finding), quote(score)), view$definitions, rows)
     found <- which(values[[1]] > 0)
     findings <- split(found, finding_table$name[values[[1]][found]])

@@ -1,5 +1,8 @@
 # What a fit to a database table keeps for its summary, since it keeps none of the rows.
 
+# What a covariance needs of the design when it has no rows
+design_fields <- c("centre", "spread", "intercept", "basis", "null")
+
 # The sandwich covariance, with the table's sums estimated from the sample
 #
 # The sample holds every row of high leverage, so each sum is within a few per cent.
@@ -33,7 +36,7 @@ sampled_covariance <- function(fit, stands_for, df) {
   list(
     covariance = covariance, unknown = is.na(diag(covariance)), root = parts$root, df = df,
     method = "sandwich", caveats = caveats,
-    parts = list(design = design[c("centre", "spread", "intercept", "basis", "null")])
+    parts = list(design = design[design_fields])
   )
 }
 
@@ -44,6 +47,21 @@ stored_covariance <- function(fit, request) {
           "`method`, `cluster` and `vcov` do not apply.")
   }
   fit$database$covariance
+}
+
+# What `prediction_errors()` gives for new rows, from that covariance
+stored_errors <- function(fit, new, with_noise, request) {
+  if (with_noise) {
+    abort("unsupported", "A prediction interval needs the residuals, which a fit to a database ",
+          "table does not keep. Use `interval = \"confidence\"`, or fit to dplyr::collect().")
+  }
+  found <- stored_covariance(fit, request)
+  design <- c(found$parts$design, list(runtime = quiet_runtime(fit$settings$control)))
+  se <- sqrt(row_squares(design, found$root, new$x))
+  list(
+    se = replace(se, outside_span(design, new$x), NA), df = found$df, caveats = found$caveats,
+    sigma = fit$database$goodness$sigma
+  )
 }
 
 # The residual scale, R-squared and the residuals' quartiles

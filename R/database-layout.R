@@ -14,7 +14,7 @@ numbered <- function(prefix, positions) {
 }
 
 # Read a fitter's arguments
-# `head`: the table's first rows.
+# `head`: the table with no rows.
 read_layout <- function(call, arguments, caller, head, rule) {
   formula <- as_data_error(stats::as.formula(arguments$formula, env = caller))
   if (length(formula) != 3) abort("argument", "`formula` needs a response, as in `y ~ x`.")
@@ -40,12 +40,12 @@ read_layout <- function(call, arguments, caller, head, rule) {
   )
 }
 
-new_layout <- function(terms, spread, columns, homes, wanted = TRUE) {
+new_layout <- function(terms, spread, columns, homes, response = TRUE) {
   own <- as.list(attr(terms, "variables"))[-1]
   more <- if (!is.null(spread)) as.list(attr(stats::terms(spread), "variables"))[-1]
   variables <- c(own, more)
   names <- vapply(variables, function(v) deparse1(v, backtick = is.call(v)), "")
-  wanted <- rep_len(wanted, length(variables))
+  wanted <- response | seq_along(variables) > 1
   variables[wanted] <- lapply(
     variables[wanted], with_constants, columns, c(homes, environment(spread))
   )
@@ -70,38 +70,54 @@ id_columns <- function(written, arguments, columns) {
 }
 
 # Whether a variable is a call such as `factor(x)`, which R applies to the distinct values of `x`
-makes_categories <- function(expr) {
-  is.call(expr) && sub(".*::", "", deparse1(expr[[1]])) %in% category_makers
+makes_categories <- function(expr) is.call(expr) && function_name(expr) %in% category_makers
+
+# Whether it keeps the values apart and none missing, so that R can apply it after the survey
+keeps_values <- function(expr) {
+  if (!makes_categories(expr)) return(FALSE)
+  if (!function_name(expr) %in% c("factor", "ordered")) return(TRUE)
+  !any(c("levels", "exclude") %in% names(as_data_error(match.call(factor, expr))))
 }
 
 # What the database computes of a variable
-category_key <- function(expr) if (makes_categories(expr)) category_key(expr[[2]]) else expr
+category_key <- function(expr) if (keeps_values(expr)) category_key(expr[[2]]) else expr
 
 # Apply the rest to some values of that
-apply_makers <- function(expr, values) {
-  if (!makes_categories(expr)) return(values)
-  expr[[2]] <- apply_makers(expr[[2]], values)
-  as_data_error(eval(expr, asNamespace("stats")))
+apply_makers <- function(expr, values, home) {
+  if (!keeps_values(expr)) return(values)
+  expr[[2]] <- apply_makers(expr[[2]], values, home)
+  as_data_error(eval(expr, home))
+}
+
+has_own_labels <- function(expr) {
+  keeps_values(expr) && (has_own_labels(expr[[2]]) || function_name(expr) != "C" &&
+                           "labels" %in% names(expr))
 }
 
 # The positions of the variables that have categories
 categorical <- function(layout) which(lengths(layout$categories) > 0)
+
+# What is fetched of each row
+row_variables <- function(layout) {
+  c(names(numbered("v", seq_along(layout$names))), "weight", "vouched")
+}
 
 # The model frame of some fetched rows
 layout_frame <- function(layout, rows,
                          positions = setdiff(seq_along(layout$names), layout$spread)) {
   columns <- lapply(positions, function(j) {
     values <- rows[[paste0("v", j)]]
-    if (j %in% categorical(layout)) layout$categories[[j]][values] else as.double(values)
+    if (j %in% categorical(layout)) return(layout$categories[[j]][values])
+    as_like(values, layout$measures[[j]] %||% double())
   })
   structure(list2DF(with_names(columns, layout$names[positions]), nrow(rows)), terms = layout$terms)
 }
 
 # Some fetched rows as the in-memory fitters read them
 layout_input <- function(layout, rows, call) {
-  frame <- layout_frame(layout, rows)
+  frame <- with_coded(layout_frame(layout, rows), NULL)
   classes <- vapply(frame, stats::.MFclass, "")
-  attr(frame, "terms") <- structure(layout$terms, dataClasses = classes)
+  attr(frame, "terms") <- structure(attr(frame, "terms"), dataClasses = classes)
   if (!is.null(layout$weights)) frame[["(weights)"]] <- rows$weight
   roles <- list()
   if (length(layout$id) > 0) attr(frame, "roles") <- list(id = layout$id_prototype)
@@ -180,12 +196,11 @@ fit_layout <- function(fit, columns, judged) {
   spread <- if (judged) fit$rule[["spread"]]
   prototype <- c(unclass(fit$prototype), attr(fit$prototype, "roles")$spread)
   homes <- list(environment(terms))
-  count <- length(attr(terms, "variables")) - 1 + length(all.vars(spread))
-  layout <- new_layout(terms, spread, columns, homes, judged | seq_len(count) > 1)
+  layout <- new_layout(terms, spread, columns, homes, judged)
   layout$categories <- lapply(seq_along(layout$names), function(j) {
     values <- prototype[[layout$names[j]]]
-    if (NCOL(values) > 1 || is_measure(values)) {
-      abort_untranslated(layout$variables[[j]], "it is not a plain number or a factor in the fit")
+    if (NCOL(values) > 1 || inherits(values, "units")) {
+      abort_untranslated(layout$variables[[j]], "it is a matrix or has units in the fit")
     }
     if (!j %in% c(layout$predictors, layout$spread)) return(NULL)
     if (is.logical(values)) return(c(FALSE, TRUE))
@@ -194,11 +209,16 @@ fit_layout <- function(fit, columns, judged) {
   layout$keys <- lapply(seq_along(layout$names), function(j) {
     known <- fit$database$layout
     if (!is.null(known)) return(known$keys[[j]])
-    if ("labels" %in% names(layout$variables[[j]])) {
+    if (has_own_labels(layout$variables[[j]])) {
       abort_untranslated(layout$variables[[j]], "its labels hide the values that they stand for")
     }
     layout$categories[[j]]
   })
+  layout$measures <- lapply(unname(prototype[layout$names]), function(values) {
+    if (is_measure(values)) values
+  })
   id <- names(attr(fit$prototype, "roles")$id)
+  # A fit to a database table has dummies, where its rule may have read codes.
+  attr(layout$terms, "coded") <- attr(fit$database$layout$terms %||% terms, "coded")
   c(layout, list(contrasts = fit$contrasts, id = if (all(id %in% columns)) id))
 }

@@ -85,15 +85,14 @@ plotted_fit <- function(fit, worst = NULL) {
   if (length(layout$id) > 0 && !is.null(worst)) {
     fit$roles$id <- role_rows(attr(worst, "ids"), seq_len(nrow(rows)))
   }
-  view <- define_columns(list(), layout)
-  with_sample_verdict(with_own_residuals(fit, input), view, layout, record, rows)
+  with_sample_verdict(with_own_residuals(fit, input), layout, record, rows)
 }
 
 # The rows with the largest scores, or for a fit with no rule the largest residuals
 worst_rows <- function(fit, table) {
   if (is.null(table)) return(NULL)
-  view <- c(judged_view(model_only(fit), table, TRUE, "removal"), filter = quote(usable))
-  ids <- numbered("c", match(view$layout$id, names(view$head)))
+  view <- c(judged_view(model_only(fit), table, "own", "removal"), filter = quote(usable))
+  ids <- raw_columns(view, view$layout$id)
   ruled <- length(fit$database$record$detector) > 0
   view <- define(view, badness = if (ruled) quote(abs(score)) else quote(abs(v1 - fitted)))
   select <- c(sapply(c(names(fit$database$sample), "badness"), as.name), ids)
@@ -141,10 +140,13 @@ outliers.svrtrim_database <- function(fit, all = FALSE, newdata = NULL, suspects
 #' @export
 predict.svrtrim_database <- function(object, newdata = NULL, ..., data = NULL) {
   asked <- match.call(predict.svrtrim_svr, as.call(c(quote(predict), NA, NA, list(...))))
-  plain <- !isTRUE(asked$se.fit) && identical(asked$interval %||% "none", "none") &&
-    identical(asked$type %||% "response", "response")
-  if (!is.null(newdata) && plain) return(stats::predict(model_only(object), newdata, ...))
-  if (plain) check_dots_empty(...)
+  if (!identical(asked$type %||% "response", "response")) abort_without_rows("`type = \"terms\"`")
+  if (!is.null(newdata)) return(stats::predict(model_only(object), newdata, ...))
+  plain <- !isTRUE(asked$se.fit) && identical(asked$interval %||% "none", "none")
+  others <- setdiff(names(asked)[-(1:3)], c("se.fit", "interval", "type"))
+  if (plain && length(others) > 0) {
+    abort("argument", "Without `newdata`, predict() does not take ", listing(others, "`"), ".")
+  }
   lazy_predictions(model_only(object), table_of(object, data, parent.frame()), TRUE, plain)
 }
 
@@ -153,9 +155,6 @@ predict.svrtrim_database <- function(object, newdata = NULL, ..., data = NULL) {
 cleaned.svrtrim_database <- function(fit, data = NULL, action = "drop", ...) {
   check_dots_empty(...)
   action <- check_choice(action, "action", cleaning_actions)
-  if (is.null(fit$rule)) {
-    warn("ignored", "svr() keeps every row. Use svr_trim() to look for outliers.")
-  }
   lazy_cleaned(model_only(fit), table_of(fit, data, parent.frame()), TRUE, action)
 }
 

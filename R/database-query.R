@@ -39,12 +39,17 @@ query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limi
   steps <- paste0("SELECT ", listed(c(view$reads[done], if (length(done) == 0) list(one = 1L))),
                   " FROM (", view$from, "\n) AS svrtrim_table")
   clause <- ""
-  from_last <- function() paste0(" FROM svrtrim_", length(steps), clause)
+  from_last <- function(joins = FALSE) {
+    paste0(" FROM svrtrim_", length(steps),
+           if (joins) " LEFT JOIN svrtrim_known ON tag1 = k_tag1 AND tag2 = k_tag2", clause)
+  }
   for (stage in c(filters, list(NULL))) {
     depths <- if (is.null(stage)) needed else call_depths(list(stage), view$definitions)
     depths <- depths[!names(depths) %in% done]
     for (names in split(names(depths), depths)) {
-      steps <- c(steps, paste0("SELECT *, ", listed(view$definitions[names]), from_last()))
+      joins <- any(vapply(view$definitions[names], is_call_to, NA, "joined"))
+      steps <- c(steps, paste0("SELECT svrtrim_", length(steps), ".*, ",
+                               listed(view$definitions[names]), from_last(joins)))
       clause <- ""
     }
     done <- c(done, names(depths))
@@ -52,7 +57,7 @@ query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limi
     condition <- as_sql(stage, engine)
     # Spark would copy every definition into each use in a filter, but not past a value that it
     # takes to be random.
-    if (engine$spark && identical(stage, where)) {
+    if (engine$name == "Spark" && identical(stage, where)) {
       steps <- c(steps, paste0("SELECT *, CASE WHEN SPARK_PARTITION_ID() >= 0 THEN ", condition,
                                " END AS chosen", from_last()))
       clause <- ""
@@ -61,7 +66,7 @@ query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limi
     clause <- paste(clause, if (nzchar(clause)) "AND" else "WHERE", condition)
   }
   paste0(
-    "WITH ",
+    "WITH ", if ("tag1" %in% done) paste0(known_sql(view$known, engine), ",\n"),
     paste0("svrtrim_", seq_along(steps), " AS (", steps, engine$fence, ")", collapse = ",\n"),
     "\nSELECT ", listed(select), from_last(), closing_clauses(by, having, descending, limit, engine)
   )
@@ -101,10 +106,14 @@ fetch_sums <- function(view, pass, select, by = NULL, proves = TRUE) {
   do.call(cbind, unname(found))
 }
 
+# The sum of a value's fractions, each rounded to 22 bits, so that no addition rounds
+checksum_call <- function(value) bquote(sum((.(value) - floor(.(value)) + .(2^30)) - .(2^30)))
+
 check_same_rows <- function(engine, checksums) {
   known <- c(engine$checksums, checksums)[names(checksums)]
-  # The engine adds in any order.
-  if (!isTRUE(all(abs(checksums - known) <= 2e-12 * abs(known)))) abort_changed_table()
+  # The sums are exact, in any order, until they outgrow a double's digits.
+  slack <- if (isTRUE(checksums[["rows"]] >= 2^30)) 1e-9 * abs(known) else 0
+  if (!isTRUE(all(abs(checksums - known) <= slack))) abort_changed_table()
   engine$checksums[names(known)] <- known
 }
 

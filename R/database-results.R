@@ -1,37 +1,5 @@
 # Results for each row, as lazy tables that stay in the database.
 
-# A fit holds no connection. This session remembers each fit's table, until its connection closes.
-fitted_tables <- new.env(parent = emptyenv())
-
-table_key <- function(fit) {
-  paste(sprintf("%a", c(fit$objective, fit$nobs, fit$norm, fit$fetched_bytes)), collapse = " ")
-}
-
-is_connected <- function(table) {
-  # Not every driver can say.
-  inherits(table, "tbl_sql") &&
-    !isFALSE(try(DBI::dbIsValid(dbplyr::remote_con(table)), silent = TRUE))
-}
-
-remember_table <- function(fit, table) {
-  connected <- vapply(as.list(fitted_tables), is_connected, NA)
-  rm(list = names(which(!connected)), envir = fitted_tables)
-  fitted_tables[[table_key(fit)]] <- table
-}
-
-# The table that a fit was made from: the one given, the one remembered, or the one its call names
-# `needed`: whether to fail if there is none.
-table_of <- function(fit, data, caller, needed = TRUE) {
-  if (!is.null(data)) {
-    if (!is_lazy_table(data)) abort_argument("data", "the database table that was fitted", data)
-    return(data)
-  }
-  table <- fitted_tables[[table_key(fit)]]
-  if (!is_connected(table)) table <- try(eval(fit$call[["data"]], caller), silent = TRUE)
-  if (is_connected(table)) return(table)
-  if (needed) abort("database", "The table that was fitted is not connected. Pass it as `data`.")
-}
-
 # A fit that can be written in SQL
 open_for_database <- function(fit) {
   fit <- open_linear(fit, "A database table", "Use dplyr::collect().")
@@ -42,30 +10,33 @@ open_for_database <- function(fit) {
   fit
 }
 
-# A view of a table's rows for a fit: its own, or new ones
-# `own`: whether the fit's `subset`, `weights` and `keep` apply.
+# A view of a table's rows for a fit
+# `rows`: "own" for a fit to a database table, "fitted" for the table that a fit in memory was made
+# from, and "new". To the first two, the fit's `subset`, `weights` and `keep` apply.
 # `judged`: whether the response is read.
 # Returns the view, with its `layout`, and each of the table's columns read as `c<j>`.
-results_view <- function(fit, table, own, judged = TRUE, weights = NULL) {
+results_view <- function(fit, table, rows, judged = TRUE, weights = NULL) {
   fit <- open_for_database(fit)
   view <- open_view(table, fit$settings$control$progress)
   columns <- names(view$head)
-  layout <- if (own) fit$database$layout else fit_layout(fit, columns, judged)
-  read <- if (own) c(layout$variables, layout[c("weights", "subset", "keep")])
-  absent <- setdiff(unlist(lapply(read, all.vars)), columns)
-  if (length(absent) > 0) {
-    abort("data", "The table has no column ", listing(absent, "`", last = "or"), ".")
+  layout <- if (rows == "own") fit$database$layout else fit_layout(fit, columns, judged)
+  if (rows != "own" && judged) layout$weights <- new_table_weights(fit, weights, columns)
+  if (rows == "fitted") {
+    roles <- c("subset", "keep", if (any(fit$weights == 0)) "weights")
+    homes <- list(environment(fit$terms))
+    layout[roles] <- lapply(as.list(fit$call)[roles], with_constants, columns, homes)
   }
-  if (!own && judged) layout$weights <- new_table_weights(fit, weights, columns)
   positions <- seq_along(layout$names)
   view <- read_variables(view, layout, if (judged) positions else positions[-1])
-  if (!judged) layout$categories[1] <- list(NULL)
-  view <- code_variables(view, layout, lenient = TRUE)
-  view$reads[names(numbered("c", seq_along(columns)))] <- lapply(columns, as.name)
+  checked_rows(view)
+  view <- with_raw_columns(code_variables(view, layout, lenient = TRUE), columns)
   view$layout <- layout
   # A weight that cannot be used must not reach a root or a logarithm.
   if (!is.null(layout$weights)) view <- define(view, weight = quote(case(state == 1L, given, 1)))
-  define(view, fitted = bquote(case(usable, .(fitted_call(view, fit$coefficients)) + shift, NA)))
+  define(
+    view, complete = bquote(state %in% .(c(1L, 5L, 6L)) & seen),
+    fitted = bquote(case(complete, .(fitted_call(view, fit$coefficients)) + shift, NA))
+  )
 }
 
 # The expression for the weights of new rows, if the rule reads them
@@ -76,7 +47,9 @@ new_table_weights <- function(fit, weights, columns) {
   }
   if (!is.null(weights)) return(check_number(weights, "weights"))
   given <- fit$call$weights
-  if (length(all.vars(given)) > 0 && all(all.vars(given) %in% columns)) return(given)
+  if (any(free_names(given) %in% columns)) {
+    return(with_constants(given, columns, list(environment(fit$terms))))
+  }
   abort(
     "argument",
     "The noise depends on the weights. Give those of the new rows, as in `weights = ~w`."
@@ -84,29 +57,35 @@ new_table_weights <- function(fit, weights, columns) {
 }
 
 # The same, with every row judged
-judged_view <- function(fit, table, own, reach, level = NULL, weights = NULL) {
-  if (!own) fit <- with_detector(open_for_database(fit))
-  view <- results_view(fit, table, own, TRUE, weights)
-  record <- fit$database$record
-  if (!own) {
-    if (length(fit$detector) == 0) {
-      abort("unsupported", "The fit has too few rows (", fit$nobs, ") to judge new ones by.")
-    }
-    record <- new_record(
-      list(rule = at_level(fit$rule, level), settings = fit$settings), fit$detector
-    )
-    if (fit$rule$name == "thesis") {
-      record$rounds <- list(c(fit$detector, fit["coefficients"]))
-    } else {
-      record$largest_p <- discovery_cutoffs(c(view, filter = quote(usable)), view$layout, record)
-    }
+judged_view <- function(fit, table, rows, reach, level = NULL, weights = NULL) {
+  if (rows == "new") fit <- with_detector(open_for_database(fit))
+  view <- results_view(fit, table, rows, TRUE, weights)
+  layout <- view$layout
+  if (rows == "own") return(apply_rule(view, layout, fit$database$record, reach))
+  if (length(fit$detector) == 0 && rows == "new") {
+    abort("unsupported", "The fit has too few rows (", fit$nobs, ") to judge new ones by.")
   }
-  apply_rule(view, view$layout, record, reach)
+  if (judges_held_out(fit)) {
+    abort("unsupported", "The fit has so few rows for its columns that its rule cannot be written ",
+          "in SQL. Use dplyr::collect().")
+  }
+  record <- saved_record(with_detector(fit), level)
+  if (fit$rule$name == "robust" && length(record$detector) > 0) {
+    record$largest_p <- discovery_cutoffs(c(view, filter = quote(usable)), layout, record)
+  }
+  if (rows == "fitted") {
+    own <- model_rows(fit, layout)
+    known <- known_rows(layout, own, fit$verdict)
+    gone <- evaluate_call(quote(removed), apply_rule(view, layout, record)$definitions, own)
+    known$rows$listed <- used_rows(fit) & gone != is_removed(fit)
+    record$known <- known
+  }
+  apply_rule(view, layout, record, reach)
 }
 
-lazy_results <- function(view, table, results, where = NULL, keys = view$layout$id) {
+lazy_results <- function(view, results, where = NULL, keys = view$layout$id) {
   if (length(keys) == 0) keys <- names(view$head)
-  shown <- numbered("c", match(keys, names(view$head)))
+  shown <- raw_columns(view, keys)
   names(shown) <- ifelse(tolower(keys) %in% names(results), paste0("id_", keys), keys)
   sql <- dbplyr::sql(query_sql(view, c(shown, results), where))
   as_database_error(dplyr::tbl(view$engine$con, sql))
@@ -115,17 +94,15 @@ lazy_results <- function(view, table, results, where = NULL, keys = view$layout$
 # The lazy table of `outliers()`
 lazy_outliers <- function(fit, table, own, all, suspects, level = NULL, weights = NULL) {
   only_removed <- !check_flag(all, "all") & !check_flag(suspects, "suspects")
-  view <- judged_view(fit, table, own, if (only_removed) "removal" else "all", level, weights)
+  reach <- if (all) "all" else if (only_removed) "removal" else "findings"
+  view <- judged_view(fit, table, if (own) "own" else "new", reach, level, weights)
   if (own || only_removed) view$filter <- quote(usable)
   statuses <- c("kept", finding_table$status)
   unjudged <- which(finding_table$status == "unjudged")
   view <- define(view, judged_here = bquote(usable & !(finding %in% .(unjudged))))
   unusable <- quote(case(
-    state == 1L, "a level is unseen",
-    case(
-      state == 3L, "a value is missing",
-      case(state == 4L, "a value is infinite", "its weight is unusable")
-    )
+    state == 1L, "a level is unseen", state == 3L, "a value is missing",
+    state == 4L, "a value is infinite", "its weight is unusable"
   ))
   results <- list(
     observed = quote(v1), fitted = quote(fitted), residual = quote(v1 - fitted),
@@ -135,23 +112,66 @@ lazy_outliers <- function(fit, table, own, all, suspects, level = NULL, weights 
     reason = bquote(case(usable, lookup(finding + 1L, .(c(NA, finding_table$reason))), .(unusable)))
   )
   listed <- bquote(!usable | finding %in% .(which(finding_table$status != "kept")))
-  lazy_results(view, table, results, if (only_removed) quote(removed) else if (!all) listed)
+  lazy_results(view, results, if (only_removed) quote(removed) else if (!all) listed)
 }
 
 # The lazy table of `cleaned()`
-lazy_cleaned <- function(fit, table, own, action) {
+# `fitted`: whether a fit made in memory takes the table for the one that it was made from.
+lazy_cleaned <- function(fit, table, own, action, fitted = TRUE) {
   if (action != "drop") {
     abort("unsupported", "A database table takes only `action = \"drop\"`, not \"", action, "\".")
   }
-  view <- judged_view(fit, table, own, "removal")
-  lazy_results(view, table, list(), quote(!(usable & removed)), keys = NULL)
+  if (is.null(open_regression(fit)[["rule"]]) && fitted) {
+    warn("ignored", "svr() keeps every row. Use svr_trim() to look for outliers.")
+    return(table)
+  }
+  view <- judged_view(fit, table, if (own) "own" else if (fitted) "fitted" else "new", "removal")
+  lazy_results(view, list(), quote(!(usable & removed)), keys = NULL)
 }
 
 # The lazy table of `predict()`
 # `plain`: whether nothing but the fitted values was asked for.
-lazy_predictions <- function(fit, table, own, plain) {
-  if (!plain) abort_without_rows("`se.fit`, `interval` and `type = \"terms\"`")
-  view <- results_view(fit, table, own, judged = own)
-  if (own) view$filter <- quote(usable)
-  lazy_results(view, table, list(fitted = quote(fitted)))
+lazy_predictions <- function(fit, table, own, plain, rankdeficient = "warnif",
+                             na_action = stats::na.pass) {
+  if (!plain) {
+    abort_without_rows("`se.fit`, `interval`, `weights`, `cluster`, `vcov` and `type = \"terms\"`")
+  }
+  view <- results_view(fit, table, if (own) "own" else "new", judged = own)
+  if (!own) view <- mark_inestimable_rows(view, fit, rankdeficient)
+  passes <- identical(na_action, stats::na.pass) || identical(na_action, "na.pass")
+  if (!passes && !drops_missing(na_action)) {
+    abort("unsupported", "For a database table, `na.action` must be na.pass or na.omit.")
+  }
+  if (own) view$filter <- quote(complete) else if (!passes) view$filter <- quote(state != 3L)
+  lazy_results(view, list(fitted = quote(fitted)))
+}
+
+# As `mark_inestimable()` and `outside_span()` do for a data frame
+mark_inestimable_rows <- function(view, fit, action) {
+  if (!is_rank_deficient(fit) || lacks_null_space(fit)) return(view)
+  design <- null_space(fit)
+  varies <- design$spread > 0
+  scaling <- list(centre = design$centre, spread = replace(design$spread, !varies, Inf))
+  squares <- function(directions) {
+    linear_call(apply(directions, 2, simplify = FALSE, function(theta) {
+      call("^", affine_call(view$columns, c(if (!design$intercept) 0, theta), scaling), 2)
+    }))
+  }
+  moved <- Map(function(x, value) bquote(abs(.(x) - .(value)) > .(1e-12 * abs(value))),
+               view$columns[!varies], design$centre[!varies])
+  outside <- bquote(.(squares(design$null)) >
+                      .(estimable_tolerance) * .(squares(diag(nrow(design$null)))))
+  view <- define(view, inestimable = call("&", quote(complete), call_with("some", c(outside, moved))))
+  count <- if (action != "NA") {
+    fetch_rows(view, "counting inestimable rows", list(rows = row_count), where = quote(inestimable))
+  }
+  if (isTRUE(count$rows > 0)) {
+    warn(
+      "inference", "The fit is rank-deficient, and cannot estimate ", count_of(count$rows, "row"),
+      " of `newdata`: columns that were constant or collinear in the fit are not so there. ",
+      if (action == "NAwarn") "They have no prediction." else "The prediction may be misleading."
+    )
+  }
+  if (action == "warnif") return(view)
+  define(view, fitted = bquote(case(inestimable, NA_real_, .(view$definitions$fitted))))
 }

@@ -63,7 +63,7 @@ robust_scores <- function(view, layout, record, reach) {
   # Most rows are too near the fit for their score to matter, which saves nearly all the work.
   far <- function(p, tails) far_call(detector, noise, precise, lapply(tails, score_cutoffs, p))
   level <- record$rule$level
-  near <- function(value) if (reach == "all") value else call("case", quote(open), value, 0)
+  near <- function(value) if (reach %in% c("all", "findings")) value else call("case", quote(open), value, 0)
   unit <- detector$scale / detector$response[2]
   atoms <- lapply(detector$atoms, function(at) bquote(abs(reading - .(at)) <= .(detector$rounding)))
   wild <- Map(function(x, centre, spread) bquote(abs(.(x) - .(centre)) > .(wild_value * spread)),

@@ -23,6 +23,13 @@ first_finding <- function(...) {
 # `record`: a rule's record, or `NULL` for none.
 # `reach`: "removal" computes the score only of rows that might be removed, and "all" of every row.
 apply_rule <- function(view, layout, record, reach = "removal") {
+  view <- scored_findings(view, layout, record, reach)
+  if (is.null(record$known)) return(view)
+  view <- apply_known(view, layout, record$known, reach == "all")
+  define(view, removed = call("==", quote(finding), finding_code("outlier")))
+}
+
+scored_findings <- function(view, layout, record, reach) {
   if (length(record$detector) == 0) {
     finding <- if (is.null(record)) 0L else finding_code("too_few_rows")
     return(define(view, removed = FALSE, finding = finding, score = NA_real_, p_value = NA_real_))
@@ -42,8 +49,8 @@ apply_rule <- function(view, layout, record, reach = "removal") {
   }, record$spared$lines, record$spared$scores)
   define(
     view, emptied = in_levels(record$spared$levels), agreed = call_with("some", agree),
-    removed = quote(case(flagged & !some(vouched, emptied, agreed), TRUE, FALSE)),
-    finding = call("case", quote(removed), finding_code("outlier"), call(
+    removed = quote(gone), gone = quote(case(flagged & !some(vouched, emptied, agreed), TRUE, FALSE)),
+    finding = call("case", quote(gone), finding_code("outlier"), call(
       "case", quote(flagged),
       first_finding(
         known_good = quote(vouched), last_of_level = quote(emptied), replicates_agree = TRUE

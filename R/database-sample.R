@@ -4,11 +4,6 @@
 # The sample holds about this many rows of each level, or all that it has.
 rows_per_level <- 100
 
-# A table with no more rows than this is its own sample
-most_whole_rows <- function() {
-  check_number(getOption("svrtrim.fetch_rows", 1e5), "svrtrim.fetch_rows", "count")
-}
-
 # A stand-in for a row's leverage that is cheap in SQL, with a mean of about 1
 # `scaling`: a centre and a spread for each of the view's `numbers`.
 leverage_call <- function(survey, scaling) {
@@ -33,19 +28,16 @@ leverage_call <- function(survey, scaling) {
 draw_sample <- function(survey) {
   view <- survey$view
   count <- survey$counts[["used"]]
-  by <- c(names(numbered("v", seq_along(survey$layout$names))), "weight", "vouched")
-  if (count <= most_whole_rows()) {
-    rows <- fetch_rows(view, "fetching the rows", sapply(by, as.name), limit = count + 1)
-    if (nrow(rows) != count || anyNA(rows)) abort_changed_table()
-    return(cbind(rows, stands_for = 1, distinct = 1, even = TRUE))
-  }
+  check_unused_rows(view, survey$counts)
   size <- min(max(15 * sqrt(count), 30000), 2e5, most_whole_rows())
   view <- with_chances(survey, size / count)
-  by <- c(by, "draw", "chance", "even_chance")
+  by <- c(row_variables(survey$layout), "draw", "chance", "even_chance")
   # Identical rows are drawn together, which a few ties do not spoil.
-  rows <- fetch_rows(view, "drawing a sample", list(count = row_count), by,
-                     where = quote(draw < chance), limit = 10 * size + 1e5)
-  tied <- sum(rows$count^2) > 3 * sum(rows$count) ||
+  rows <- fetch_rows(view, "drawing a sample", list(count = row_count),
+                     c(by, names(check_reads(view))), where = quote(draw < chance),
+                     limit = 10 * size + 1e5)
+  check_terms(view, rows)
+  tied <- sum(rowsum(rows$count, rows$draw)^2) > 3 * sum(rows$count) ||
     abs(sum(rows$count / rows$chance) / count - 1) > 5 / sqrt(size)
   copies <- function(chance) {
     if (tied) ceiling(rows$count * chance - rows$draw) else rows$count * (rows$draw < chance)
@@ -56,6 +48,7 @@ draw_sample <- function(survey) {
                        list(count = row_count), by, having = bquote(draw < .(row_count) * chance),
                        limit = 10 * size + 1e5)
   }
+  rows <- rows[c(by, "count")]
   if (nrow(rows) == 0 || anyNA(rows)) abort_changed_table()
   rows <- rows[do.call(order, unname(rows[c("draw", by)])), , drop = FALSE]
   each <- copies(rows$chance)

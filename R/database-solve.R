@@ -15,11 +15,6 @@ solve_in_database <- function(job, record) {
   plain <- is.null(job$input$weights) && all(weights == 1)
   fit <- sample_fit(job, if (!plain) weights)
   tally <- tally_calls(fit, job, weights)
-  if (all(rows$stands_for == 1) && nrow(rows) == job$survey$counts[["used"]]) {
-    view <- define(view, residual = call("-", quote(y), fitted_call(view, fit$coefficients)))
-    sums <- fetch_sums(define(view, tally$definitions), "summing the residuals", tally$sums)
-    return(list(fit = fit, tally = sums, removed = removed))
-  }
   # A default cost is for each unit of the mean weight, and the sample's weights are inflated.
   if (is.null(job$settings$cost)) {
     factors <- loss_factors(fit$settings, job$input$weights)

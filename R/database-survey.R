@@ -11,14 +11,18 @@ unrelated_numbers <- function(count) 1 + (1000 * sin(seq_len(count))) %% 1
 # with factors, among its `groupings`, those `factors` and the `counts` of their cells.
 survey_table <- function(view, layout, na_action) {
   reals <- numbered("r", view$numbers)
-  rough <- head_scaling(view, layout)
+  rough <- rough_scaling(checked_rows(view, more = reals), reals)
   deviations <- shifted(reals, far_centres(rough))
   slopes <- 1000 * unrelated_numbers(length(reals) + 1)
   mark <- affine_call(reals, c(0, slopes[-1]), rough)
   if (!is.null(layout$weights)) mark <- bquote(.(mark) + .(slopes[1]) * weight)
   view <- define(view, mark = mark)
-  view$checksums <- list(values = quote(sum(mark - floor(mark))))
-  keys <- lapply(numbered("r", view$factors), function(r) bquote(case(state == 1L, .(r), NA)))
+  view$checksums <- list(values = checksum_call(quote(mark)))
+  # As in memory, a level counts even if its rows have no weight.
+  keys <- lapply(view$factors, function(j) {
+    key <- bquote(case(state %in% .(c(1L, 6L)), .(as.name(paste0("r", j))), NA))
+    if (is_text(view$terms[[j]]$like)) call("exact_text", key) else key
+  })
   view <- define(view, with_names(keys, names(numbered("key", view$factors))))
   sums <- c(
     list(rows = row_count, weight = quote(sum(weight))), view$checksums,
@@ -37,14 +41,15 @@ survey_table <- function(view, layout, na_action) {
     sum(cells$rows[cells$state == k])
   }, 0), row_states)
   check_states(counts, view, layout, na_action)
-  cells <- cells[cells$state == 1, , drop = FALSE]
-  check_same_rows(view$engine, c(rows = counts[["used"]], values = sum(cells$values)))
   sets <- unique(c(as.list(view$factors), lapply(term_members(layout), intersect, view$factors)))
   sets <- sets[lengths(sets) > 0]
   tables <- lapply(sets, function(factors) {
     found <- if (jointly) cells else count_cells(factors)
-    found[found$state == 1, , drop = FALSE]
+    found$rows <- found$rows * (found$state == 1)
+    found[found$state %in% c(1, 6), , drop = FALSE]
   })
+  cells <- cells[cells$state == 1, , drop = FALSE]
+  check_same_rows(view$engine, c(rows = counts[["used"]], values = sum(cells$values)))
   layout <- with_categories(layout, view, tables)
   if (counts[["used"]] < sum(counts)) view$filter <- quote(state == 1L)
   moment <- function(kind) colSums(cells[paste0(kind, names(reals))]) / counts[["used"]]
@@ -64,14 +69,11 @@ survey_table <- function(view, layout, na_action) {
 }
 
 # The numeric variables' centres and spreads in the first rows, which only keep sums well scaled
-head_scaling <- function(view, layout) {
-  found <- vapply(layout$variables[view$numbers], function(expr) {
-    values <- as.double(suppressWarnings(eval(expr, view$head, asNamespace("dplyr"))))
-    values <- values[is.finite(values)]
+rough_scaling <- function(rows, reals) {
+  found <- vapply(rows[names(reals)], function(values) {
+    values <- as.double(values[is.finite(values)])
     if (length(values) == 0) values <- 0
-    centre <- stats::median(values)
-    sizes <- abs(values - centre)
-    c(centre, if (any(sizes > 0)) stats::median(sizes[sizes > 0]) else max(abs(centre), 1))
+    unlist(response_scale(values, TRUE))
   }, numeric(2))
   list(centre = found[1, ], spread = found[2, ])
 }
@@ -80,21 +82,23 @@ head_scaling <- function(view, layout) {
 with_level_checksum <- function(view) {
   if (length(view$factors) == 0) return(view)
   codes <- linear_call(numbered("v", view$factors), unrelated_numbers(length(view$factors)))
-  view$checksums$levels <- bquote(sum((1 + mark - floor(mark)) * .(codes)))
-  view$checksums$rows_coded <- bquote(sum(case(is.na(.(codes)), 1, 0)))
+  view <- define(view, level_mark = bquote((1 + mark - floor(mark)) * .(codes)))
+  view$checksums$levels <- checksum_call(quote(level_mark))
+  view$checksums$rows_coded <- quote(sum(one_if(!seen)))
   view$engine$checksums["rows_coded"] <- 0
   view
+}
+
+drops_missing <- function(na_action) {
+  isTRUE(try(nrow(match.fun(na_action)(data.frame(x = c(NA, 1)))) == 1, silent = TRUE))
 }
 
 # Refuse what an in-memory fit refuses
 # `counts`: the rows in each state.
 check_states <- function(counts, view, layout, na_action) {
-  if (counts[["missing"]] > 0) {
-    drops <- try(nrow(match.fun(na_action)(data.frame(x = c(NA, 1)))) == 1, silent = TRUE)
-    if (!isTRUE(drops)) {
-      abort("data", "`na.action` refused the missing values in ",
-            count_of(counts[["missing"]], "row"), ". Use `na.action = na.omit`.")
-    }
+  if (counts[["missing"]] > 0 && !drops_missing(na_action)) {
+    abort("data", "`na.action` refused the missing values in ",
+          count_of(counts[["missing"]], "row"), ". Use `na.action = na.omit`.")
   }
   if (counts[["infinite"]] > 0) {
     reals <- c(numbered("r", view$numbers), weight = quote(weight))
@@ -116,31 +120,42 @@ check_states <- function(counts, view, layout, na_action) {
   }
 }
 
-# A layout with each factor's `categories`, and the `keys` that the database knows them by
+# A layout with each factor's `categories`, the `keys` that the database knows them by, and an empty
+# vector for each of the `measures`: dates, times and durations
 with_categories <- function(layout, view, tables) {
-  layout$categories <- layout$keys <- vector("list", length(layout$names))
+  layout$categories <- layout$keys <- layout$measures <- vector("list", length(layout$names))
+  for (j in view$numbers) {
+    if (is_measure(view$terms[[j]]$like)) layout$measures[[j]] <- view$terms[[j]]$like
+  }
   for (k in seq_along(view$factors)) {
     j <- view$factors[k]
-    expr <- layout$variables[[j]]
-    keys <- unique(tables[[k]][[paste0("key", j)]])
-    if (length(keys) > most_database_columns + 1) check_database_columns(length(keys) - 1)
-    keys <- switch(view$kinds[j], flag = keys == 1, text = as.character(keys), as.double(keys))
-    if (is.logical(keys) && !makes_categories(expr)) {
-      layout$categories[[j]] <- layout$keys[[j]] <- c(FALSE, TRUE)
-      next
-    }
-    # An ENUM has an order of its own, and so has cut().
-    order <- levels(suppressWarnings(eval(category_key(expr), view$head, asNamespace("dplyr"))))
-    values <- apply_makers(expr, if (all(keys %in% order)) factor(keys, order) else keys)
-    if (anyNA(values) || anyDuplicated(values) > 0) {
-      abort_untranslated(expr, "it leaves out or merges some of the values")
-    }
-    values <- as_predictor_factor(values, layout$names[j])
-    warn_similar_levels(levels(values), layout$names[j])
-    layout$categories[[j]] <- values[order(values)]
-    layout$keys[[j]] <- keys[order(values)]
+    found <- read_categories(tables[[k]][[paste0("key", j)]], tables[[k]]$rows,
+                             layout$variables[[j]], layout$names[j], view$terms[[j]]$like, view$home)
+    layout$categories[[j]] <- found$values
+    layout$keys[[j]] <- found$keys
   }
   layout
+}
+
+# `keys`: the variable's value in each of some cells, which have `counts` of rows that are used.
+read_categories <- function(keys, counts, expr, name, like, home) {
+  if (is.logical(like) && !makes_categories(expr)) {
+    return(list(values = c(FALSE, TRUE), keys = c(FALSE, TRUE)))
+  }
+  # Whether text is misread numbers depends on how often its values repeat.
+  repeated <- rep(keys, ceiling(counts * min(1, 1e5 / sum(counts))))
+  if (is.name(expr)) check_text_column(as_like(repeated, like), name)
+  weighty <- keys[counts > 0]
+  keys <- unique(if (is_text(like)) as.character(keys) else as.double(keys))
+  check_database_columns(length(keys) - 1)
+  values <- apply_makers(expr, as_like(keys, like), home)
+  if (anyNA(values) || anyDuplicated(values) > 0) {
+    abort_untranslated(expr, "it leaves out or merges some of the values")
+  }
+  values <- as_predictor_factor(values, name, absorbed = TRUE)
+  warn_similar_levels(levels(values), name)
+  warn_weightless_levels(values, name, as.double(keys %in% weighty))
+  list(values = values[order(values)], keys = keys[order(values)])
 }
 
 count_by_cell <- function(factors, cells, layout) {

@@ -1,12 +1,38 @@
-# From a user's expressions to calls that give R's answer in a database. dbplyr translates every
-# function but those on which engines differ from R: in integers, NULL, NaN or a zero divisor.
+# From a user's expression to a term that has R's value in the database, or a refusal. Only the
+# functions in database-functions.R are translated.
+
+# The names in an expression that may be columns: not the `b` of `a$b`, nor those in `a::b`
+free_names <- function(expr) {
+  if (!is.call(expr)) return(all.vars(expr))
+  name <- function_name(expr)
+  if (name %in% c("::", ":::")) return(character())
+  parts <- if (name %in% c("$", "@")) as.list(expr)[2] else as.list(expr)[-1]
+  unique(as.character(unlist(lapply(parts, free_names))))
+}
+
+function_name <- function(expr) sub(".*::", "", deparse1(expr[[1]]))
 
 # Put in the values of whatever does not depend on the table's columns
 with_constants <- function(expr, columns, homes) {
-  if (any(all.vars(expr) %in% columns)) {
-    if (is.call(expr)) expr[-1] <- lapply(as.list(expr)[-1], with_constants, columns, homes)
-    return(expr)
+  if (!is.call(expr) && !is.name(expr)) return(expr)
+  if (!any(free_names(expr) %in% columns) && !is_call_to(expr, "~")) {
+    return(constant_value(expr, columns, homes))
   }
+  if (is.name(expr)) return(expr)
+  name <- function_name(expr)
+  if (!name %in% c(names(translations), tabulated_functions, category_makers, "~")) {
+    abort_untranslated(expr, paste0(
+      "`", name, if (make.names(name) == name) "()", "` is not known to mean there what it means ",
+      "in R (?svrtrim_database lists what is)"
+    ))
+  }
+  # The contrasts of C() may be the name of a function.
+  parts <- if (name == "C" && is.name(expr[[min(3, length(expr))]])) 2 else seq_along(expr)[-1]
+  expr[parts] <- lapply(as.list(expr)[parts], with_constants, columns, homes)
+  expr
+}
+
+constant_value <- function(expr, columns, homes) {
   for (home in homes) {
     value <- try(eval(expr, home), silent = TRUE)
     if (is_plain_value(value)) return(value)
@@ -25,131 +51,127 @@ is_plain_value <- function(value) {
 abort_untranslated <- function(expr, why) {
   abort(
     "unsupported", "`", strtrim(deparse1(expr), 60), "` cannot be computed in the database: ", why,
-    ". Add it as a column with dplyr::mutate(), or use dplyr::collect()."
+    ". Compute it as a column first, with dplyr::mutate(), or use dplyr::collect()."
   )
 }
 
-# What an expression holds: "number", "flag", "text" or "other"
-kind_in_table <- function(expr, view) {
-  # dbplyr translates dplyr's functions whether or not it is attached.
-  value <- try(suppressWarnings(eval(expr, view$head, asNamespace("dplyr"))), silent = TRUE)
-  if (inherits(value, "try-error")) {
-    abort_untranslated(expr, paste("R says,", trimws(conditionMessage(attr(value, "condition")))))
+# Where R finds a model's functions. dplyr's are found whether or not it is attached.
+function_home <- function(layout) {
+  home <- environment(layout$terms)
+  names <- c("if_else", "case_when", "between", "coalesce", "na_if")
+  hidden <- names[!vapply(names, exists, NA, home, mode = "function")]
+  list2env(mget(hidden, asNamespace("dplyr")), parent = home)
+}
+
+# `exact`: whether the last digits of a long integer could matter.
+translate <- function(expr, view, exact = FALSE) {
+  if (is.call(expr)) return(translate_call(expr, view, exact))
+  if (!is.name(expr)) return(constant_term(expr))
+  name <- as.character(expr)
+  term <- view$schema[[name]]
+  if (is.null(term$call)) {
+    abort_untranslated(expr, "it is not a number, text, a logical value, a date or a time")
   }
-  if (is.character(value) || is.factor(value)) return("text")
-  if (is.logical(value)) "flag" else if (is.numeric(value)) "number" else "other"
+  if (exact) check_exact_column(view, name)
+  term
 }
 
-translate <- function(expr, view, within = FALSE) {
-  if (is.call(expr)) return(translate_call(expr, view, within))
-  if (!is.name(expr)) return(translate_constant(expr, view))
-  if (kind_in_table(expr, view) != "number") return(expr)
-  number <- call("as.double", expr)
-  # Engines take NaN to be above infinity, where R takes it to be missing.
-  if (within) bquote(case(.(number) <= Inf, .(number), NA)) else number
+constant_term <- function(value) {
+  value <- unname(value)
+  if (is.factor(value)) value <- as.character(value)
+  sql <- if (is.character(value) || is.logical(value)) as.vector(value) else as.double(value)
+  new_term(sql, value[0], constant = TRUE, value = value)
 }
 
-translate_call <- function(expr, view, within) {
-  name <- sub(".*::", "", deparse1(expr[[1]]))
-  arguments <- as.list(expr)[-1]
-  if (name %in% c("(", "I", "offset")) return(translate(arguments[[1]], view, within))
-  if (name == "%in%" && is.atomic(arguments[[2]])) return(translate_among(arguments, view))
-  rewrite <- c(arithmetic, logic)[[name]]
-  takes <- if (!is.null(rewrite)) names(formals(rewrite))
-  if (!all(length(arguments) <= length(takes), names(arguments) %in% c("", takes))) {
-    return(translate_by_dbplyr(expr, name, view))
+is_constant_term <- function(term) isTRUE(term$constant)
+
+translate_call <- function(expr, view, exact) {
+  name <- function_name(expr)
+  exact <- !name %in% c("as.numeric", "as.double") && (exact || !name %in% rounding_functions)
+  parts <- as.list(expr)[-1]
+  if (name == "case_when") {
+    parts <- unlist(lapply(parts, function(part) {
+      if (is_call_to(part, "~")) as.list(part)[-1] else list(part)
+    }), recursive = FALSE)
   }
-  each <- if (name %in% names(arithmetic)) translate_number else translate
-  do.call(rewrite, lapply(arguments, each, view, TRUE), quote = TRUE)
-}
-
-# The same as a double, in which `TRUE` is 1
-translate_number <- function(expr, view, within = FALSE) {
-  value <- translate(expr, view, within)
-  switch(kind_in_table(expr, view),
-    number = value,
-    flag = bquote(case(.(value), 1, case(!.(value), 0, NA))),
-    abort_untranslated(expr, "it is not a number")
+  terms <- lapply(parts, translate, view, exact)
+  # A translation that stops says why, as does R of an argument that it does not take.
+  term <- withCallingHandlers(
+    {
+      check_vectors(terms, name)
+      if (is_tabulated(name, terms)) {
+        tabulated_term(expr, terms, view)
+      } else if (name %in% names(translations)) {
+        do.call(translations[[name]], terms, quote = TRUE)
+      } else {
+        stop("it is not known to mean there what it means in R")
+      }
+    },
+    error = function(e) {
+      if (inherits(e, "svrtrim_error")) return()
+      abort_untranslated(expr, sub("^unused argument.*", "it has an argument that SQL lacks",
+                                   conditionMessage(e)[1]))
+    }
   )
+  # SQL repeats an argument wherever it is used.
+  if (length(all.names(term$call)) > 1e5) abort_untranslated(expr, "it is nested too deeply")
+  if (is_text(term$like)) term$call <- call("exact_text", term$call)
+  term
 }
 
-translate_constant <- function(value, view) {
-  if (length(value) != 1) {
-    abort_untranslated(value, "it is a vector in R, and the table's rows have no order")
+check_vectors <- function(terms, name) {
+  long <- vapply(terms, function(term) is_constant_term(term) && length(term$value) != 1, NA)
+  if (long[1] || any(long) && !name %in% c("%in%", "cut", "factor", "ordered")) {
+    stop("it has a vector in R, and the table's rows have no order")
   }
-  if (is.numeric(value)) return(as.double(value))
-  if (is.factor(value)) return(as.character(value))
-  if (!is.object(value)) return(value)
-  call("verbatim", as.character(dbplyr::escape(value, con = view$engine$con)))
 }
 
-translate_among <- function(arguments, view) {
-  value <- translate(arguments[[1]], view, TRUE)
-  set <- arguments[[2]]
-  set <- if (is.numeric(set)) as.double(set) else if (is.object(set)) as.character(set) else set
-  bquote(case(is.na(.(value)), .(anyNA(set)), .(value) %in% .(set[!is.na(set)])))
+is_tabulated <- function(name, terms) {
+  if (name %in% tabulated_functions) return(TRUE)
+  kinds <- vapply(terms, term_kind, "")
+  if (name %in% c("as.numeric", "as.double", "as.integer")) return(kinds[1] == "text")
+  ordered <- vapply(terms, function(term) is.ordered(term$like), NA)
+  name %in% c("<", "<=", ">", ">=") && any(ordered)
 }
 
-translate_by_dbplyr <- function(expr, name, view) {
-  con <- view$engine$con
-  # dbplyr would pass an unknown name on to the engine, and take an aggregate over a window.
-  if (!name %in% c(ls(dbplyr::base_scalar), ls(dbplyr::sql_translation(con)$scalar))) {
-    abort_untranslated(expr, paste0("dbplyr has no translation of ", name, "() for single rows"))
+# R computes such a term for each distinct value of its arguments, and SQL looks the result up
+tabulated_term <- function(expr, terms, view) {
+  varying <- which(!vapply(terms, is_constant_term, NA))
+  keys <- with_names(lapply(terms[varying], function(term) {
+    if (is_text(term$like)) term$call else number_of(term, names(measure_kinds))
+  }), paste0("key", varying))
+  listed <- list(engine = view$engine, from = view$from, reads = keys, definitions = list())
+  rows <- fetch_rows(listed, "listing distinct values", list(), names(keys), limit = 10001)
+  if (nrow(rows) > 10000) stop("it would have to be looked up for over 10,000 distinct values")
+  expr[varying + 1] <- Map(as_like, rows, lapply(terms[varying], `[[`, "like"))
+  values <- suppressWarnings(eval(expr, view$home))
+  check_tabulated(values, nrow(rows), function_name(expr), terms[[1]])
+  results <- constant_term(values)$call
+  if (length(unique(results)) > 1000) stop("it has over 1,000 distinct values")
+  new_term(lookup_by_values(keys, rows, results), unname(values[0]), results = unique(results))
+}
+
+check_tabulated <- function(values, count, name, first) {
+  if (name == "format" && term_kind(first) != "date") stop("only a date can be formatted there")
+  if (length(values) != count || term_kind(list(like = values)) == "other") {
+    stop("it does not give one plain value for each row")
   }
-  arguments <- lapply(as.list(expr)[-1], function(part) {
-    # Some translations read a constant, such as a number of digits.
-    fraction <- is.double(part) && !is.object(part) && length(part) == 1 && isTRUE(part %% 1 != 0)
-    if (is.atomic(part) && !fraction) return(part)
-    dbplyr::sql(as_sql(translate(part, view, TRUE), view$engine))
+  if (anyNA(levels(values))) stop("it makes a level of missing values")
+}
+
+# `keys`: calls, whose distinct values are the `rows`, each of which has one of the `results`.
+lookup_by_values <- function(keys, rows, results) {
+  last <- length(keys) == 1
+  by <- if (last) results else rows[[1]]
+  branches <- lapply(split(seq_along(by), match(by, by)), function(at) {
+    value <- if (last) results[at[1]] else lookup_by_values(keys[-1], rows[at, -1, drop = FALSE],
+                                                            results[at])
+    list(among_call(keys[[1]], unique(rows[[1]][at])), value)
   })
-  sql <- withCallingHandlers(
-    do.call(dbplyr::translate_sql, list(as.call(c(as.name(name), arguments)), con = con,
-                                        window = FALSE)),
-    error = function(e) abort_untranslated(expr, conditionMessage(e))
-  )
-  value <- call("verbatim", paste0("(", sql, ")"))
-  if (kind_in_table(expr, view) == "number") call("as.double", value) else value
+  call_with("case", c(unlist(branches, recursive = FALSE), list(results[NA_integer_])))
 }
 
-# Each takes translated numbers. What R makes NaN is NULL, and an engine is never asked for it.
-arithmetic <- local({
-  ratio <- function(x, y) {
-    if (is.double(y) && isTRUE(y != 0)) return(call("/", x, y))
-    bquote(case(.(y) != 0, .(x) / .(y), case(.(x) != 0 & .(y) == 0, .(x) * Inf, NA)))
-  }
-  ln <- function(x) bquote(case(.(x) > 0, log(.(x)), case(.(x) == 0, .(-Inf), NA)))
-  # Spark's floor is a 64-bit integer, and beyond 2^52 every double is whole.
-  down <- function(x) bquote(case(abs(.(x)) < .(2^52), as.double(floor(.(x))), .(x)))
-  towards_zero <- function(x) bquote(case(.(x) < 0, -.(down(call("-", x))), .(down(x))))
-  operator <- function(name) function(x, y = NULL) call_with(name, c(list(x), y))
-  list(
-    "+" = operator("+"), "-" = operator("-"), "*" = operator("*"), "/" = ratio,
-    "^" = function(x, y) {
-      whole <- bquote(.(y) == .(down(y)))
-      bquote(case(.(x) == 0 & .(y) < 0, Inf, case(.(x) >= 0 | .(whole), .(x)^.(y), NA)))
-    },
-    "%/%" = function(x, y) down(ratio(x, y)),
-    "%%" = function(x, y) bquote(case(.(y) != 0, .(x) - .(y) * .(down(ratio(x, y))), NA)),
-    log = function(x, base = NULL) {
-      if (is.null(base)) ln(x) else ratio(ln(x), if (is.double(base)) log(base) else ln(base))
-    },
-    log2 = function(x) ratio(ln(x), log(2)), log10 = function(x) ratio(ln(x), log(10)),
-    log1p = function(x) ln(bquote(1 + .(x))),
-    sqrt = function(x) bquote(case(.(x) >= 0, sqrt(.(x)), NA)),
-    exp = function(x) bquote(case(.(x) < -700, 0, case(.(x) > 709.78, Inf, exp(.(x))))),
-    floor = down, ceiling = function(x) call("-", down(call("-", x))), trunc = towards_zero,
-    as.integer = towards_zero, as.numeric = identity, as.double = identity,
-    pmin = function(x, y) bquote(case(.(x) <= .(y), .(x), case(.(x) > .(y), .(y), NA))),
-    pmax = function(x, y) bquote(case(.(x) >= .(y), .(x), case(.(x) < .(y), .(y), NA)))
-  )
-})
-
-# These take values of any kind.
-logic <- c(
-  sapply(c("<", "<=", ">", ">=", "==", "!=", "&", "|"), function(name) {
-    function(x, y) call(name, x, y)
-  }),
-  "!" = function(x) call("!", x),
-  is.na = function(x) call("is.na", x),
-  ifelse = function(test, yes, no) bquote(case(.(test), .(yes), case(!.(test), .(no), NA)))
-)
+among_call <- function(value, set) {
+  among <- call("%in%", value, set[!is.na(set)])
+  if (anyNA(set)) call("|", call("is.na", value), among) else among
+}

@@ -3,111 +3,146 @@
 # What becomes of a row, in the order of the codes that `state` takes.
 row_states <- c("used", "outside", "missing", "infinite", "negative", "weightless")
 
-# Returns a list: the `engine`, the table's SQL as `from`, and its first rows as `head`.
-open_view <- function(table, progress = FALSE) {
-  engine <- open_engine(table, progress)
-  # Rows have no order here, and dbplyr warns of one in a subquery.
-  from <- suppressWarnings(as.character(dbplyr::sql_render(table, subquery = TRUE)))
-  if (!grepl("^\\s*(SELECT|WITH|[(])", from)) from <- as.character(dbplyr::sql_render(table))
-  first <- function(select, where = "") {
-    run_query(engine, paste0("SELECT ", select, " FROM (", from, "\n) AS t", where, " LIMIT 100"))
-  }
-  head <- first("*")
-  if (nrow(head) == 0) abort("data", "The data has no rows.")
-  names(head) <- as.character(dplyr::tbl_vars(table))
-  for (name in names(head)) {
-    # A computed column of SQLite has the type of its values.
-    if (is.logical(head[[name]]) && all(is.na(head[[name]]))) {
-      quoted <- sql_names(name, engine)
-      found <- first(quoted, paste(" WHERE", quoted, "IS NOT NULL"))
-      head[[name]] <- rep_len(if (nrow(found) > 0) found[[1]] else NA_real_, nrow(head))
-    }
-    if (inherits(head[[name]], "integer64")) head[[name]] <- as.double(as.character(head[[name]]))
-  }
-  list(engine = engine, from = from, head = head, reads = list(), definitions = list())
-}
-
 # Translate a layout's variables and roles, and define each row's `state` and `weight`
 # `positions`: the variables to read.
+# Returns the view with each variable's term in `terms`, and what R must agree with in `computed`.
 read_variables <- function(view, layout, positions = seq_along(layout$names)) {
-  numbers <- integer()
-  for (j in positions) {
-    key <- category_key(layout$variables[[j]])
-    value <- translate(key, view)
-    kind <- view$kinds[j] <- kind_in_table(key, view)
-    coded <- is_coded_variable(layout, j, kind)
-    view$reads[[paste0("r", j)]] <- if (kind == "flag") translate_number(key, view) else value
-    if (!coded) numbers <- c(numbers, j)
+  keys <- lapply(layout$variables[positions], category_key)
+  roles <- Filter(Negate(is.null), layout[c("weights", "subset", "keep")])
+  view <- with_schema(view, unique(unlist(lapply(c(keys, roles), free_names))))
+  view$home <- function_home(layout)
+  view$terms <- vector("list", length(layout$names))
+  coded <- logical(length(positions))
+  for (k in seq_along(positions)) {
+    j <- positions[k]
+    named <- makes_categories(layout$variables[[j]])
+    term <- read_term(keys[[k]], view, named)
+    if (needs_labels(term, layout$keys[[j]])) {
+      keys[[k]] <- call("as.character", keys[[k]])
+      term <- read_term(keys[[k]], view, TRUE)
+    }
+    view$terms[[j]] <- term
+    coded[k] <- is_coded_variable(layout, j, term)
+    view <- add_read(view, paste0("r", j), keys[[k]], term, nan = !coded[k])
   }
-  view[c("numbers", "factors")] <- list(numbers, setdiff(positions, numbers))
-  for (role in c("subset", "keep")) view$reads[[role]] <- read_condition(layout[[role]], role, view)
-  if (!is.null(layout$weights)) view$reads$given <- translate_number(layout$weights, view)
-  define_states(view, layout)
+  view[c("numbers", "factors")] <- list(positions[!coded], positions[coded])
+  for (role in names(roles)) {
+    term <- read_role(roles[[role]], role, view)
+    view <- add_read(view, if (role == "weights") "given" else role, roles[[role]], term)
+  }
+  define_states(with_raw_columns(view, checked_columns(view)), layout)
 }
 
+read_term <- function(expr, view, exact = FALSE) {
+  term <- translate(expr, view, exact)
+  if (is_constant_term(term) && length(expr) != 1) {
+    abort_untranslated(expr, "it is a vector in R, and the table's rows have no order")
+  }
+  term
+}
+
+# `nan`: whether the value may be left NaN, which the row's state then finds.
+add_read <- function(view, name, expr, term, nan = TRUE) {
+  condition <- name %in% c("subset", "keep")
+  view$reads[[name]] <- if (condition) {
+    truth_of(term)
+  } else if (is_text(term$like)) {
+    term$call
+  } else {
+    number_of(term, names(measure_kinds), nan)
+  }
+  if (is.call(expr) || is_measure(term$like)) view$computed[[name]] <- expr
+  view
+}
+
+# A fit made in memory knows levels by their labels, which only R can give a fraction or a date
+needs_labels <- function(term, keys) is.factor(keys) && is.double(term$like)
+
 # Whether a variable has categories. One that has none must be a number.
-is_coded_variable <- function(layout, j, kind) {
-  named <- kind == "text" || makes_categories(layout$variables[[j]])
+is_coded_variable <- function(layout, j, term) {
+  named <- is_text(term$like) || makes_categories(layout$variables[[j]])
   predicts <- j %in% c(layout$predictors, layout$spread)
-  if (kind == "other" || named && !predicts) {
+  if (!predicts && (named || is_measure(term$like))) {
     abort("data", "`", layout$names[j], "` is not numeric in the database. Convert it with ",
           "dplyr::mutate().")
   }
-  predicts && (named || kind == "flag")
+  flag <- is.logical(term$like) && (is.null(layout$categories) || j %in% categorical(layout))
+  # SQLite keeps a logical column as 0 and 1.
+  stored <- isTRUE(term$binary) && is.logical(layout$categories[[j]])
+  predicts && (named || flag || stored)
+}
+
+read_role <- function(expr, role, view) {
+  if (role == "weights") {
+    term <- read_term(expr, view)
+    if (term_kind(term) == "number") return(term)
+    abort("argument", "`weights` must be numbers, but `", deparse1(expr), "` is not.")
+  }
+  term <- if (is.language(expr) || isTRUE(expr)) read_term(expr, view)
+  if (is.logical(term$like) || isTRUE(term$binary)) return(term)
+  abort("unsupported", "For a database table, `", role, "` must be a condition on its columns, ",
+        "such as `year > 2020`.")
 }
 
 define_states <- function(view, layout) {
   weighted <- !is.null(layout$weights)
   reals <- c(numbered("r", view$numbers), if (weighted) quote(given))
-  texts <- view$kinds[view$factors] == "text"
+  present <- lapply(numbered("r", view$factors), function(r) bquote(!is.na(.(r))))
   # NaN is above infinity, and a comparison with NULL fails.
-  known <- c(
-    lapply(c(reals, numbered("r", view$factors[!texts])), function(r) bquote(.(r) <= Inf)),
-    lapply(numbered("r", view$factors[texts]), function(r) bquote(!is.na(.(r))))
-  )
+  known <- call_with("every", c(lapply(reals, function(r) bquote(.(r) <= Inf)), present))
   finite <- if (length(reals) > 0) bquote(abs(.(linear_call(reals))) < Inf)
-  state <- if (weighted) quote(case(given > 0, 1L, case(given < 0, 5L, 6L))) else 1L
-  sound <- call_with("every", c(finite, utils::tail(known, length(view$factors))))
-  state <- bquote(case(.(sound), .(state), case(.(call_with("every", known)), 4L, 3L)))
-  if (!is.null(layout$subset)) state <- bquote(case(subset, .(state), case(!subset, 2L, 3L)))
+  state <- if (weighted) quote(case(given > 0, 1L, given < 0, 5L, 6L)) else 1L
+  state <- bquote(case(.(call_with("every", c(finite, present))), .(state), .(known), 4L, 3L))
+  if (!is.null(layout$subset)) state <- bquote(case(subset, .(state), !subset, 2L, 3L))
   view <- define(view, state = state, weight = if (weighted) quote(given) else 1)
   define(view, vouched = if (is.null(layout$keep)) FALSE else quote(case(keep, TRUE, FALSE)))
 }
 
-read_condition <- function(expr, name, view) {
-  if (is.null(expr)) return(NULL)
-  if (is.atomic(expr) && !isTRUE(expr) || kind_in_table(expr, view) != "flag") {
-    abort("unsupported", "For a database table, `", name, "` must be a condition on its columns, ",
-          "such as `year > 2020`.")
+# The values that the database has for a variable's levels
+level_values <- function(keys, term, name) {
+  if (is_text(term$like)) {
+    keys <- if (is_text(keys)) as.character(keys) else NA
+  } else if (is_text(keys)) {
+    labels <- as.character(keys)
+    flags <- all(labels %in% c("FALSE", "TRUE"))
+    keys <- if (flags) as.logical(labels) else suppressWarnings(as.double(labels))
+    if (flags != is.logical(term$like) && !isTRUE(term$binary)) keys <- NA
   }
-  translate(expr, view, TRUE)
+  if (all(is.na(keys)) || !is.null(term$results) && !any(keys %in% term$results)) {
+    abort("data", "`", name, "` has none of the fit's levels in the database. Convert it.")
+  }
+  if (is.character(keys)) keys else as.double(keys)
+}
+
+# A variable must have categories, or count the same unit, in both the fit and the table
+check_variable_kinds <- function(view, layout) {
+  for (j in c(view$numbers, view$factors)) {
+    coded <- j %in% categorical(layout)
+    old <- if (coded) "categories" else kind_of(layout$measures[[j]] %||% 0)
+    like <- view$terms[[j]]$like
+    new <- if (j %in% view$factors) "categories" else kind_of(if (is.logical(like)) 0 else like)
+    if (old != new) {
+      abort("data", "`", layout$names[j], "` is ", new, " in the database, but was ", old,
+            " in the fit. Convert it.")
+    }
+  }
 }
 
 # Define the coded variables `v<j>`, whether a row is `usable`, and the model's columns
 # `lenient`: whether rows that cannot be used stay, with NULL for what is not finite.
 code_variables <- function(view, layout, lenient = FALSE) {
-  changed <- setdiff(union(view$factors, categorical(layout)),
-                     intersect(view$factors, categorical(layout)))
-  if (length(changed) > 0) {
-    abort("data", listing(layout$names[changed], "`"), " has categories in the fit or in the ",
-          "database, and numbers in the other. Convert it.")
-  }
+  check_variable_kinds(view, layout)
   numbers <- lapply(numbered("r", view$numbers), function(r) {
     if (lenient) bquote(case(abs(.(r)) < Inf, .(r), NA)) else r
   })
   codes <- lapply(view$factors, function(j) {
-    keys <- as.character(layout$keys[[j]])
-    keys <- switch(view$kinds[j],
-      text = keys,
-      flag = as.double(as.logical(keys)),
-      number = suppressWarnings(as.double(as.vector(layout$keys[[j]])))
-    )
+    keys <- level_values(layout$keys[[j]], view$terms[[j]], layout$names[j])
     call("match", as.name(paste0("r", j)), keys)
   })
   values <- with_names(c(numbers, codes), names(numbered("v", c(view$numbers, view$factors))))
   seen <- lapply(numbered("v", view$factors), function(v) bquote(!is.na(.(v))))
-  usable <- call_with("every", c(quote(state == 1L), seen))
-  define_columns(define(view, values, usable = usable), layout)
+  view <- define(view, values, seen = call_with("every", seen), usable = quote(state == 1L & seen))
+  define_columns(view, layout)
 }
 
 # Define the columns `x<j>`, the `shift` that offsets give, and the `y` that is left

@@ -1,0 +1,73 @@
+# Rows that the core has judged itself keep that verdict in the database. Two tags, computed from a
+# row's values, find it again, so the fit need not hold the rows and nothing is written.
+
+# Calls for a row's tags: whole numbers that part any two rows which differ beyond rounding
+# `centres`: for each variable, what to take off first, so that a far centre hides no digits.
+tag_calls <- function(layout, centres) {
+  values <- c(shifted(numbered("v", seq_along(centres)), centres),
+              if (!is.null(layout$weights)) quote(weight))
+  logs <- lapply(values, function(v) {
+    bquote(case(.(v) > 0, log(.(v)), .(v) < 0, log(-.(v)) + .(sqrt(2)), .(sqrt(3))))
+  })
+  logs <- c(logs, if (!is.null(layout$keep)) quote(one_if(vouched)))
+  slopes <- matrix(round(2^36 * unrelated_numbers(2 * length(logs))), ncol = 2)
+  tags <- lapply(1:2, function(k) bquote(as.double(floor(.(linear_call(logs, slopes[, k], 0.5))))))
+  with_names(tags, c("tag1", "tag2"))
+}
+
+# The core's verdict on some rows
+# `rows`: their variables, `weight` and `vouched`.
+# Returns a list: the tags' `centres`, and a data frame of the distinct `rows`.
+known_rows <- function(layout, rows, verdict) {
+  centres <- vapply(rows[names(numbered("v", seq_along(layout$names)))], function(values) {
+    centre <- stats::median(values)
+    if (abs(centre) > 1000 * stats::mad(values, centre)) centre else 0
+  }, 0)
+  known <- list2DF(evaluate_calls(tag_calls(layout, centres), list(), rows))
+  known$finding <- factor(rep(NA, nrow(rows)), names(verdict$findings))
+  for (name in names(verdict$findings)) known$finding[verdict$findings[[name]]] <- name
+  known$score <- as.double(verdict$scores)[seq_len(nrow(rows))]
+  known$p_value <- as.double(verdict$p_values)[seq_len(nrow(rows))]
+  list(centres = unname(centres), rows = known)
+}
+
+# Only the known rows that are listed as outliers or suspects, or that the rule in SQL would list
+# `view`: one with that rule applied.
+with_listed <- function(known, view, rows) {
+  scored <- evaluate_call(quote(finding), view$definitions, rows)
+  known$rows$listed <- !is.na(known$rows$finding) | scored > 0
+  known
+}
+
+# Let the known rows' verdict stand in place of the one that SQL gives
+# `all`: whether the scores of rows with no finding are wanted too.
+apply_known <- function(view, layout, known, all) {
+  rows <- known$rows[all | known$rows$listed, , drop = FALSE]
+  if (NROW(rows) == 0) return(view)
+  rows <- rows[!duplicated(complex(real = rows$tag1, imaginary = rows$tag2)), , drop = FALSE]
+  rows$finding <- replace(finding_code(rows$finding), is.na(rows$finding), 0L)
+  results <- c("finding", "score", "p_value")
+  view$known <- rows[c("tag1", "tag2", results)]
+  view <- define(view, tag_calls(layout, known$centres))
+  for (name in results) {
+    own <- paste0(c("scored_", "known_"), name)
+    view <- define(view, with_names(list(
+      view$definitions[[name]], call("joined", quote(tag1), quote(tag2), view$known, name),
+      bquote(case(is.na(known_finding), .(as.name(own[1])), .(as.name(own[2]))))
+    ), c(own, name)))
+  }
+  view
+}
+
+# The table `svrtrim_known`, for a query's WITH
+known_sql <- function(known, engine) {
+  # A cast for each value would take an engine far longer to read.
+  bare <- function(values) {
+    text <- sprintf("%.16e", ifelse(abs(values) < 1e-300, 0, values))
+    replace(text, !is.finite(values), sql_doubles(values[!is.finite(values)], engine))
+  }
+  rows <- sprintf("(%.0f, %.0f, %d, %s, %s)", known$tag1, known$tag2, known$finding,
+                  bare(known$score), bare(known$p_value))
+  paste0("svrtrim_known (", toString(paste0("k_", names(known))), ") AS (VALUES ",
+         paste(rows, collapse = ",\n"), ")")
+}
