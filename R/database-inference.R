@@ -57,9 +57,10 @@ stored_errors <- function(fit, new, with_noise, request) {
   }
   found <- stored_covariance(fit, request)
   design <- c(found$parts$design, list(runtime = quiet_runtime(fit$settings$control)))
-  se <- sqrt(row_squares(design, found$root, new$x))
+  x <- if (has_coded(fit)) predictor_columns(with_coded(new$frame, NULL), fit$contrasts) else new$x
+  se <- sqrt(row_squares(design, found$root, x))
   list(
-    se = replace(se, outside_span(design, new$x), NA), df = found$df, caveats = found$caveats,
+    se = replace(se, outside_span(design, x), NA), df = found$df, caveats = found$caveats,
     sigma = fit$database$goodness$sigma
   )
 }

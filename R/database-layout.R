@@ -115,9 +115,9 @@ layout_frame <- function(layout, rows,
 
 # Some fetched rows as the in-memory fitters read them
 layout_input <- function(layout, rows, call) {
-  frame <- with_coded(layout_frame(layout, rows), NULL)
+  frame <- layout_frame(layout, rows)
   classes <- vapply(frame, stats::.MFclass, "")
-  attr(frame, "terms") <- structure(attr(frame, "terms"), dataClasses = classes)
+  attr(frame, "terms") <- structure(layout$terms, dataClasses = classes)
   if (!is.null(layout$weights)) frame[["(weights)"]] <- rows$weight
   roles <- list()
   if (length(layout$id) > 0) attr(frame, "roles") <- list(id = layout$id_prototype)
@@ -218,7 +218,5 @@ fit_layout <- function(fit, columns, judged) {
     if (is_measure(values)) values
   })
   id <- names(attr(fit$prototype, "roles")$id)
-  # A fit to a database table has dummies, where its rule may have read codes.
-  attr(layout$terms, "coded") <- attr(fit$database$layout$terms %||% terms, "coded")
   c(layout, list(contrasts = fit$contrasts, id = if (all(id %in% columns)) id))
 }

@@ -37,9 +37,7 @@ fit_whole <- function(job) {
   fit <- fit_regression(input, job$settings, job$rule)
   layout <- replace(job$survey$layout, "terms", list(fit$terms))
   record <- if (!is.null(job$rule)) own_record(fit, layout, job$rows)
-  fit <- with_dummies(fit)
   if (is_rank_deficient(fit) && !lacks_null_space(fit)) fit$null_space <- null_space(fit)
-  fit$null_probe <- NULL
   found <- coefficient_covariance(fit)
   goodness <- goodness_of_fit(fit, fit$df.residual, found$parts$scale)
   goodness$gross <- length(goodness$gross)

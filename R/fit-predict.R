@@ -60,7 +60,10 @@ predict.svrtrim_svr <- function(object, newdata = NULL, se.fit = FALSE,
   request <- error_request(cluster = cluster, vcov = vcov)
   rankdeficient <- check_choice(rankdeficient, "rankdeficient", c("warnif", "NA", "NAwarn"))
   plain <- all(!se.fit, interval == "none", type == "response")
-  if (is_lazy_table(newdata)) return(lazy_predictions(object, newdata, FALSE, plain))
+  if (is_lazy_table(newdata)) {
+    plain <- plain && is.null(c(weights, cluster, vcov))
+    return(lazy_predictions(object, newdata, FALSE, plain, rankdeficient, na.action))
+  }
   new <- if (!is.null(newdata)) read_newdata(object, newdata)
   precisions <- new_precisions(object, weights, newdata, new, interval)
   if (!is.null(new)) new$weights <- precisions

@@ -7,7 +7,9 @@
 # rows the standard errors `own` and the `deleted` residuals.
 prediction_errors <- function(fit, new, with_noise, request = error_request()) {
   if (!is.null(request$vcov) || request$method != "sandwich") open_linear(fit, "`vcov`", "")
-  errors <- if (is_linear(fit)) {
+  errors <- if (!is.null(fit[["database"]])) {
+    stored_errors(fit, new, with_noise, request)
+  } else if (is_linear(fit)) {
     linear_errors(fit, new, with_noise, request)
   } else {
     kernel_errors(fit, new, cluster_of(fit, request$cluster))
