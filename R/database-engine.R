@@ -82,14 +82,13 @@ run_query <- function(engine, sql, pass = NULL) {
 
 # Literals that are the same doubles in any engine
 sql_doubles <- function(values, engine) {
-  text <- sprintf("'%.17g'", values)
+  # With an exponent, a literal is a double. Only PostgreSQL takes it for a decimal.
+  text <- sprintf("%.16e", values)
+  cast <- !is.finite(values) | engine$name == "PostgreSQL"
   infinite <- is.infinite(values)
-  text[infinite] <- paste0("'", ifelse(values[infinite] < 0, "-", ""), engine$infinity, "'")
-  text[is.na(values)] <- "NULL"
-  casts <- sprintf("CAST(%s AS %s)", text, engine$double)
-  # Spark takes far longer to plan a cast than its own literal.
-  if (engine$name != "Spark") return(casts)
-  ifelse(is.finite(values), sprintf("%.17gD", values), casts)
+  text[infinite] <- paste0(ifelse(values[infinite] < 0, "-", ""), engine$infinity)
+  quoted <- ifelse(is.na(values), "NULL", paste0("'", text, "'"))
+  replace(text, cast, sprintf("CAST(%s AS %s)", quoted[cast], engine$double))
 }
 
 sql_strings <- function(values, engine) {

@@ -7,7 +7,7 @@ tag_calls <- function(layout, centres) {
   values <- c(shifted(numbered("v", seq_along(centres)), centres),
               if (!is.null(layout$weights)) quote(weight))
   logs <- lapply(values, function(v) {
-    bquote(case(.(v) > 0, log(.(v)), .(v) < 0, log(-.(v)) + .(sqrt(2)), .(sqrt(3))))
+    bquote(case(.(v) == 0, .(sqrt(3)), log(abs(.(v))) + .(sqrt(2)) * one_if(.(v) < 0)))
   })
   logs <- c(logs, if (!is.null(layout$keep)) quote(one_if(vouched)))
   slopes <- matrix(round(2^36 * unrelated_numbers(2 * length(logs))), ncol = 2)
@@ -61,13 +61,10 @@ apply_known <- function(view, layout, known, all) {
 
 # The table `svrtrim_known`, for a query's WITH
 known_sql <- function(known, engine) {
-  # A cast for each value would take an engine far longer to read.
-  bare <- function(values) {
-    text <- sprintf("%.16e", ifelse(abs(values) < 1e-300, 0, values))
-    replace(text, !is.finite(values), sql_doubles(values[!is.finite(values)], engine))
-  }
+  # PostgreSQL refuses a number below the least normal double.
+  doubles <- function(values) sql_doubles(ifelse(abs(values) < 1e-300, 0, values), engine)
   rows <- sprintf("(%.0f, %.0f, %d, %s, %s)", known$tag1, known$tag2, known$finding,
-                  bare(known$score), bare(known$p_value))
+                  doubles(known$score), doubles(known$p_value))
   paste0("svrtrim_known (", toString(paste0("k_", names(known))), ") AS (VALUES ",
          paste(rows, collapse = ",\n"), ")")
 }

@@ -24,8 +24,10 @@ read_layout <- function(call, arguments, caller, head, rule) {
   }
   id <- id_columns(call[["id"]], arguments, names(head))
   others <- head[setdiff(names(head), setdiff(id, all.vars(formula)))]
-  terms <- as_data_error(stats::terms(formula, data = others, simplify = TRUE))
-  terms <- stats::terms(stats::formula(terms))
+  terms <- as_data_error(stats::terms(formula, data = others))
+  # As in lm(), a row is left out if it lacks a variable that the formula only subtracts.
+  subtracted <- as.list(attr(terms, "variables"))[unused_variables(terms) + 1]
+  terms <- used_terms(terms)
   if (length(labels(terms)) > 0 && any(attr(terms, "factors")[1, ] > 0)) {
     abort("argument", "The response is on the right of `formula` too. Remove it.")
   }
@@ -36,7 +38,8 @@ read_layout <- function(call, arguments, caller, head, rule) {
   }
   c(
     new_layout(terms, rule[["spread"]], names(head), homes),
-    list(id = id, weights = role("weights"), subset = role("subset"), keep = role("keep"))
+    list(id = id, weights = role("weights"), subset = role("subset"), keep = role("keep"),
+         subtracted = lapply(subtracted, with_constants, names(head), homes))
   )
 }
 

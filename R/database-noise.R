@@ -43,9 +43,9 @@ tail_table <- function(detector, most_doubt, normal = FALSE) {
 needed_knots <- function(knots, values) {
   needed <- c(1, length(knots))
   repeat {
-    errors <- abs(stats::approx(knots[needed], values[needed], knots)$y - values)
-    if (max(errors) <= 0.002) return(sort(needed))
-    needed <- c(needed, which.max(errors))
+    errors <- abs(stats::approx(knots[needed], values[needed], knots, ties = "ordered")$y - values)
+    if (max(errors) <= 0.002) return(needed)
+    needed <- sort.int(c(needed, which.max(errors)))
   }
 }
 

@@ -88,7 +88,8 @@ lazy_results <- function(view, results, where = NULL, keys = view$layout$id) {
   shown <- raw_columns(view, keys)
   names(shown) <- ifelse(tolower(keys) %in% names(results), paste0("id_", keys), keys)
   sql <- dbplyr::sql(query_sql(view, c(shown, results), where))
-  as_database_error(dplyr::tbl(view$engine$con, sql))
+  # Without `vars`, the engine would plan the query once more, just to name its columns.
+  as_database_error(dplyr::tbl(view$engine$con, sql, vars = names(c(shown, results))))
 }
 
 # The lazy table of `outliers()`

@@ -9,7 +9,7 @@ row_states <- c("used", "outside", "missing", "infinite", "negative", "weightles
 read_variables <- function(view, layout, positions = seq_along(layout$names)) {
   keys <- lapply(layout$variables[positions], category_key)
   roles <- Filter(Negate(is.null), layout[c("weights", "subset", "keep")])
-  view <- with_schema(view, unique(unlist(lapply(c(keys, roles), free_names))))
+  view <- with_schema(view, unique(unlist(lapply(c(keys, roles, layout$subtracted), free_names))))
   view$home <- function_home(layout)
   view$terms <- vector("list", length(layout$names))
   coded <- logical(length(positions))
@@ -29,6 +29,12 @@ read_variables <- function(view, layout, positions = seq_along(layout$names)) {
   for (role in names(roles)) {
     term <- read_role(roles[[role]], role, view)
     view <- add_read(view, if (role == "weights") "given" else role, roles[[role]], term)
+  }
+  if (length(layout$subtracted) > 0) {
+    view$reads$lacking <- call_with("some", lapply(layout$subtracted, function(expr) {
+      plain <- is.name(expr) && is.null(view$schema[[as.character(expr)]]$call)
+      if (plain) call("is.na", expr) else missing_call(translate(expr, view))
+    }))
   }
   define_states(with_raw_columns(view, checked_columns(view)), layout)
 }
@@ -88,6 +94,7 @@ define_states <- function(view, layout) {
   weighted <- !is.null(layout$weights)
   reals <- c(numbered("r", view$numbers), if (weighted) quote(given))
   present <- lapply(numbered("r", view$factors), function(r) bquote(!is.na(.(r))))
+  if (length(layout$subtracted) > 0) present <- c(present, quote(!lacking))
   # NaN is above infinity, and a comparison with NULL fails.
   known <- call_with("every", c(lapply(reals, function(r) bquote(.(r) <= Inf)), present))
   finite <- if (length(reals) > 0) bquote(abs(.(linear_call(reals))) < Inf)

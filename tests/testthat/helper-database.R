@@ -11,7 +11,10 @@ local_connection <- function(engine = "SQLite", frame = parent.frame()) {
   skip_if_not_installed(driver[[engine]])
   con <- switch(engine,
     SQLite = DBI::dbConnect(RSQLite::SQLite()),
-    DuckDB = DBI::dbConnect(duckdb::duckdb(config = list(threads = "2"))),
+    DuckDB = DBI::dbConnect(duckdb::duckdb(
+      config = list(threads = "2", autoinstall_known_extensions = "false",
+                    autoload_known_extensions = "false")
+    )),
     PostgreSQL = DBI::dbConnect(
       RPostgreSQL::PostgreSQL(), host = "127.0.0.1", port = Sys.getenv(setting), user = "postgres",
       dbname = "postgres"
@@ -41,9 +44,10 @@ spark_connection <- function(home, memory = "1g", small = TRUE) {
   suppressWarnings(sparklyr::spark_connect("local[2]", home, config = config))
 }
 
-copy_table <- function(con, data, name = "sales") {
-  data <- as.data.frame(lapply(data, function(v) if (is.factor(v)) as.character(v) else v),
-                        check.names = FALSE)
+# `factors`: whether to keep them where the engine has such a type.
+copy_table <- function(con, data, name = "sales", factors = FALSE) {
+  text <- vapply(data, is.factor, NA) & !(factors && inherits(con, "duckdb_connection"))
+  data[text] <- lapply(data[text], as.character)
   if (inherits(con, "spark_connection")) {
     return(sparklyr::sdf_copy_to(con, data, name, overwrite = TRUE))
   }
