@@ -82,7 +82,7 @@ stored_types <- function(view, names) {
   asked <- unlist(lapply(sql_names(names, view$engine), function(name) {
     vapply(strsplit(questions, "@", fixed = TRUE), paste, "", collapse = name)
   }))
-  found <- select_from(view, paste0(asked, " AS t", seq_along(asked)), "", "reading the types")
+  found <- select_from(view, paste0(asked, " AS t", seq_along(asked)))
   Map(stored_type, split.default(found, rep(seq_along(names), each = 5)), names, view$head[names])
 }
 

@@ -35,7 +35,7 @@ awkward_terms <- expression(
 )
 
 ordinary_subsets <- expression(
-  NULL, NULL, NULL, flag, !flag, year > 2018, g != "a", Mixed %in% c("north", "SOUTH"),
+  NULL, NULL, NULL, flag & x > 8, !flag, year > 2018, g != "a", Mixed %in% c("north", "SOUTH"),
   !is.na(z) & half >= 0, day < as.Date("2021-06-01"), id %% 4 != 0, !g %in% "b" | k > 6
 )
 

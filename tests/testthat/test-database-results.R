@@ -26,9 +26,14 @@ test_that("a fit made in memory judges a database table as it judges a data fram
       log(as.double(found$p_value) + 1e-200), log(expected$p_value + 1e-200), tolerance = 1e-2
     )
     expect_lte(sum(found$status != expected$status), 1)
-    expect_equal(collect_by(predict(fit, table))$fitted, expected$fitted)
+    seen <- !is.na(expected$fitted)
+    expect_equal(
+      collect_by(predict(fit, table, rankdeficient = "NA"))$fitted,
+      replace(expected$fitted, seen, predict(fit, new[seen, ], rankdeficient = "NA"))
+    )
+    if (is.null(fit$rule)) next
+    expect_setequal(collect_by(cleaned(fit, table))$sale, found$sale[found$status != "removed"])
   }
-  expect_setequal(collect_by(cleaned(fit, table))$sale, found$sale[found$status != "removed"])
 })
 
 test_that("a saved fit is small, holds no connection, and reports without the database", {
@@ -90,4 +95,77 @@ test_that("a rare level is neither lost nor emptied, and a row alone in one is u
     svr_trim(price ~ size + shop, table, rule = "thesis", cost = 1e-2, scale = FALSE),
     "level \"split\"", class = "svrtrim_warning_trimming"
   )
+})
+
+test_that("a table that is fetched whole keeps the core's verdict, and a row added later is new", {
+  con <- local_connection()
+  sales <- sales[1:500, ]
+  sales$till <- sprintf("till %d", c(1:2, 2, 3 + 4:500 %% 55))
+  sales$price[2] <- 5000
+  table <- copy_table(con, sales)
+  fit <- suppressWarnings(svr_trim(price ~ size + till, table, id = ~sale))
+  local <- suppressWarnings(update(fit, data = sales))
+  fields <- c("sale", "score", "p_value", "status", "reason")
+  for (all in c(FALSE, TRUE)) {
+    expect_equal(collect_by(outliers(fit, all, suspects = TRUE))[fields],
+                 collect_by(outliers(local, all, suspects = TRUE))[fields], ignore_attr = TRUE)
+  }
+  expect_equal(vcov(fit), vcov(local))
+  new <- sales[11:14, ]
+  expect_equal(outliers(fit, TRUE, new)$score, outliers(local, TRUE, new)$score)
+  expect_equal(predict(fit, new, TRUE, "confidence"), predict(local, new, TRUE, "confidence"))
+  expect_error(predict(fit, new, interval = "prediction"), class = "svrtrim_error_unsupported")
+  withr::local_pdf(NULL)
+  expect_no_error(plot(fit))
+  DBI::dbAppendTable(con, "sales", transform(new[1, ], sale = 0L, price = 900))
+  expect_equal(collect_by(outliers(fit))$sale, c(0, sort(outliers(local)$sale)))
+})
+
+test_that("each fit knows its own table", {
+  connections <- list(local_connection(), local_connection())
+  tables <- Map(function(con, who, name) copy_table(con, cbind(sales[1:200, ], who), name),
+                connections[c(1, 1, 2)], c("A", "B", "C"), c("one", "other", "one"))
+  fits <- list()
+  for (table in tables) fits <- c(fits, list(svr_trim(price ~ size, table)))
+  owners <- vapply(fits, function(fit) unique(collect_by(cleaned(fit))$who), "")
+  expect_identical(owners, c("A", "B", "C"))
+  # In a later session, the name in the call stands for another table.
+  fits[[2]]$database$table$session <- "earlier"
+  expect_error(cleaned(fits[[2]]), "Pass it as `data`", class = "svrtrim_error_database")
+})
+
+test_that("a fit made in memory cleans a table as it cleans the data frame", {
+  sales <- sales[1:400, ]
+  sales$price[1:12] <- 500 + 1:12
+  sales$w[9:10] <- 0
+  table <- copy_table(local_connection(), sales)
+  first <- 4
+  fit <- svr_trim(price ~ size + age, sales, w, subset = sale > first, keep = sale %in% 7:8)
+  expect_identical(collect_by(cleaned(fit, table))$sale, cleaned(fit, sales)$sale)
+  expect_identical(intersect(collect_by(cleaned(fit, table))$sale, 1:12), c(1:5, 7:10))
+  expect_error(cleaned(update(fit, keep = 7:8), table), "`keep`", class = "svrtrim_error")
+  expect_warning(kept <- cleaned(svr(price ~ size, sales), table), class = "svrtrim_warning")
+  expect_identical(nrow(collect_by(kept)), 400L)
+})
+
+test_that("predict() applies or refuses each of its arguments", {
+  sales <- sales[1:400, ]
+  table <- copy_table(local_connection(), sales)
+  fit <- svr(price ~ age + shop * I(w > 1), sales, subset = shop != "west" | w <= 1, id = ~sale)
+  predicted <- function(...) collect_by(predict(fit, table, ...))$fitted
+  expected <- unname(predict(fit, sales, rankdeficient = "NA"))
+  expect_equal(predicted(rankdeficient = "NA"), expected)
+  expect_warning(expect_equal(predicted(rankdeficient = "NAwarn"), expected), "rank-deficient")
+  expect_warning(whole <- predicted(na.action = na.omit), "rank-deficient")
+  expect_length(whole, sum(complete.cases(sales)))
+  expect_error(predicted(weights = 2), class = "svrtrim_error_unsupported")
+  expect_error(predicted(rankdeficient = "NA", na.action = na.fail), class = "svrtrim_error")
+})
+
+test_that("a database fit of format 2 still lists the rows that it removed", {
+  saved <- readRDS(test_path("fixtures", "format-2.rds"))$database
+  table <- copy_table(local_connection(), transform(mtcars, mpg = replace(mpg, 5, 60)))
+  expect_equal(dplyr::collect(outliers(saved$fit, data = table))$mpg, 60)
+  expect_equal(nrow(dplyr::collect(cleaned(saved$fit, table))), nobs(saved$fit))
+  expect_true(is.matrix(predict(saved$fit, saved$newdata, interval = "confidence")))
 })
