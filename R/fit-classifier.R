@@ -161,7 +161,7 @@ warn_about_classes <- function(fit, classes) {
   warn(
     "trimming", paste(sentences, collapse = ""),
     if (length(hit) > 3) paste0("So too for ", listing(fit$levels[hit[-(1:3)]], "\""), ". "),
-    if (!is.null(fit[["first"]])) {
+    if (fit$rule$name == "misclassified") {
       "Try `class_weights = \"balanced\"` or `rule = \"robust\"`."
     } else {
       "Check that the predictors can tell such a class from the others."

@@ -74,7 +74,7 @@ describe_label_trimming <- function(fit) {
   if (length(fit$verdict$findings$too_few_rows) > 0) {
     return("There are too few distinct rows to judge any, so none was removed.")
   }
-  learnt <- is.null(fit[["first"]])
+  learnt <- fit$rule$name == "robust"
   c(
     describe_removed(fit, if (learnt) paste("by the", format(fit$rule)) else "as misclassified"),
     describe_doubtful(fit), if (learnt) describe_flips(fit) else describe_overlap(fit)

@@ -19,7 +19,7 @@
 #'
 #' If a rare class lies within a common one, no `D` avoids it. The boundary then takes its direction
 #' from a fit that gives both classes the same total weight, and is placed so that it predicts the
-#' rare class as often as it occurs, or less often if rows tie there. `print()` gives both counts.
+#' rare class as often as it occurs, as nearly as tied rows allow. `print()` gives both counts.
 #'
 #' @section More than two classes:
 #' Each pair of classes has its own boundary. A class's score is its least decision value against

@@ -121,6 +121,7 @@ test_that("a far value has no say under the robust rule, and warns under any", {
   # A class, or a crowd, that lies far off is no slip.
   expect_silent(robust_labels(transform(d, u = u + 100 * (y == "c"))[1:210, ]))
   expect_silent(svc(y ~ ., transform(d, u = u + 1e4 * (seq_along(u) %% 6 == 0))))
+  expect_silent(robust_labels(transform(d, u = replace(u, seq(6, 300, 6), 1e4 + 1:5))))
 })
 
 test_that("rows that cannot be judged are named, and zero weights leave rows out", {

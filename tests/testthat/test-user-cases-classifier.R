@@ -68,6 +68,7 @@ test_that("a rare class is not trimmed away", {
 
 test_that("by default a table whose classes only overlap keeps its rows, in any order of levels", {
   skip_if_not_installed("carData")
+  skip_if_not_installed("MASS")
   tables <- list(lfp = carData::Mroz, type = MASS::Pima.te)
   for (label in names(tables)) {
     data <- tables[[label]]
@@ -86,6 +87,8 @@ test_that("print() counts a rare class's predictions, and says if there are none
     for (model in c(low ~ age + lwt + smoke, low ~ smoke, low ~ age)) {
       fit <- suppressWarnings(svc_trim(model, MASS::birthwt, rule = rule), "svrtrim_warning")
       count <- sum(predict(fit) == "1")
+      if (rule == "robust") expect_within(count, 59, 20)
+      expect_identical(grepl("Overlap between|labels are est", printed(fit)), rule == "robust")
       said <- if (count == 0) "No row is predicted to be \"1\"" else paste("predicted for", count)
       expect_identical(grepl(said, printed(fit)), count == 0 || fit$balanced)
     }

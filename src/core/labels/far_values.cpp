@@ -14,9 +14,11 @@ constexpr Index kClassSample = 10000;
 constexpr double kLeastReach = 15;
 // A far value is this many times as far out as the last that is not.
 constexpr double kGap = 5;
-// More rows, or more distinct values, beyond a gap are a group of their own and no slip.
+// More rows beyond a gap are a group of their own and no slip. So is a crowd, unless it holds only
+// a few values, as codes do.
 constexpr double kLargestShare = 0.25;
-constexpr double kLargestDistinctShare = 0.02;
+constexpr double kCrowdShare = 0.02;
+constexpr double kMostCodes = 3;
 
 // The range of the classes' medians, and how far a row typically lies from its own.
 struct Bulk {
@@ -63,7 +65,7 @@ double reach(const VectorView& values, const Vector& weights, const Bulk& bulk) 
   for (Index k = 1; k < length(outer) && as_real(k) <= kLargestShare * rows; ++k) {
     if (outer[k - 1] > kGap * outer[k]) found = outer[k];
     if (outer[k] < outer[k - 1]) ++distinct;
-    if (distinct > 3 + kLargestDistinctShare * rows) break;
+    if (distinct > kMostCodes && as_real(k + 1) > kMostCodes + kCrowdShare * rows) break;
   }
   return found;
 }

@@ -15,14 +15,20 @@ constexpr double kSlack = 1 + 1e-9;
 // A refit may misclassify this much more of the weight than the first fit did.
 constexpr double kRefitTolerance = 0.01;
 
-// The point, midway between two distinct values, with no more than `mass` of the weight above it.
-double cut_below_mass(const Vector& values, const Vector& weights, double mass, double unit) {
-  const double edge = value_at_mass(values, weights, weights.sum() - mass) + 1e-6 * unit;
+// The point, midway between two distinct values, that has as nearly `mass` of the weight above it
+// as ties allow. `mass` is less than half the weight, so some is left below.
+double cut_near_mass(const Vector& values, const Vector& weights, double mass, double unit) {
+  const double edge = value_at_mass(values, weights, weights.sum() - mass);
+  const double tie = 1e-6 * unit;
+  const double fewer = without(weights, values.array() <= edge + tie).sum();
+  const double more = without(weights, values.array() < edge - tie).sum();
+  const bool take_ties = more - mass < mass - fewer;
+  const double cut = take_ties ? edge - tie : edge + tie;
   double below = -kInfinity;
   double above = kInfinity;
   for (const Index i : positive_rows(weights)) {
-    if (values[i] <= edge) below = std::max(below, values[i]);
-    if (values[i] > edge) above = std::min(above, values[i]);
+    if (values[i] <= cut) below = std::max(below, values[i]);
+    if (values[i] > cut) above = std::min(above, values[i]);
   }
   return 0.5 * (below + (std::isfinite(above) ? above : below + unit));
 }
@@ -89,7 +95,7 @@ void TwoClass::fit_as_weighted(const Vector& weights) {
 }
 
 // Equal weights give a direction, but would hand the rare class a large part of the common one. So
-// the boundary moves along it until the rare class's side holds no more than that class's weight.
+// the boundary moves along it until the rare class's side holds about that class's weight.
 void TwoClass::fit_balanced(const Vector& weights) {
   const double total = weights.sum();
   const double rare = lighter_class(side_, weights);
@@ -97,8 +103,8 @@ void TwoClass::fit_balanced(const Vector& weights) {
   fit_as_weighted(
       (side_.array() == rare_side)
           .select(weights * (0.5 * total / rare), weights * (0.5 * total / (total - rare))));
-  const double shift = rare_side * cut_below_mass(rare_side * decisions(), weights, rare,
-                                                  margin_.upper() - margin_.lower());
+  const double shift = rare_side * cut_near_mass(rare_side * decisions(), weights, rare,
+                                                 margin_.upper() - margin_.lower());
   margin_.solution.intercepts.array() -= shift;
   margin_.solution.fitted.array() -= shift;
   balanced_ = true;
