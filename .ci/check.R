@@ -3,7 +3,7 @@
 
 source("tools/setup.R")
 
-install_test_needs()
+install_suggested()
 tarball <- build_tarball(vignettes = TRUE)
 
 # For a package that is not installed, the check asks CRAN's web pages whether it is orphaned. A

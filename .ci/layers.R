@@ -1,7 +1,14 @@
-# Fails if a part of src/core includes itself through others. A part is a folder, or a header at
-# the top with its source file.
+# Fails if a part of src/core includes one that is above it. A part is a folder, or a header at the
+# top with its source file.
 
-part_of <- function(path) sub("[/.].*", "", path)
+# From the top down
+layers <- c(
+  "tasks", "explain", "detect", "labels", "noise", "learn", "profile", "margin", "model", "kernel",
+  "panel", "linear", "data", "simd", "priors", "problem", "runtime", "workers", "types",
+  "large_pages"
+)
+
+layer_of <- function(path) match(sub("[/.].*", "", path), layers)
 
 includes_of <- function(file) {
   lines <- readLines(file.path("src/core", file))
@@ -13,16 +20,13 @@ files <- list.files("src/core", "[.](h|cpp)$", recursive = TRUE)
 includes <- do.call(rbind, lapply(files, includes_of))
 # Any other spelling would hide where it leads.
 plain <- startsWith(includes$header, "core/") & !grepl("..", includes$header, fixed = TRUE)
-from <- part_of(includes$file)
-to <- part_of(sub("^core/", "", includes$header))
-
-parts <- union(from, to)
-reaches <- table(factor(from, parts), factor(to, parts)) > 0
-for (via in parts) reaches <- reaches | outer(reaches[, via], reaches[via, ], `&`)
-in_cycle <- from != to & reaches[cbind(to, from)]
+upward <- which(layer_of(sub("^core/", "", includes$header)) < layer_of(includes$file))
 
 found <- sprintf("src/core/%s includes %s", includes$file, includes$header)
-writeLines(sprintf("%s, which is not a path from core/", found[!plain]))
-writeLines(sprintf("%s, but %s depends on %s", found, to, from)[in_cycle])
-cat(length(parts), "parts,", sum(in_cycle), "includes in a cycle\n")
-quit(status = as.integer(any(in_cycle | !plain)))
+faults <- c(
+  sprintf("src/core/%s has no place among the layers", files[is.na(layer_of(files))]),
+  sprintf("%s, which is not a path from core/", found[!plain]),
+  sprintf("%s, which is above it", found[upward])
+)
+writeLines(c(faults, sprintf("%d includes, %d faults", nrow(includes), length(faults))))
+quit(status = as.integer(length(faults) > 0))

@@ -35,15 +35,23 @@ include_flags() {
     -e 'cat(paste("-isystem", c(R.home("include"), linked)))'
 }
 
+# Installs what the chosen steps need, before they run side by side.
 step_setup() {
-  local tools=(ccache clang clang-format clang-tidy git pandoc postgresql qpdf)
-  command -v java > /dev/null || tools+=(default-jre-headless)
+  local tools=(ccache clang-format clang-tidy)
+  if [[ $CI_STEPS == *" test "* ]]; then tools+=(chromium postgresql); fi
+  if [[ $CI_STEPS =~ \ (check|install)\  ]]; then tools+=(git qpdf); fi
+  if [[ $CI_STEPS =~ \ (test|check|install)\  ]]; then tools+=(pandoc); fi
+  if [[ $CI_STEPS =~ \ (alone|clang)\  ]]; then tools+=(clang); fi
+  if [[ $CI_STEPS == *" reference "* ]]; then tools+=(r-cran-pkgdown); fi
+  if [[ $CI_STEPS == *" current "* ]] && ! command -v java > /dev/null; then
+    tools+=(default-jre-headless)
+  fi
   if ! dpkg -s "${tools[@]}" &> /dev/null; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${tools[@]}"
   fi
   Rscript -e 'source("tools/setup.R"); install_check_needs()' \
-    -e 'install_required(c(test_needs(), RPostgreSQL = "0.7"))'
+    -e 'install_required(c(suggested_needs(), RPostgreSQL = "0.7"))'
 }
 
 step_layers() {
@@ -51,8 +59,8 @@ step_layers() {
 }
 
 step_format() {
-  find src .ci \( -name '*.cpp' -o -name '*.h' \) ! -name RcppExports.cpp -print0 |
-    xargs -0 clang-format --dry-run --Werror
+  find src .ci \( -name '*.cpp' -o -name '*.h' \) ! -name RcppExports.cpp \
+    ! -path 'src/units/*' -print0 | xargs -0 clang-format --dry-run --Werror
 }
 
 step_generated() {
@@ -98,19 +106,61 @@ step_install() {
   Rscript tools/check_install.R
 }
 
+# A pass is remembered by a hash of all that clang-tidy read.
 step_tidy() {
+  local passes=${XDG_CACHE_HOME:-$HOME/.cache}/svrtrim/tidy flags file key status=0
+  mkdir -p "$passes"
+  cd src
+  flags="-std=c++17 -DNDEBUG -Wall -Wextra -Wpedantic $(include_flags)"
+  for file in units/*.cpp core/simd/*.cpp; do
+    key=$({ clang-tidy --version; cat ../.clang-tidy; echo "$flags"; g++ -E -C $flags "$file"; } |
+      sha256sum | cut -d ' ' -f 1)
+    if [[ -f $passes/$key ]]; then
+      echo "$file is unchanged since it passed"
+    elif clang-tidy --quiet "$file" -- $flags -fno-caret-diagnostics; then
+      touch "$passes/$key"
+    else
+      status=1
+    fi
+  done
+  return $status
+}
+
+# Installs in a library of the step's own, with these lines added to Makevars.
+install_with() {
+  use_own_library
+  cat "$R_MAKEVARS_USER" <(printf '%s\n' "$@") > "$work/Makevars"
+  R_MAKEVARS_USER="$work/Makevars" Rscript tools/demo.R
+}
+
+# The linker compares the types of all units. Without inlining, the job then runs on whichever copy
+# of a function the linker kept.
+step_odr() {
+  install_with 'CXX17FLAGS = -O0 -flto' \
+    'LDFLAGS += -flto -Wodr -Werror=odr -Werror=lto-type-mismatch'
+}
+
+# Eigen is some thirty times slower like this, so only the tests of small tables run.
+step_unoptimised() {
+  install_with 'CXX17FLAGS = -O0'
+  Rscript tools/run_tests.R "${TEST_FILES:-user-cases|fit-|cleaned|wrong_values|input-absorbed}"
+}
+
+# In a unit, a source could rely on a header that only its neighbour includes.
+step_alone() {
   local flags
   cd src
   flags=$(include_flags)
-  find . -name '*.cpp' ! -name RcppExports.cpp -print0 |
-    xargs -0 -P "$(nproc)" -I {} clang-tidy --quiet {} -- \
-      -std=c++17 -DNDEBUG -Wall -Wextra -Wpedantic -fno-caret-diagnostics $flags
+  find . -name '*.cpp' ! -name RcppExports.cpp ! -path './units/*' -print0 | xargs -0 -n 1 \
+    clang++ -std=c++17 -DNDEBUG -Wall -Wextra -Wpedantic -Werror -fsyntax-only $flags
+}
+
+step_reference() {
+  Rscript -e 'options(warn = 2); pkgdown::check_pkgdown()'
 }
 
 step_clang() {
-  use_own_library
-  cat "$R_MAKEVARS_USER" <(echo 'CXX17 = clang++') > "$work/Makevars"
-  R_MAKEVARS_USER="$work/Makevars" Rscript tools/demo.R
+  install_with 'CXX17 = clang++'
   readelf -p .comment "$work/library/svrtrim/libs/svrtrim.so" | grep clang
 }
 

@@ -160,7 +160,7 @@ solver cannot tell \code{w} from zero. \code{print()} says which was used.
 
 If a rare class lies within a common one, no \code{D} avoids it. The boundary then takes its direction
 from a fit that gives both classes the same total weight, and is placed so that it predicts the
-rare class as often as it occurs, or less often if rows tie there. \code{print()} gives both counts.
+rare class as often as it occurs, as nearly as tied rows allow. \code{print()} gives both counts.
 }
 
 \section{More than two classes}{

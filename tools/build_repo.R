@@ -20,7 +20,7 @@ download_dependencies <- function(directory) {
   if (length(absent) > 0) stop("Could not download ", toString(absent), ".", call. = FALSE)
 }
 
-install_test_needs()
+install_suggested()
 tarball <- build_tarball(vignettes = TRUE)
 contrib <- new_directory(file.path(folder, "src", "contrib"))
 stopifnot(file.copy(tarball, contrib, overwrite = TRUE))

@@ -18,8 +18,6 @@ check_route <- function(route) {
   script <- tempfile(fileext = ".R")
   writeLines(deparse(bquote({
     Sys.setenv(R_LIBS = .(lib), R_LIBS_USER = .(lib), R_LIBS_SITE = .(lib))
-    # As a system header, Eigen does not flood the log with its warnings.
-    Sys.setenv(CPLUS_INCLUDE_PATH = .(file.path(lib, "RcppEigen", "include")))
     .libPaths(.(lib), include.site = FALSE)
     options(repos = .(cran_repositories()))
     .(route)

@@ -68,7 +68,9 @@ install_from_cran <- function(packages) {
 install_missing <- function(minimums) {
   for (install in c(if (can_use_apt()) install_from_apt, install_from_cran)) {
     absent <- missing_packages(minimums)
-    if (length(absent) > 0) install(absent)
+    if (length(absent) == 0) break
+    message("== Installing ", toString(absent), ", with what they need.")
+    install(absent)
   }
   missing_packages(minimums)
 }

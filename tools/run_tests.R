@@ -3,7 +3,7 @@
 # If SVRTRIM_SKIPS_FILE is set, the skipped tests are listed there.
 
 Sys.setenv(NOT_CRAN = "true")
-pattern <- commandArgs(trailingOnly = TRUE)
+pattern <- setdiff(commandArgs(trailingOnly = TRUE), "--all")
 
 # The value of test_dir() leaves out what happens outside a test, such as the skip of a whole file.
 kinds <- character()

@@ -12,7 +12,7 @@ mkdir "$scratch/library"
 # makes Rcpp abort on a value of the wrong type.
 cat > "$scratch/Makevars" <<'MAKEVARS'
 CXX17 = g++ -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS $(if $(filter core/%,$@),-UNDEBUG)
+CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS $(if $(filter core/% units/core_%,$@),-UNDEBUG)
 MAKEVARS
 
 Rscript -e 'source("tools/setup.R"); install_test_needs()'

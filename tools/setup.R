@@ -19,20 +19,27 @@ left_to_current_r <- function() {
 # Only continuous integration installs these drivers, since each needs a server or a long build.
 database_engines <- function() names(declared_packages("Config/svrtrim/engines"))
 
-test_needs <- function() {
+suggested_needs <- function() {
   suggested <- declared_packages("Suggests")
   suggested <- suggested[!names(suggested) %in% database_engines()]
   # modelsummary's tinytable cannot load beside an older xfun, and knitr must keep up with xfun.
   c(suggested[!names(suggested) %in% left_to_current_r()], xfun = "0.51", knitr = "1.50")
 }
 
+# What the tests of the package itself use: data, independent solvers and SQLite
 install_test_needs <- function() {
-  install_required(c(needed_to_build(), declared_packages("Suggests")["testthat"]))
-  install_optional(test_needs())
+  suggested <- declared_packages("Suggests")
+  needs <- suggested[names(declared_packages("Config/Needs/test"))]
+  install_required(c(needed_to_build(), needs))
+}
+
+install_suggested <- function() {
+  install_required(needed_to_build())
+  install_optional(suggested_needs())
 }
 
 install_bench_needs <- function() {
-  install_required(c(needed_to_build(), test_needs(), declared_packages("Config/Needs/bench")))
+  install_required(c(needed_to_build(), suggested_needs(), declared_packages("Config/Needs/bench")))
 }
 
 install_check_needs <- function() {
@@ -49,14 +56,7 @@ run_r <- function(program, arguments, directory = ".") {
   }
 }
 
-# Makes Eigen a system header for R CMD, or its warnings bury ours under thousands of lines.
-run_r_cmd <- function(arguments, directory = ".") {
-  previous <- Sys.getenv("CPLUS_INCLUDE_PATH")
-  on.exit(Sys.setenv(CPLUS_INCLUDE_PATH = previous))
-  paths <- c(system.file("include", package = "RcppEigen"), previous[nzchar(previous)])
-  Sys.setenv(CPLUS_INCLUDE_PATH = paste(paths, collapse = .Platform$path.sep))
-  run_r("R", c("CMD", arguments), directory)
-}
+run_r_cmd <- function(arguments, directory = ".") run_r("R", c("CMD", arguments), directory)
 
 new_directory <- function(path = tempfile()) {
   dir.create(path, recursive = TRUE, showWarnings = FALSE)
@@ -77,6 +77,7 @@ build_tarball <- function(vignettes) {
 
 # Installs from a tarball, which holds no object file: make would not notice a changed header.
 install_svrtrim <- function(lib = writable_library(), flags = character()) {
+  message("== Compiling and installing svrtrim in ", lib, ", which takes a few minutes.")
   tarball <- build_tarball(vignettes = FALSE)
   run_r_cmd(c("INSTALL", paste0("--library=", lib), flags, tarball))
 }
