@@ -17,7 +17,7 @@ fit_classifier <- function(input, settings, rule = NULL) {
       function(core) cpp_classifier(table, input$weights, factors, core, rule),
       core, settings$control
     ),
-    "svrtrim::NoMargin" = function(failure) abort_no_margin(failure, levels(classes))
+    "svrtrim::NoMargin" = function(failure) abort_no_margin(failure, levels(classes), settings)
   )
   left_out <- result$verdict$findings$far_value
   warn_far_values(result, input, length(left_out) > 0)
@@ -104,17 +104,19 @@ flip_rates <- function(detector, levels) {
   `dimnames<-`(rates, list(true = levels, given = levels))
 }
 
-abort_no_margin <- function(failure, levels) {
+abort_no_margin <- function(failure, levels, settings) {
   fraction <- function(k) {
     paste0("1/", format(k, scientific = FALSE), " = ", format(1 / k, digits = 4))
   }
   pair <- if (length(levels) > 2) {
     paste0(" for ", listing(utils::combn(levels, 2)[, failure$pair], "\""))
   }
-  if (failure$smallest_k > failure$largest_k * (1 + 1e-9)) {
+  given <- !is.null(settings[["influence"]])
+  if (!given || failure$smallest_k > failure$largest_k * (1 + 1e-9)) {
     abort(
       "influence", "No `influence` gives a boundary", pair, ": one class lies within the other. ",
-      "Leave `influence` out, or try `kernel = \"rbf\"` or other predictors."
+      if (given) "Leave `influence` out, or try" else "Try",
+      " `kernel = \"rbf\"` or other predictors."
     )
   }
   if (failure$asked_k > failure$largest_k) {

@@ -209,3 +209,12 @@ test_that("a fit converges where the whole smaller class nearly touches the othe
   homes <- droplevels(subset(modeldata::Sacramento, type != "Multi_Family"))
   expect_true(svc(type ~ sqft + beds + baths + price, homes)$converged)
 })
+
+test_that("the size of the weights does not stop the choice of influence", {
+  set.seed(12)
+  d <- blobs(100, 2, apart = 1.5)
+  for (size in c(1e6, 1e9, 1e15)) {
+    fit <- svc(y ~ ., d, weights = rep(size, 200))
+    expect_gt(mean(fitted(fit) == fitted(svc(y ~ ., d))), 0.97)
+  }
+})

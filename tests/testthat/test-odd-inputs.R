@@ -29,7 +29,11 @@ odd_case <- function() {
   kernel <- sample(list("linear", "linear", "rbf", "polynomial", kernel_rbf(rank = 4)), 1)[[1]]
   shared <- list(x = x, weights = weights, kernel = kernel, scale = runif(1) < 0.8)
   own <- if (startsWith(fitter, "svc")) {
-    list(y = xor(y > median(y), runif(rows) < 0.2), class_weights = if (runif(1) < 0.3) "balanced")
+    labels <- xor(y > median(y), runif(rows) < 0.2)
+    c(
+      list(y = labels, class_weights = if (runif(1) < 0.3) "balanced"),
+      if (fitter == "svc_trim") list(rule = if (cols %% 2 == 0) "misclassified" else "robust")
+    )
   } else {
     c(
       list(y = y, loss = sample(losses, 1), cost = if (runif(1) < 0.2) 10^runif(1, -6, 6)),
@@ -38,6 +42,27 @@ odd_case <- function() {
     )
   }
   list(fitter = fitter, arguments = c(shared, own))
+}
+
+# Whether the cause that a refusal gives is true of the case
+is_fair_refusal <- function(case, message) {
+  given <- case$arguments
+  weights <- given$weights %||% rep(1, nrow(given$x))
+  used <- weights > 0
+  sizes <- abs(c(given$x, given$y, weights))
+  extreme <- any(abs(log10(sizes[sizes > 0])) > 8)
+  same_means <- function() {
+    means <- rowsum(weights * given$x, given$y) / c(rowsum(weights, given$y))
+    isTRUE(all.equal(means[1, ], means[2, ], check.names = FALSE))
+  }
+  causes <- list(
+    "no rows" = function() !any(used),
+    "`folds` must be" = function() sum(used) < 2,
+    "one class[,;]" = function() length(unique(given$y[used])) == 1,
+    "too large or too small" = function() extreme,
+    "one class lies within" = function() extreme || same_means()
+  )
+  any(vapply(names(causes), function(cause) grepl(cause, message) && causes[[cause]](), NA))
 }
 
 outcome_of <- function(case) {
@@ -50,17 +75,20 @@ outcome_of <- function(case) {
         invokeRestart("muffleWarning")
       }
     ),
-    svrtrim_error = function(e) "refused",
+    svrtrim_error = function(e) {
+      if (is_fair_refusal(case, conditionMessage(e))) "refused" else conditionMessage(e)
+    },
     condition = function(e) paste("unclassed:", conditionMessage(e))
   )
   if (is.character(fit)) return(fit)
   if (inherits(fit, "svrtrim_tune")) fit <- fit$fit
-  values <- c(coef(fit), fit$decision, fit$residuals, fit$calibration, fit$verdict$scores)
+  judged <- used_rows(fit) & row_status(fit) != "unjudged"
+  values <- c(coef(fit), fit$decision, fit$residuals, fit$calibration, fit$verdict$scores[judged])
   if (anyNA(values) || !all(is.finite(coef(fit)))) return("silent NaN")
   if (fit$converged) "certified" else if (warned) "warned" else "silently unconverged"
 }
 
-test_that("odd inputs give a certified fit or a classed condition", {
+test_that("odd inputs give a certified fit, a warning, or a refusal whose cause is true", {
   skip_on_cran()
   outcomes <- vapply(1:3000, function(seed) {
     set.seed(seed)
@@ -68,6 +96,6 @@ test_that("odd inputs give a certified fit or a classed condition", {
   }, "")
   faults <- which(!outcomes %in% c("certified", "refused", "warned"))
   expect_identical(sprintf("seed %d: %s", faults, outcomes[faults]), character())
-  expect_gt(mean(outcomes == "certified"), 0.5)
+  expect_gt(mean(outcomes == "certified"), 0.72)
   expect_lt(mean(outcomes == "warned"), 0.03)
 })

@@ -112,7 +112,9 @@ double smallest_k(const Overlap& overlap, const Vector& weights) {
   const double unit = mean_weight < 1 - 1e-9 ? mean_weight : 1;
   // H / 2 is often a whole number, as with a point that carries both labels, and the computed H
   // is never below the true one by more than rounding.
-  return unit * (std::floor(overlap.half_hinge / unit * (1 + 1e-11) + 1e-9) + 1);
+  const double whole = unit * (std::floor(overlap.half_hinge / unit * (1 + 1e-11) + 1e-9) + 1);
+  // Beside weights in the millions, one more unit is lost in that rounding.
+  return std::max(whole, overlap.half_hinge * (1 + 1e-7));
 }
 
 }  // namespace svrtrim
