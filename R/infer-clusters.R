@@ -6,7 +6,9 @@ cluster_of <- function(fit, cluster = NULL) {
   if (is.null(cluster)) return(fit$roles$cluster)
   if (isFALSE(cluster)) return(NULL)
   if (is.character(cluster) && length(cluster) == 1) {
-    cluster <- stats::as.formula(call("~", as.name(cluster)), calling_frame())
+    cluster <- with_combinations(cluster, fit$model)
+    if (is.character(cluster)) cluster <- stats::as.formula(call("~", as.name(cluster)))
+    environment(cluster) <- calling_frame()
   }
   if (inherits(cluster, "formula")) cluster_by_name(fit, cluster) else
     cluster_by_position(fit, cluster)
@@ -18,6 +20,10 @@ cluster_by_name <- function(fit, cluster) {
   if (identical(deparse1(cluster), paste0("~", attr(own, "label")))) return(own)
   names <- all.vars(cluster)
   stored <- c(as.list(stats::model.frame(fit)), fit$roles$id)
+  # An absorbed number is kept as a factor, which cannot be computed with.
+  if (!all(vapply(effect_parts(cluster[[length(cluster)]]), is.name, NA))) {
+    stored[names(absorbed_factors(fit$model))] <- NULL
+  }
   count <- nrow(fit$model)
   if (all(names %in% names(stored))) {
     return(read_cluster(cluster, list2DF(stored[names]), count, seq_len(count)))

@@ -1,97 +1,6 @@
 # Absorbed effects, `y ~ x | a + b`. Each becomes a factor at the end of the model frame, with a
 # term of its own, and the terms' attribute `absorbed` lists their labels.
 
-formula_operators <- c("+", "-", "*", ":", "/", "^", "%in%")
-
-# Whether an expression calls one of some functions
-is_call_to <- function(part, names) {
-  is.call(part) && is.name(part[[1]]) && as.character(part[[1]]) %in% names
-}
-
-# Whether one side of a bar holds only truth values, so that the bar may mean "or"
-is_condition <- function(side, data, home) {
-  if (is_call_to(side, c("(", "|"))) {
-    return(all(vapply(as.list(side)[-1], is_condition, NA, data, home)))
-  }
-  if (is.numeric(side) || is_call_to(side, formula_operators)) return(FALSE)
-  # Whatever cannot be evaluated is named when the model frame is.
-  values <- try(suppressWarnings(eval(side, data, home)), silent = TRUE)
-  (is.logical(values) || is.numeric(values)) && is_binary(values)
-}
-
-is_binary <- function(values) {
-  binary <- function(values) all(values %in% c(0, 1, NA))
-  binary(utils::head(values, 100)) && binary(values) && !all(is.na(values))
-}
-
-# Split a formula at the bar of its absorbed effects
-# Returns a list: the `formula` before the bar, and the `effects` after it, as expressions.
-split_absorbed <- function(formula, data, home) {
-  right <- formula[[3]]
-  if (!"|" %in% all.names(formula) && !"||" %in% all.names(right)) return(list(formula = formula))
-  if (is_call_to(formula[[2]], "~")) {
-    abort("unsupported", "`formula` asks for instrumental variables, which svrtrim does not fit.")
-  }
-  effects <- NULL
-  if (is_call_to(right, "|") && !is_condition(right, data, home)) {
-    effects <- effect_list(right[[3]])
-    lapply(effects, check_effect, data, home)
-    formula <- stats::formula(formula)
-    formula[[3]] <- right[[2]]
-  }
-  lapply(c(formula[[3]], effects), check_bars, data, home)
-  list(formula = formula, effects = effects)
-}
-
-# Refuse the bar of a mixed model, or any other that R would wrongly read as "or"
-# `part`: the right side of a formula, or a part of it.
-check_bars <- function(part, data, home) {
-  sides <- as.list(part)[-1]
-  if (is_call_to(part, c(formula_operators, "("))) lapply(sides, check_bars, data, home)
-  if (is_call_to(part, c("|", "||")) && !all(vapply(sides, is_condition, NA, data, home))) {
-    abort(
-      "argument", "`", deparse1(part), "` asks for random effects or a second bar, which svrtrim ",
-      "does not fit. Absorb the groups after one bar with no brackets, as in `y ~ x | a + b`, or ",
-      "name them in `cluster`."
-    )
-  }
-}
-
-# The effects that a sum names, less those that it subtracts
-effect_list <- function(part) {
-  if (identical(part, 0) || identical(part, 1)) return(list())
-  if (is_call_to(part, "(")) return(effect_list(part[[2]]))
-  if (!is_call_to(part, c("+", "-")) || length(part) != 3) return(list(part))
-  sides <- lapply(as.list(part)[-1], effect_list)
-  if (is_call_to(part, "+")) return(unique(c(sides[[1]], sides[[2]])))
-  sides[[1]][!vapply(sides[[1]], deparse1, "") %in% vapply(sides[[2]], deparse1, "")]
-}
-
-# The variables that an effect such as `a^b` or `a:b` combines
-effect_parts <- function(effect) {
-  if (!is_call_to(effect, c("^", ":", "("))) return(list(effect))
-  do.call(c, lapply(as.list(effect)[-1], effect_parts))
-}
-
-# Refuse what R would evaluate as arithmetic or as an index
-check_effect <- function(effect, data, home) {
-  for (part in effect_parts(effect)) {
-    indexed <- if (is_call_to(part, c("[", "[["))) try(eval(part[[2]], data, home), silent = TRUE)
-    if (all(!is.null(indexed), is.atomic(indexed), is.null(dim(indexed)))) {
-      abort(
-        "unsupported", "`", deparse1(part), "` asks for a slope in each level, which cannot be ",
-        "absorbed. Write it before the bar, as in `y ~ x:factor(g) | g`."
-      )
-    }
-    if (any(!is.language(part), identical(part, quote(.)), is_call_to(part, formula_operators))) {
-      abort(
-        "argument", "`", deparse1(effect), "` cannot be absorbed. After the bar, name groups, as ",
-        "in `a + b`, or their combinations, as in `a^b`."
-      )
-    }
-  }
-}
-
 # A factor with a level for each combination of values that occurs, and `NA` where one is missing
 #
 # A saved fit's terms call this by name.
@@ -209,19 +118,4 @@ slope_terms <- function(terms) {
   if (is.null(absorbed)) return(terms)
   terms[[length(terms)]] <- terms[[length(terms)]][[2]]
   without_terms(terms, absorbed)
-}
-
-# `update.formula()` on each side of the bar. With no bar in `new`, the effects stay.
-updated_formula <- function(fit, new) {
-  new <- stats::as.formula(new)
-  right <- new[[length(new)]]
-  effects <- if (has_absorbed(fit)) fit$terms[[3]][[3]] else 0
-  if (is_call_to(right, "|")) {
-    new[[length(new)]] <- right[[2]]
-    effects <- do.call(substitute, list(right[[3]], list(. = effects)))
-  }
-  formula <- stats::update(stats::formula(slope_terms(fit$terms)), new)
-  effects <- effect_list(effects)
-  if (length(effects) > 0) formula[[3]] <- call("|", formula[[3]], sum_of(effects))
-  formula
 }

@@ -121,7 +121,8 @@ differing_cells <- function(old, new, name) {
   if (as_text(old) || as_text(new)) {
     old <- as.character(old)
     new <- as.character(new)
-    same <- old == new
+    distinct <- unique(old)
+    same <- distinct[match_levels(new, distinct)] == old
   } else {
     new <- as.double(in_units_of(new, old, name, c("in `data`", "in the fit")))
     old <- as.double(old)

@@ -186,7 +186,8 @@ match_variable <- function(new, old, name) {
     check_same_kind(new, old, name)
     return(if (is.logical(new) && !is.logical(old)) new + 0 else new)
   }
-  factor(as.character(new), levels(old), exclude = NULL, ordered = is.ordered(old))
+  codes <- match_levels(as.character(new), levels(old))
+  structure(codes, levels = levels(old), class = c(if (is.ordered(old)) "ordered", "factor"))
 }
 
 check_same_kind <- function(new, old, name) {

@@ -109,11 +109,12 @@ read_keep <- function(keep, frame, id) {
 # `rows`: the positions of the rows used.
 # Returns a factor with the attribute `label`.
 read_cluster <- function(cluster, data, count, rows, written = NULL) {
+  cluster <- with_combinations(cluster, data)
   columns <- role_columns(cluster, "cluster", data, written)
   check_role_length(columns, "cluster", count)
-  if (ncol(columns) > 1 && length(labels(attr(columns, "terms"))) != 1) {
+  if (ncol(columns) > 1 && !identical(attr(attr(columns, "terms"), "order"), ncol(columns))) {
     abort(
-      "unsupported", "`cluster` takes one grouping. Write `~a:b` for the combinations of two ",
+      "unsupported", "`cluster` takes one grouping. Write `~a^b` for the combinations of two ",
       "columns, or use sandwich::vcovCL() to cluster in two ways."
     )
   }
@@ -131,13 +132,20 @@ read_cluster <- function(cluster, data, count, rows, written = NULL) {
   structure(groups, label = paste(names(columns), collapse = ":"))
 }
 
-# A factor with a level for each distinct value. `factor()` would merge numbers that print alike.
-as_groups <- function(values) {
-  if (inherits(values, "integer64")) values <- as.character(values)
-  distinct <- unique(values)
-  distinct <- distinct[order(distinct, method = "radix")]
-  codes <- match(unclass(values), unclass(distinct))
-  structure(codes, levels = make.unique(id_text(distinct)), class = "factor")
+# A grouping with fixest's `~a^b` or `"a^b"` written as R's `~a:b`
+with_combinations <- function(grouping, data) {
+  if (is.character(grouping) && length(grouping) == 1 && !grouping %in% colnames(data)) {
+    names <- trimws(strsplit(grouping, "^", fixed = TRUE)[[1]])
+    if (length(names) < 2 || !all(nzchar(names))) return(grouping)
+    grouping <- sum_formula(NULL, names)
+    parts <- lapply(names, as.name)
+  } else if (inherits(grouping, "formula") && length(grouping) == 2) {
+    parts <- effect_parts(grouping[[2]])
+  } else {
+    return(grouping)
+  }
+  grouping[[2]] <- Reduce(function(all, part) call(":", all, part), parts)
+  grouping
 }
 
 # The variables that the noise's spread may follow, as numeric columns and factors
