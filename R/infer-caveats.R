@@ -13,9 +13,10 @@ caveat <- function(..., withholds = "none", rough = TRUE) {
 
 # Standard errors need noise, and rows to measure it with
 sample_caveats <- function(fit, parts) {
-  rank <- ncol(parts$design$basis)
+  design <- parts[["slope_design"]] %||% parts$design
+  rank <- ncol(design$basis)
   # Each absorbed level uses up a row, and then counts no further.
-  rows <- fit$nobs - (parts$design$level_rank %||% 0)
+  rows <- fit$nobs - (design$level_rank %||% 0)
   sizes <- paste(count_of(fit$nobs, "row"), "for", count_of(fit$nobs - rows + rank, "coefficient"))
   if (rows - rank < max(3, rank / 4)) {
     return(caveat(
@@ -36,7 +37,7 @@ sample_caveats <- function(fit, parts) {
 # A loss with corners needs residuals that spread smoothly across them
 corner_caveats <- function(fit, parts) {
   if (!has_corners(fit)) return(NULL)
-  design <- parts$design
+  design <- parts[["slope_design"]] %||% parts$design
   # A small level may need no support vector, so within levels the rows that pull hard are counted.
   pulling <- if (is_within(design)) {
     sum(abs(parts$slopes) > 0.5) - ncol(design$basis)

@@ -44,9 +44,9 @@ cluster_by_position <- function(fit, cluster) {
     read_cluster(cluster, NULL, whole, fit$rows)
 }
 
-# How many clusters have a row in the final fit, other than one that is alone in an absorbed level
+# How many clusters have a row in the final fit, other than one that is alone in its level
 cluster_count <- function(fit, cluster) {
-  sum(tabulate(cluster[rows_with_company(kept_rows(fit), absorbed_factors(fit$model))]) > 0)
+  sum(tabulate(cluster[rows_with_company(kept_rows(fit), effect_factors(fit))]) > 0)
 }
 
 # The degrees of freedom of clustered tests

@@ -38,10 +38,13 @@ dense_design <- function(fit) {
 }
 
 # The final fit's columns, with the directions that they determine and each row's leverage
+# `copies`: for a sample of a table, how many of the table's rows each stands for.
 # Returns the list from `with_directions()`, with each row's `unit_variance`, the variance of a
 # least-squares fit there in units of the noise's, and its leverage `hat`.
-linear_design <- function(fit, dummies = TRUE) {
-  design <- with_directions(weighted_columns(fit, dummies, leverage = TRUE))
+linear_design <- function(fit, dummies = TRUE, copies = NULL) {
+  design <- weighted_columns(fit, dummies, leverage = TRUE)
+  if (any(copies != 1)) design$copies <- copies
+  design <- with_directions(design)
   design$unit_variance <- row_squares(design, design$basis)
   if (is_within(design)) design$unit_variance <- design$unit_variance + design$level_variance
   design$hat <- design$weights * design$unit_variance
@@ -87,12 +90,16 @@ with_directions <- function(design) {
 # The weighted sums of products of the standardised columns
 weighted_gram <- function(design, weights) {
   if (length(design$centre) + design$intercept == 0) return(matrix(0, 0, 0))
-  as_core_error(cpp_gram(design, weights, NULL))
+  as_core_error(cpp_gram(design, times_copies(design, weights), NULL))
+}
+
+times_copies <- function(design, weights) {
+  if (is.null(design$copies)) weights else design$copies * weights
 }
 
 # The same sums, in the coordinates of the design's basis
 basis_gram <- function(design, weights) {
-  if (design$ill_conditioned) return(cpp_gram(design, weights, design$basis))
+  if (design$ill_conditioned) return(cpp_gram(design, times_copies(design, weights), design$basis))
   crossprod(design$basis, weighted_gram(design, weights) %*% design$basis)
 }
 
@@ -101,6 +108,32 @@ row_squares <- function(design, transform, x = design$x) {
   if (ncol(transform) == 0 || x$rows == 0) return(numeric(x$rows))
   design$x <- x
   cpp_row_squares(design, transform)
+}
+
+# The standardised columns times a matrix, and their products with a value for each row
+design_times <- function(design, coefficients) {
+  raw <- unit_map(design) %*% coefficients
+  columns <- column_matrix(design$x)
+  slopes <- raw[seq_along(design$spread) + design$intercept, , drop = FALSE]
+  product <- as.matrix(columns %*% rbind(matrix(0, design$x$skip, ncol(raw)), slopes))
+  if (design$intercept) sweep(product, 2, raw[1, ], "+") else product
+}
+
+design_cross <- function(design, values) {
+  sums <- utils::tail(as.vector(values %*% column_matrix(design$x)), length(design$spread))
+  crossprod(unit_map(design), c(if (design$intercept) sum(values), sums))
+}
+
+column_matrix <- function(x) if (is_grid(x$blocks[[1]])) x$blocks[[1]] else do.call(cbind, x$blocks)
+
+# An orthonormal basis of what some columns do not span
+complement <- function(span) {
+  # A column that is only rounding error spans nothing.
+  span <- span[, colSums(span^2) > 1e-20, drop = FALSE]
+  # The solver has already decided the rank, so this passes over exact dependence only.
+  found <- qr(span, tol = 1e-8)
+  count <- nrow(span) - found$rank
+  qr.qy(found, rbind(matrix(0, found$rank, count), diag(1, count)))
 }
 
 # The matrix that turns standardised coefficients into those in the data's units

@@ -80,21 +80,37 @@ penalty_curvatures <- function(fit, design) {
 # `classical`: whether to take the noise's spread as known up to one factor.
 # Returns the list from `linear_residuals()`, and for the standardised coefficients the `bread`, a
 # `root` whose `tcrossprod()` is their covariance, and the `bias` that the penalty causes. With a
-# `cluster`, also that and the rest of the list from `cluster_meat()`.
+# `cluster`, also that and the rest of the list from `cluster_meat()`. Where dummies count as
+# effects, also the `slope_design` from `within_effects()`.
 linear_inference <- function(fit, design = NULL, cluster = NULL, classical = FALSE) {
   design <- design %||% (if (is.null(cluster)) sampled_design(fit)) %||% linear_design(fit)
-  parts <- linear_residuals(fit, design)
+  residuals <- linear_residuals(fit, design)
   basis <- design$basis
   if (ncol(basis) == 0) {
-    return(c(parts, list(bread = tcrossprod(basis), root = basis, bias = numeric(nrow(basis)))))
+    return(c(residuals, list(bread = tcrossprod(basis), root = basis, bias = numeric(nrow(basis)))))
   }
-  shares <- design$loss_weights * row_curvatures(fit, parts)
+  shares <- design$loss_weights * row_curvatures(fit, residuals)
+  sets <- if (!is_sampled(design) && is.null(design$copies)) effect_sets(fit)
+  if (length(sets) > 0 && !is_within(design)) shares <- shares * stein_factor(fit, residuals)
+  parts <- design_sandwich(fit, residuals, shares, cluster, classical)
+  if (is.null(parts)) return(linear_inference(fit, linear_design(fit), classical = classical))
+  for (set in sets) {
+    residuals$design <- within_effects(design, set)
+    if (is.null(residuals$design)) break
+    parts <- with_slope_parts(parts, design_sandwich(fit, residuals, shares, cluster, classical))
+  }
+  parts
+}
+
+# The same for one design, or `NULL` if it was sampled and leverage turns out to matter
+# `parts`: from `linear_residuals()`.
+# `shares`: each row's part in the bread.
+design_sandwich <- function(fit, parts, shares, cluster, classical) {
+  design <- parts$design
   if (is_within(design)) shares <- shares * curvature_factor(fit, parts, shares)
   curvature <- basis_gram(design, shares)
   # A far row that the sample missed stretches one direction.
-  if (is_sampled(design) && norm(curvature, "2") > 2 * sum(shares) / fit$nobs) {
-    return(linear_inference(fit, linear_design(fit), classical = classical))
-  }
+  if (is_sampled(design) && norm(curvature, "2") > 2 * sum(shares) / fit$nobs) return(NULL)
   curvature <- allow_for_trimming(curvature, fit, design)
   meat <- basis_gram(design, row_variances(fit, parts, classical))
   if (!is.null(cluster)) {
@@ -109,7 +125,7 @@ sandwich_parts <- function(fit, design, curvature, meat) {
   basis <- design$basis
   penalty <- penalty_curvatures(fit, design)
   half_bread <- basis %*% matrix_power(curvature + crossprod(basis, penalty * basis), -1)
-  slopes <- utils::tail(fit$coefficients, length(design$spread)) * design$spread
+  slopes <- utils::tail(design_coefficients(fit, design), length(design$spread)) * design$spread
   gradient <- penalty * c(if (design$intercept) 0, slopes)
   list(
     bread = tcrossprod(half_bread, basis), root = half_bread %*% matrix_power(meat, 0.5),

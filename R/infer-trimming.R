@@ -32,5 +32,6 @@ lost_curvature <- function(fit, design) {
   given <- fit$weights[rows]
   weights <- (given %||% 1) * loss_factors(fit$settings, given) / design$mean_weight
   design$x <- predictor_rows(design$x, rows)
+  design$copies <- design$copies[rows]
   basis_gram(design, weights * pull * density / unit)
 }

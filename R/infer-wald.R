@@ -19,14 +19,9 @@ wald_space <- function(fit, found) {
 # How far the estimate lies from a smaller model, as a chi-squared statistic and its `df`
 # `span`: the smaller model's columns.
 wald_distance <- function(space, span) {
-  size <- nrow(span)
-  # A column that is only rounding error spans nothing.
-  span <- span[, colSums(span^2) > 1e-20, drop = FALSE]
-  # The solver has already decided the rank, so this passes over exact dependence only.
-  smaller <- qr(span, tol = 1e-8)
-  df <- size - smaller$rank
+  rest <- complement(span)
+  df <- ncol(rest)
   if (df == 0) return(c(df = 0, chisq = 0))
-  rest <- qr.Q(smaller, complete = TRUE)[, smaller$rank + seq_len(df), drop = FALSE]
   unknown <- colSums(crossprod(rest, space$unknown)^2) > 1e-16 * colSums(space$unknown^2)
   if (!space$valid || df > space$most || any(unknown)) return(c(df = df, chisq = NA))
   effects <- crossprod(rest, space$estimate)

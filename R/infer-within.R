@@ -37,11 +37,14 @@ within_levels <- function(design, leverage) {
   c(design, list(level_rank = found$rank, level_variance = if (leverage) found$variance))
 }
 
-# Whether a design is from `within_levels()`
+# Whether a design is from `within_levels()` or `within_effects()`
 is_within <- function(design) !is.null(design$level_rank)
 
 # How many independent coefficients a design has, levels included
 design_rank <- function(design) ncol(design$basis) + (design$level_rank %||% 0)
+
+# The coefficients of a design's columns
+design_coefficients <- function(fit, design) fit$coefficients[design$set$slopes %||% TRUE]
 
 # The factors' part in each row's leverage
 level_hat <- function(design) pmin(design$weights * design$level_variance, full_leverage)
@@ -59,28 +62,17 @@ curvature_factor <- function(fit, parts, shares) {
   design <- parts$design
   if (fit$loss == "gaussian" || design$level_rank < slight_leverage * fit$nobs) return(1)
   # This direction does not depend on the units, nor on the order of rows or columns.
-  direction <- drop(design$x$blocks[[1]] %*% fit$coefficients)
+  direction <- drop(design$x$blocks[[1]] %*% design_coefficients(fit, design))
   moved <- design$weights > 0 & abs(direction) > 1e-6 * mean(abs(direction))
-  steps <- ifelse(moved, sign(direction) * parts$scale * bandwidth_factor * fit$nobs^-0.2, 0)
-  nudge <- drop(absorb(design, as.matrix(steps))$residuals)
-  slopes <- profile_slopes(fit)
+  # The scale is that of the deleted residuals, which in small levels are far wider than the noise.
+  sizes <- pmin(abs(unname(fit$residuals)) / parts$scale, 3)[design$weights > 0]
+  width <- min(sqrt(sum(sizes^2) / max(fit$df.residual, 1)), 1) * bandwidth_factor * fit$nobs^-0.2
+  steps <- ifelse(moved, sign(direction) * parts$scale * width, 0)
+  nudge <- less_effects(design, steps)
+  slopes <- profile_slopes(fit, design)
   change <- sum(design$loss_weights * nudge * (slopes(nudge) - slopes(-nudge))) / 2
   factor <- change / sum(shares * nudge^2)
   if (isTRUE(factor > 0)) factor else 1
-}
-
-# A function from a change in the response to the loss's slopes, once the effects have followed it
-profile_slopes <- function(fit) {
-  frame <- fit$model
-  attr(frame, "terms") <- without_terms(fit$terms, labels(slope_terms(fit$terms)))
-  input <- new_input(frame, seq_len(nrow(frame)), fit$call)
-  fit$coefficients <- numeric()
-  response <- unname(fit$residuals) + evaluate_fit(fit, input$x) + (fit$offset %||% 0)
-  settings <- fixed_settings(fit)
-  function(change) {
-    shifted <- with_response(input, response + change)
-    loss_slopes(refit_with_weights(shifted, final_weights(fit), settings))
-  }
 }
 
 # The kept rows that say something of the slopes: those not alone in a level, even in turn
@@ -107,7 +99,7 @@ within_cluster_meat <- function(design, slopes, cluster) {
     if (all(home[levels] == codes[kept])) 0 else sum(home > 0) - 1
   }, 0)
   count <- max(sum(tabulate(codes[kept]) > 0), 2)
-  spare <- max(sum(kept) - ncol(design$basis) - 1 - sum(free), 1)
+  spare <- max(sum(kept) - ncol(design$basis) - 1 - sum(free, design$interaction_rank), 1)
   columns <- within_columns(design)
   sums <- rowsum(design$loss_weights * slopes * columns, codes)
   known <- rowsum(design$weights * tcrossprod(columns, design$basis)^2, codes)
