@@ -85,7 +85,8 @@ caret_losses <- function(own, given, y) {
   }
   if (length(own) > 0) return(own)
   values <- y[thin_rows(seq_along(y))]
-  given %||% if (is_coarse(rep(1L, length(values)), values, length(y))) "huber" else "epsilon"
+  coarse <- coarseness(rep(1L, length(values)), values, length(y)) > 1
+  given %||% if (coarse) "huber" else "epsilon"
 }
 
 # Settings to try, spread around the defaults on a logarithmic scale

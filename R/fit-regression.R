@@ -1,5 +1,6 @@
 # Fit a regression to checked input
 fit_regression <- function(input, settings, rule = NULL) {
+  open <- isTRUE(settings[["open_loss"]])
   settings <- settle_loss(settings, input)
   core <- core_settings(settings, input)
   table <- core_table(input, regression_target(input), settings$weight_type)
@@ -7,6 +8,8 @@ fit_regression <- function(input, settings, rule = NULL) {
     function(core) cpp_regression(table, input$weights, core, rule), core, settings$control
   )
   fit <- new_regression(result, input, settings, core)
+  smooth <- if (open) unsnapped_settings(fit)
+  if (!is.null(smooth)) return(fit_regression(input, smooth, rule))
   if (is.null(rule)) return(with_null_space(fit))
   fit <- mark_removed(fit, as.integer(result$verdict$findings$outlier), "svrtrim_svr_trim")
   if (is_linear(fit)) fit$df.residual <- fit$nobs - fit$rank

@@ -21,20 +21,23 @@ weighted_columns <- function(fit, dummies = TRUE, leverage = FALSE) {
 # The final fit's rows and dense columns
 # Returns a list: the columns `x` and their standardisation; the final `weights`, with mean 1 over
 # the kept rows, and the `mean_weight` that they had; the `loss_weights`, which are those times the
-# `loss_factors`; a `sample` of the kept rows; and any coded `factors`.
+# `loss_factors`; a `sample` of the kept rows; any coded `factors`; and if the columns are
+# nearly collinear, their `floors`.
 dense_design <- function(fit) {
   weights <- final_weights(fit)
   mean_weight <- sum(weights) / fit$nobs
   if (mean_weight != 1) weights <- weights / mean_weight
   factors <- loss_factors(fit$settings, fit$weights)
   x <- input_of(fit)$x
-  list(
+  design <- list(
     loss_factors = factors, loss_weights = if (length(factors) > 1) weights * factors else weights,
     x = x[names(x) != "factors"], factors = x$factors,
     centre = fit$predictor$centre, spread = fit$predictor$spread,
     intercept = has_constant(fit), runtime = quiet_runtime(fit$settings$control),
     weights = weights, mean_weight = mean_weight, sample = sample_of_kept(fit)
   )
+  if (isTRUE(fit[["nearly_collinear"]])) design$floors <- column_floors(design)
+  design
 }
 
 # The final fit's columns, with the directions that they determine and each row's leverage
@@ -76,12 +79,12 @@ is_sampled <- function(design) is.null(design$unit_variance)
 with_directions <- function(design) {
   gram <- weighted_gram(design, design$weights)
   if (nrow(gram) == 0) return(c(design, list(basis = gram, null = gram, ill_conditioned = FALSE)))
-  found <- cpp_whiten(gram, design$runtime)
+  found <- if (is.null(design$floors)) cpp_whiten(gram, design$runtime) else qr_directions(design)
   design$null <- if (ncol(found$null) > 0) qr.Q(qr(found$null, tol = 0)) else found$null
   # The penalty shares an effect among collinear columns, which leaves nothing along `null`.
   design$basis <- found$basis - design$null %*% crossprod(design$null, found$basis)
   design$ill_conditioned <- max(diag(gram) * rowSums(found$basis^2)) > high_inflation
-  if (design$ill_conditioned) {
+  if (design$ill_conditioned && ncol(design$basis) > 0) {
     design$basis <- design$basis %*% matrix_power(basis_gram(design, design$weights), -0.5)
   }
   design
@@ -125,16 +128,6 @@ design_cross <- function(design, values) {
 }
 
 column_matrix <- function(x) if (is_grid(x$blocks[[1]])) x$blocks[[1]] else do.call(cbind, x$blocks)
-
-# An orthonormal basis of what some columns do not span
-complement <- function(span) {
-  # A column that is only rounding error spans nothing.
-  span <- span[, colSums(span^2) > 1e-20, drop = FALSE]
-  # The solver has already decided the rank, so this passes over exact dependence only.
-  found <- qr(span, tol = 1e-8)
-  count <- nrow(span) - found$rank
-  qr.qy(found, rbind(matrix(0, found$rank, count), diag(1, count)))
-}
 
 # The matrix that turns standardised coefficients into those in the data's units
 unit_map <- function(design) {

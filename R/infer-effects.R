@@ -90,12 +90,11 @@ effect_factors <- function(fit) {
 # Returns `NULL` if the effects determine every slope. Otherwise it also has the `set`, Q as its
 # `rotation`, and the `outer` design.
 within_effects <- function(design, set) {
-  columns <- basis_columns(design)
-  rotation <- complement(columns[, !set$slopes, drop = FALSE])
+  rotation <- own_span(design, set$slopes)
   if (ncol(rotation) == 0) return(NULL)
   left <- design_times(design, design$basis %*% rotation)
   spread <- design$spread[set$slopes[seq_along(design$spread) + design$intercept]]
-  loadings <- crossprod(rotation, columns[, set$slopes, drop = FALSE])
+  loadings <- crossprod(rotation, basis_columns(design)[, set$slopes, drop = FALSE])
   values <- left %*% sweep(loadings, 2, spread, "*")
   inner <- design
   inner$x <- list(blocks = list(values), rows = nrow(values), skip = 0)
@@ -104,10 +103,21 @@ within_effects <- function(design, set) {
     basis = (design$basis %*% rotation)[set$slopes, , drop = FALSE],
     level_rank = design_rank(design) - ncol(rotation),
     level_variance = pmax(design$unit_variance - rowSums(left^2), 0),
-    interaction_rank = ncol(complement(columns[, set$dummies, drop = FALSE])) - ncol(rotation),
+    interaction_rank = ncol(own_span(design, !set$dummies)) - ncol(rotation),
     set = set, rotation = rotation, outer = design
   )
   replace(inner, names(changed), changed)
+}
+
+# An orthonormal basis, in a design's coordinates, of what the other columns leave of some columns
+own_span <- function(design, chosen) {
+  rows <- t(design$basis[chosen, , drop = FALSE])
+  if (any(chosen) && ncol(design$null) > 0) {
+    found <- svd(design$null[chosen, , drop = FALSE], nu = sum(chosen), nv = 0)
+    estimable <- seq_len(sum(chosen)) > sum(found$d^2 > estimable_tolerance)
+    rows <- rows %*% found$u[, estimable, drop = FALSE]
+  }
+  if (ncol(rows) > 0) qr.Q(qr(rows, tol = 0)) else rows
 }
 
 # Give the slopes the covariance and the bread that they have within the effects
@@ -146,13 +156,12 @@ with_slope_parts <- function(parts, inner) {
 stein_factor <- function(fit, parts) {
   if (fit$loss == "gaussian") return(1)
   design <- parts$design
-  clipped <- function(values) pmin(pmax(values, -3 * parts$scale), 3 * parts$scale)
-  residuals <- clipped(unname(fit$residuals))
+  residuals <- clipped(fit$residuals, parts)
   explained <- crossprod(design$basis, design_cross(design, design$weights * residuals))
   curvature <- sum(design$loss_weights * parts$slopes * residuals) /
     (sum(design$weights * residuals^2) - sum(explained^2))
   spare <- (design$weights > 0) * (1 - design$hat)
-  size <- sqrt(sum(spare * (clipped(parts$deleted) / parts$scale)^2) / sum(spare))
+  size <- sqrt(sum(spare * (clipped(parts$deleted, parts) / parts$scale)^2) / sum(spare))
   shown <- spare * design$loss_weights * smoothed_curvature(fit, 0, size * parts$scale)
   factor <- curvature * sum(spare * design$weights) / sum(shown)
   if (isTRUE(factor > 0 && is.finite(factor))) factor else 1
@@ -171,18 +180,12 @@ less_effects <- function(design, values) {
 # A function from a change in the response to the loss's slopes, once the effects have followed it
 profile_slopes <- function(fit, design) {
   slopes <- design$set$slopes %||% TRUE
-  x <- input_of(with_dummies(fit))$x
   interactions <- which(!slopes & !design$set$dummies %||% TRUE) - has_intercept(fit)
   fit$coefficients[slopes] <- 0
   response <- unname(fit$residuals) + evaluate_fit(fit, input_of(fit)$x)
-  factors <- lapply(design$factors, function(groups) as_classes(groups, levels(groups)))
-  variables <- c(list(response), lapply(interactions, predictor_column, x = x), factors)
-  names(variables) <- paste0("v", seq_along(variables))
-  terms <- stats::terms(sum_formula("v1", names(variables)[-1]))
-  frame <- structure(list2DF(variables), terms = terms)
-  frame[["(weights)"]] <- fit$weights
-  frame <- with_coded(frame, utils::tail(names(variables), length(factors)))
-  input <- new_input(frame, seq_along(response), fit$call)
+  x <- if (length(interactions) > 0) input_of(with_dummies(fit))$x
+  columns <- lapply(interactions, predictor_column, x = x)
+  input <- columns_input(fit, response, columns, design$factors)
   settings <- fixed_settings(fit)
   function(change) {
     shifted <- with_response(input, response + change)

@@ -73,7 +73,7 @@ inestimable_rows <- function(fit, x) {
   outside_span(c(null_space(fit), list(runtime = quiet_runtime(fit$settings$control))), x)
 }
 
-# Keep a new fit's null space, and warn if columns are only nearly collinear
+# Keep a new fit's null space, once the columns that are only nearly collinear are told apart
 #
 # Exact dependence loses nothing. But where the solver had to treat columns as collinear that are
 # not, the fit lacks a direction that the model asked for.
@@ -81,9 +81,15 @@ with_null_space <- function(fit) {
   if (!lacks_rank(fit) || lacks_null_space(fit)) return(fit)
   dense <- dense_design(fit)
   design <- with_directions(dense)
-  # An exact dependence leaves only rounding error, which is far smaller than this.
-  left <- sum(design$weights * row_squares(design, design$null)) / fit$nobs
-  if (left > 1e-20 * ncol(design$null)) {
+  within <- if (has_coded(fit)) with_directions(within_levels(dense, leverage = FALSE))
+  near <- is_nearly_collinear(design, fit)
+  more <- has_coded(fit) && (design_rank(within) > fit$rank || is_nearly_collinear(within, fit))
+  refit <- if ((near || more) && is.null(dense$floors)) orthonormal_refit(fit)
+  if (!is.null(refit)) {
+    if (!is.null(fit[["rule"]])) warn_judged_collinear()
+    return(with_null_space(refit))
+  }
+  if (near) {
     names <- dense$x$names[utils::tail(undetermined(design)$collinear, length(dense$x$names))]
     warn(
       "data", "The columns ", listing(names, "`"), " are so nearly collinear that they were ",
@@ -92,7 +98,6 @@ with_null_space <- function(fit) {
     )
   }
   if (has_coded(fit)) {
-    within <- with_directions(within_levels(dense, leverage = FALSE))
     fit$null_probe <- null_probe(fit, dense, within$null)
     if (has_absorbed(fit) && ncol(within$null) > ncol(design$null)) warn_absorbed_columns(within)
     # An ordinary factor's null space needs its dummies, so it waits until it is asked for.
@@ -101,6 +106,19 @@ with_null_space <- function(fit) {
   }
   fit$null_space <- design[c("centre", "spread", "intercept", "null")]
   fit
+}
+
+# An exact dependence leaves only rounding error along the null directions
+is_nearly_collinear <- function(design, fit) {
+  sum(design$weights * row_squares(design, design$null)) / fit$nobs > 1e-20 * ncol(design$null)
+}
+
+warn_judged_collinear <- function() {
+  warn(
+    "data", "Some columns are so nearly collinear that the rule judged the rows without part of ",
+    "the model, though the final fit has all of it. Centre their variables, or use poly() for ",
+    "powers."
+  )
 }
 
 # The effects are not printed, so nothing else would show that they share a column's coefficient

@@ -1,10 +1,13 @@
 # Wald tests, in coordinates that make the fit's columns orthonormal. A smaller model is a subspace
 # there, so collinear columns and the coding of factors make no difference.
 
-# A fit and its covariance in those coordinates
-# Returns a list: the standardised `columns` and those in the data's units, `raw`; the `estimate`
-# and its `covariance`; the columns whose variance is `unknown`; whether tests are `valid`; and the
-# `most` constraints that the covariance can test at once.
+#' A fit and its covariance in those coordinates
+#' @param fit A linear `svrtrim_svr`.
+#' @param found List from `coefficient_covariance()`.
+#' @return A list: the standardised `columns` and those in the data's units, `raw`; the `estimate`
+#'   and its `covariance`; the columns whose variance is `unknown`; whether tests are `valid`; and
+#'   the `most` constraints that the covariance can test at once.
+#' @noRd
 wald_space <- function(fit, found) {
   columns <- basis_columns(found$parts$design)
   raw <- columns %*% standard_map(found$parts$design)
@@ -16,12 +19,19 @@ wald_space <- function(fit, found) {
   )
 }
 
-# How far the estimate lies from a smaller model, as a chi-squared statistic and its `df`
-# `span`: the smaller model's columns.
+#' How far the estimate lies from a smaller model, as a chi-squared statistic and its `df`
+#' @param space List from `wald_space()`.
+#' @param span Matrix: the smaller model's columns.
+#' @noRd
 wald_distance <- function(space, span) {
-  rest <- complement(span)
-  df <- ncol(rest)
+  size <- nrow(span)
+  # A column that is only rounding error spans nothing.
+  span <- span[, colSums(span^2) > 1e-20, drop = FALSE]
+  # The solver has already decided the rank, so this passes over exact dependence only.
+  smaller <- qr(span, tol = 1e-8)
+  df <- size - smaller$rank
   if (df == 0) return(c(df = 0, chisq = 0))
+  rest <- qr.Q(smaller, complete = TRUE)[, smaller$rank + seq_len(df), drop = FALSE]
   unknown <- colSums(crossprod(rest, space$unknown)^2) > 1e-16 * colSums(space$unknown^2)
   if (!space$valid || df > space$most || any(unknown)) return(c(df = df, chisq = NA))
   effects <- crossprod(rest, space$estimate)
@@ -29,15 +39,19 @@ wald_distance <- function(space, span) {
   c(df = df, chisq = drop(crossprod(effects, precision %*% effects)))
 }
 
-# The F test of some coefficients, in the model that lacks some others
-# `tested`, `ignored`: the coefficients' positions.
-# `columns`: Centred columns serve unless the intercept is tested.
+#' The F test of some coefficients, in the model that lacks some others
+#' @param space List from `wald_space()`.
+#' @param tested,ignored Integer vectors: the coefficients' positions.
+#' @param columns Matrix. Centred columns serve unless the intercept is tested.
+#' @noRd
 wald_test <- function(space, tested, ignored = integer(), columns = space$columns) {
   without <- function(positions) wald_distance(space, columns[, -positions, drop = FALSE])
   as_f_test(without(c(tested, ignored)) - if (length(ignored) > 0) without(ignored) else 0)
 }
 
-# A chi-squared statistic over its degrees of freedom
+#' A chi-squared statistic over its degrees of freedom
+#' @param distance Numeric vector from `wald_distance()`.
+#' @noRd
 as_f_test <- function(distance) {
   df <- distance[["df"]]
   c(df = df, F = if (df > 0) max(distance[["chisq"]], 0) / df else NA)

@@ -1,9 +1,6 @@
 # Inference within the levels of coded factors. The dense columns are replaced by what the factors
 # leave of them (Frisch and Waugh), and the rest of the inference runs on those.
 
-# The factors determine a column if they leave less than this share of its sum of squares.
-absorbed_share <- 1e-13
-
 # Below this mean leverage, the effects change the slopes' curvature by under 2%.
 slight_leverage <- 0.02
 
@@ -30,7 +27,7 @@ within_levels <- function(design, leverage) {
   found <- absorb(design, values, leverage)
   squares <- function(values) drop(crossprod(design$weights, values^2))
   left <- found$residuals
-  left[, squares(left) <= absorbed_share * squares(values)] <- 0
+  left[, squares(left) <= least_spread_left(design)^2 * squares(values)] <- 0
   design$x <- list(blocks = list(left), rows = nrow(left), skip = 0, names = design$x$names)
   design$centre[] <- 0
   design$intercept <- FALSE
@@ -52,6 +49,11 @@ level_hat <- function(design) pmin(design$weights * design$level_variance, full_
 # A within design's columns, made orthonormal
 within_columns <- function(design) design$x$blocks[[1]] %*% (unit_map(design) %*% design$basis)
 
+# Residuals held within three of their local standard deviations
+clipped <- function(residuals, parts) {
+  pmin(pmax(unname(residuals), -3 * parts$scale), 3 * parts$scale)
+}
+
 # What the rows' curvatures must be multiplied by, since the effects follow the slopes
 #
 # A level with few rows has much of its curvature on a corner of the loss, where no density of
@@ -65,7 +67,7 @@ curvature_factor <- function(fit, parts, shares) {
   direction <- drop(design$x$blocks[[1]] %*% design_coefficients(fit, design))
   moved <- design$weights > 0 & abs(direction) > 1e-6 * mean(abs(direction))
   # The scale is that of the deleted residuals, which in small levels are far wider than the noise.
-  sizes <- pmin(abs(unname(fit$residuals)) / parts$scale, 3)[design$weights > 0]
+  sizes <- (less_effects(design, clipped(fit$residuals, parts)) / parts$scale)[design$weights > 0]
   width <- min(sqrt(sum(sizes^2) / max(fit$df.residual, 1)), 1) * bandwidth_factor * fit$nobs^-0.2
   steps <- ifelse(moved, sign(direction) * parts$scale * width, 0)
   nudge <- less_effects(design, steps)

@@ -87,6 +87,19 @@ input_of <- function(fit, rows = NULL) {
   new_input(frame, fit$rows[rows], fit$call, fit$contrasts, roles)
 }
 
+# An input with a fit's rows and weights, and another response, numeric columns and coded factors
+columns_input <- function(fit, response, columns, factors) {
+  factors <- lapply(factors, function(groups) as_classes(groups, levels(groups)))
+  variables <- c(list(response), lapply(columns, as.vector), factors)
+  names(variables) <- paste0("v", seq_along(variables))
+  terms <- stats::terms(sum_formula("v1", names(variables)[-1]))
+  attr(terms, "intercept") <- attr(fit$terms, "intercept")
+  frame <- structure(list2DF(variables), terms = terms)
+  frame[["(weights)"]] <- fit$weights
+  frame <- with_coded(frame, utils::tail(names(variables), length(factors)))
+  new_input(frame, seq_along(response), fit$call)
+}
+
 # The variables of a model frame that its terms use
 predictor_variables <- function(frame) {
   if (is_matrix_frame(frame)) return(list())

@@ -17,9 +17,6 @@ constexpr Index kPilotRowsPerColumn = 5;
 constexpr Index kFewPilotColumns = 100;
 // A factor with more levels than this is sampled too.
 constexpr Index kMostPilotLevels = 2000;
-// Up to this share of rows that the pilot passes through, the other residuals are as wide as the
-// noise, as in levels of three rows.
-constexpr double kManyForced = 1.0 / 3;
 
 Rows pilot_rows(const Columns& x, const Vector& weights) {
   const auto size = [](Index cols) { return std::max(kPilotRows, kPilotRowsPerColumn * cols); };
@@ -63,20 +60,18 @@ double linear_noise(const Columns& x, const Vector& y, const Vector& weights, bo
   ModelSpec spec;
   spec.intercept = intercept;
   const auto engine = make_engine(sample, shares, spec, runtime);
-  pilot.cost *= linear_cost(*engine, pilot);
+  // Between the two middle rows of a level the loss is flat. With no penalty to speak of, the
+  // solver ends midway, however the columns are coded.
+  pilot.cost *= 1e6 * linear_cost(*engine, pilot);
+  // The solver overshoots 3 to a gap of 0.003, which is still well within the sample's own error.
+  const double tolerance = x.cols() > kFewPilotColumns ? 3 : 1e-4;
+  const Solution fit = engine->solve(pilot, {tolerance, 100}, nullptr);
   // The fit passes through one row for each coefficient, and those say nothing about the noise.
   const double forced = as_real(*engine->dimension() + pilot.groups()) / as_real(pilot.rows());
   if (forced >= 1) return 0;
-  // In a level of two rows the loss is flat between them, and only the penalty picks a point.
-  double tolerance = forced > kManyForced ? 1e-8 : 1e-4;
-  // The solver overshoots 3 to a gap of 0.003, which is still well within the sample's own error.
-  if (x.cols() > kFewPilotColumns) tolerance = 3;
-  const Solution fit = engine->solve(pilot, {tolerance, 100}, nullptr);
-  // Where half the rows are forced, a residual is the difference of two, with twice the variance.
-  const double variance = 1 + std::clamp((forced - kManyForced) / (0.5 - kManyForced), 0.0, 1.0);
   const double noise =
       weighted_quantile((pilot.y - fit.fitted).cwiseAbs(), shares, 0.5 + 0.5 * forced) /
-      (kNormalQuartile * std::sqrt(variance));
+      kNormalQuartile;
   return noise > 1e-9 ? noise : 0;
 }
 
