@@ -110,7 +110,8 @@ with_null_space <- function(fit) {
 
 # An exact dependence leaves only rounding error along the null directions
 is_nearly_collinear <- function(design, fit) {
-  sum(design$weights * row_squares(design, design$null)) / fit$nobs > 1e-20 * ncol(design$null)
+  rounding <- if (is.null(design$floors)) 1e-20 else 1e-28
+  sum(design$weights * row_squares(design, design$null)) / fit$nobs > rounding * ncol(design$null)
 }
 
 warn_judged_collinear <- function() {

@@ -68,7 +68,7 @@ curvature_factor <- function(fit, parts, shares) {
   moved <- design$weights > 0 & abs(direction) > 1e-6 * mean(abs(direction))
   # The scale is that of the deleted residuals, which in small levels are far wider than the noise.
   sizes <- (less_effects(design, clipped(fit$residuals, parts)) / parts$scale)[design$weights > 0]
-  width <- min(sqrt(sum(sizes^2) / max(fit$df.residual, 1)), 1) * bandwidth_factor * fit$nobs^-0.2
+  width <- sqrt(sum(sizes^2) / max(fit$df.residual, 1)) * bandwidth_factor * fit$nobs^-0.2
   steps <- ifelse(moved, sign(direction) * parts$scale * width, 0)
   nudge <- less_effects(design, steps)
   slopes <- profile_slopes(fit, design)

@@ -65,11 +65,12 @@ test_that("clusters that cannot be matched to the rows are refused", {
   refused(~id, "not the table", fit)
 })
 
-test_that("an effect for each cluster leaves the slopes their jackknife errors", {
+test_that("an effect for each cluster leaves the slopes the errors of absorbed effects", {
   fit <- svr(y ~ x1 + x2 + factor(id), d, loss = "gaussian", cluster = ~id)
   within <- as.data.frame(lapply(d[c("y", "x1", "x2")], function(v) v - ave(v, d$id)))
   expected <- jackknife_covariance(y ~ 0 + x1 + x2, within, d$id)
-  expect_equal(vcov(fit)[2:3, 2:3], expected, tolerance = 1e-6)
+  expect_equal(vcov(fit)[2:3, 2:3], vcov(update(fit, . ~ x1 + x2 | id)), tolerance = 1e-6)
+  expect_equal(standard_errors(fit)[2:3], sqrt(diag(expected)), tolerance = 0.05)
   expect_match(summary(fit)$notes, "single cluster", all = FALSE)
   # There are more coefficients than clusters, so they cannot all be tested at once.
   expect_null(summary(fit)$fstatistic)
