@@ -27,3 +27,15 @@ get_vcov.svrtrim_svr <- function(model, vcov = NULL, ...) {
   }
   covariance
 }
+
+# marginaleffects averages over these rows, and a removed row's predictors may be what was wrong.
+# Other packages line the data up with the residuals, which include every row.
+#' @exportS3Method insight::get_data
+get_data.svrtrim_svr_trim <- function(x, ...) {
+  data <- NextMethod()
+  caller <- frame_package(calling_frame(c("base", "insight", "svrtrim")))
+  if (caller != "marginaleffects" || !is.data.frame(data)) return(data)
+  fit <- open_fit(x)
+  positions <- if (nrow(data) == nrow(fit$model)) seq_len(nrow(data)) else locate_rows(fit, data)
+  if (is.numeric(positions)) data[positions[kept_rows(fit)], , drop = FALSE] else data
+}

@@ -13,7 +13,7 @@
 #'     `Confint()` and `deltaMethod()`. `vif()` comes from the correlations of the estimates.}
 #'   \item{emmeans}{Takes `cluster` and `vcov.`. The reference grid holds covariates at their means
 #'     over the kept rows.}
-#'   \item{marginaleffects}{Averages include the removed rows, unless `newdata` leaves them out.
+#'   \item{marginaleffects}{Without `newdata`, it predicts and averages over the kept rows.
 #'     Give `vcov = FALSE` for a kernel fit.}
 #'   \item{modelsummary}{Shows the numbers of `tidy()` and `glance()`, and takes `vcov` in any form.
 #'     It reads `"classical"` and `"iid"` as a model's default, which here is the sandwich; for

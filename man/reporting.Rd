@@ -18,7 +18,7 @@ residuals, such as \code{bptest()}, refit the model by least squares on all rows
 \code{Confint()} and \code{deltaMethod()}. \code{vif()} comes from the correlations of the estimates.}
 \item{emmeans}{Takes \code{cluster} and \code{vcov.}. The reference grid holds covariates at their means
 over the kept rows.}
-\item{marginaleffects}{Averages include the removed rows, unless \code{newdata} leaves them out.
+\item{marginaleffects}{Without \code{newdata}, it predicts and averages over the kept rows.
 Give \code{vcov = FALSE} for a kernel fit.}
 \item{modelsummary}{Shows the numbers of \code{tidy()} and \code{glance()}, and takes \code{vcov} in any form.
 It reads \code{"classical"} and \code{"iid"} as a model's default, which here is the sandwich; for

@@ -40,3 +40,16 @@ test_that("slopes follow the clusters", {
   fit <- svr(y ~ x1, d, cluster = ~id)
   expect_within(marginaleffects::avg_slopes(fit)$std.error, standard_errors(fit)[[2]], 1e-4)
 })
+
+test_that("averages leave out the removed rows", {
+  local_null_default()
+  d <- transform(report_data(), x = replace(x, c(9, 11), c(NA, -999)), half = rep(1:2, 45))
+  d$w <- 1:90
+  fit <- svr_trim(y ~ x + z, d, subset = half == 1)
+  expect_true(11 %in% outliers(fit)$row)
+  kept <- subset(d[-c(9, outliers(fit)$row), ], half == 1)
+  expect_equal(marginaleffects::avg_predictions(fit)$estimate, mean(predict(fit, kept)))
+  expect_equal(marginaleffects::avg_predictions(fit, wts = "w")$estimate,
+               weighted.mean(predict(fit, kept), kept$w))
+  expect_identical(nrow(insight::get_data(fit)), 44L)
+})
