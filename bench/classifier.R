@@ -1,4 +1,4 @@
-# Flipped labels: how many svc_trim() finds, and how fast.
+# Flipped labels: how many the paper's rule finds, and how fast.
 
 #' Two Gaussian classes whose means are 5 standard deviations apart
 #' @param rows,cols Integers.
@@ -59,7 +59,7 @@ bench_classifier <- function(samples = 50) {
       Met = if (design < 3) found[[1]] >= 0.95 && right[[1]] >= 0.85 else NA
     )
   }, cases$share, cases$design)
-  list("Flipped labels: % of flips found / % of flags that are flips" = do.call(rbind, rows))
+  list("The paper's rule: % of flips found / % of flags that are flips" = do.call(rbind, rows))
 }
 
 bench_classifier_speed <- function() {
@@ -70,15 +70,16 @@ bench_classifier_speed <- function() {
   nu <- 2 * svc(small$x, small$label)$k / 2e4
   time <- seconds(
     large = svc_trim(label ~ ., large, rule = "misclassified"),
-    glm = glm(label ~ ., binomial, large),
+    glm = glm(label ~ ., binomial, large), default = svc_trim(label ~ ., large),
     small = svc_trim(small$x, small$label, rule = "misclassified"),
     libsvm = e1071::svm(small$x, small$label, type = "nu-classification", nu = nu,
                         kernel = "linear", cachesize = 200, fitted = FALSE),
-    times = c(3, 3, 7, 1)
+    times = c(3, 3, 1, 7, 1)
   )
   list("Classifier speed, choice of D included" = rbind(
-    versus("`svc_trim()`, 1e6 x 20", "`glm()`", time$large, time$glm, 1),
-    versus("`svc_trim()`, 2e4 x 20", "one e1071 fit at that nu", time$small, time$libsvm,
+    versus("`svc_trim()`, 1e6 x 20", "`glm()`", time$default, time$glm),
+    versus("The paper's rule, 1e6 x 20", "`glm()`", time$large, time$glm, 1),
+    versus("The paper's rule, 2e4 x 20", "one e1071 fit at that nu", time$small, time$libsvm,
            faster = 50)
   ))
 }

@@ -1,4 +1,4 @@
-# Wrong labels in real tables: svc_trim(rule = "robust") beside cleanlab.
+# Wrong labels in real tables: svc_trim() beside cleanlab.
 
 source("bench/labels_cases.R")
 

@@ -4,57 +4,12 @@
 #include <cmath>
 
 #include "core/data/quantiles.h"
+#include "core/labels/flip_priors.h"
 #include "core/labels/minimise.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
 namespace {
-
-// Standard deviations of normal priors. The blend's keeps it finite when the classes are apart.
-constexpr double kBlendPrior = 10;
-constexpr double kOffsetPrior = 3;
-constexpr double kLogSlopePrior = 0.15;
-// The share of the labels that are wrong, averaged over the classes, has a gamma prior.
-constexpr double kWrongShape = 0.5;
-constexpr double kWrongRate = 30;
-// A true class gets its own label at least this much more often than any other.
-constexpr double kLeastLead = 1.5;
-// The log odds of an account with flips against the one with kFewFlips, and how they fall as its
-// share of wrong labels passes the usual.
-constexpr double kFlipsLogOdds = 4;
-constexpr double kFlipsDecay = 1.5;
-constexpr double kUsualWrongShare = 0.01;
-constexpr double kFewFlips = 1e-4;
-constexpr double kNegligibleShare = 1e-6;
-// Where a gap parts a class from the others, a label among them is a flip and not overlap. The
-// likelihood cannot say so, since scores are level on either side of the gap. So overlap is charged
-// for once it is above this share of the generous guess, to which a trace is added.
-constexpr double kFreeOverlap = 0.35;
-constexpr double kTraceOfOverlap = 0.05;
-constexpr double kOverlapCharge = 4;
-// A pair's own flips are half believed if its overlap is this many times as common as they are, or
-// if this share of its rows overlaps other classes.
-constexpr double kOverlapBetween = 1.5;
-constexpr double kOverlapBeyond = 0.3;
-// A rate above this excuses no more overlap.
-constexpr double kLargestAllowance = 0.2;
-
-// The log odds of a flip are a common value, plus a term for the pair of classes, plus one for the
-// direction. Both terms are near 0 unless the rows insist, so that one confusion can stand alone.
-struct StudentPrior {
-  double degrees;
-  double scale;
-
-  // Adds to the gradient, and returns the cost.
-  double charge(const MatrixView& values, Eigen::Ref<Matrix> gradient) const {
-    const double unit = degrees * scale * scale;
-    gradient.array() += (degrees + 1) * values.array() / (unit + values.array().square());
-    return 0.5 * (degrees + 1) * (1 + values.array().square() / unit).log().sum();
-  }
-};
-
-constexpr StudentPrior kPairPrior{1, 0.2};
-constexpr StudentPrior kDirectionPrior{3, 0.25};
 
 // A view of one long vector. Only the part of `pairs` above its diagonal is used.
 template <typename Values>
@@ -109,7 +64,7 @@ class Posterior {
     const Matrix scores = now.blended(evidence_);
     Matrix surplus = now.chances(scores);
     Matrix by_overlap;
-    const double overlap_charge = charge_overlap(surplus, by_overlap);
+    const double penalty = overlap_penalty(surplus, by_overlap);
     // Each class's chance becomes what it exceeds its chance given the label by.
     Array label_chances = Array::Zero(labels_.rows());
     const Matrix into = now.flips.transpose();
@@ -127,10 +82,10 @@ class Posterior {
         surplus(i, k) = labels_.weights[i] * surplus(i, k) - count;
       }
     }
-    if (overlap_charge > 0) surplus += by_overlap;
+    if (penalty > 0) surplus += by_overlap;
     const Matrix wrong = inflow_.cwiseProduct(now.flips);
-    const Matrix pull = counts - wrong;
-    Matrix by_odds = pull.rowwise().sum().asDiagonal() * now.flips - pull;
+    const Matrix by_log_flips = counts - wrong;
+    Matrix by_odds = by_log_flips.rowwise().sum().asDiagonal() * now.flips - by_log_flips;
     by_odds.array() *=
         1 - kLeastLead * (now.flips.array().colwise() / now.flips.diagonal().array());
     by_odds.diagonal().setZero();
@@ -150,9 +105,9 @@ class Posterior {
     by.common(0, 0) = by_odds.sum() - kWrongShape;
     by.pairs = Matrix(by_odds + by_odds.transpose()).triangularView<Eigen::StrictlyUpper>();
     by.directions = by_odds;
-    return -labels_.weights.dot(label_chances.log().matrix()) + wrong.sum() + overlap_charge -
-           kWrongShape * at.common(0, 0) + kPairPrior.charge(at.pairs, by.pairs) +
-           kDirectionPrior.charge(at.directions, by.directions) +
+    return -labels_.weights.dot(label_chances.log().matrix()) + wrong.sum() + penalty -
+           kWrongShape * at.common(0, 0) + kPairPrior.penalty(at.pairs, by.pairs) +
+           kDirectionPrior.penalty(at.directions, by.directions) +
            0.5 * ((now.blend / kBlendPrior).squaredNorm() +
                   (at.offsets / kOffsetPrior).squaredNorm() +
                   (at.log_slopes / kLogSlopePrior).squaredNorm());
@@ -176,7 +131,7 @@ class Posterior {
     Matrix counts = Matrix::Constant(classes_, classes_, 0.05);
     for (Index i = 0; i < labels_.rows(); ++i) {
       Index best = 0;
-      data_.guess.row(i).maxCoeff(&best);
+      data_.rough_scores.row(i).maxCoeff(&best);
       counts(best, labels_.classes[i]) += labels_.weights[i];
     }
     Vector point = start(12, 1);
@@ -244,7 +199,7 @@ class Posterior {
   }
 
   // Less the logarithm of a mode's belief. Its prior kept the rate above zero, whereas among the
-  // accounts one with few flips is the likelier.
+  // hypotheses one with few flips is the likelier.
   double cost(const Minimum& mode, bool rates) const {
     const double common =
         Parameters<const Matrix>(mode.point.data(), kinds_, classes_).common(0, 0);
@@ -254,8 +209,8 @@ class Posterior {
   }
 
  private:
-  // Sets the gradient in the scores if the charge is positive.
-  double charge_overlap(const Matrix& chances, Matrix& gradient) const {
+  // Sets the gradient in the scores if the penalty is positive.
+  double overlap_penalty(const Matrix& chances, Matrix& gradient) const {
     const Array unit = data_.overlap.array() + kTraceOfOverlap;
     const Array overlap = Array::NullaryExpr(classes_, [&](Index k) {
       return (labels_.weights.array() * chances.col(k).array() * (1 - chances.col(k).array()))
@@ -263,7 +218,7 @@ class Posterior {
     });
     const Array excess = (overlap / unit - kFreeOverlap).max(0);
     if (excess.maxCoeff() == 0) return 0;
-    const Array rates = 2 * kOverlapCharge * excess / (1 + excess.square()) / unit;
+    const Array rates = 2 * kOverlapPenalty * excess / (1 + excess.square()) / unit;
     gradient.resize(chances.rows(), classes_);
     Array totals = Array::Zero(chances.rows());
     for (Index k = 0; k < classes_; ++k) {
@@ -272,7 +227,7 @@ class Posterior {
       totals += gradient.col(k).array();
     }
     gradient.array() -= chances.array().colwise() * totals;
-    return kOverlapCharge * excess.square().log1p().sum();
+    return kOverlapPenalty * excess.square().log1p().sum();
   }
 
   const FlipData& data_;
@@ -281,7 +236,7 @@ class Posterior {
   Index kinds_;
   Index classes_;
   Vector totals_;
-  Matrix inflow_;  // The prior's charge for each rate, by the share of the labels that it spoils.
+  Matrix inflow_;  // The prior's penalty for each rate, by the share of the labels that it spoils.
 };
 
 }  // namespace

@@ -10,12 +10,12 @@ namespace svrtrim {
 struct FlipData {
   Evidence evidence;  // Centred. No row's scores may have seen its own label.
   Labels labels;
-  Matrix guess;    // Any rough scores.
-  Vector overlap;  // A generous guess at the weight that each class shares with others.
+  Matrix rough_scores;  // Only to start from.
+  Vector overlap;       // A generous estimate of the weight that each class shares with others.
 };
 
 // Overlap and flips often explain the labels about equally well. So this returns the posterior
-// modes of rival accounts, one of them with next to no flips, for chances to be averaged over.
+// modes of rival hypotheses, one of them with next to no flips, for chances to be averaged over.
 std::vector<FlipModel> fit_flips(const FlipData& data, const Runtime& runtime);
 
 }  // namespace svrtrim

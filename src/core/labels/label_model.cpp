@@ -28,7 +28,8 @@ std::string model_name(Index position) { return "model" + std::to_string(positio
 constexpr Index kRidgeKinds = 3;
 
 Evidence ridge_evidence(Matrix wide, Matrix narrow) {
-  // A ridge score levels off near 0 where the odds keep falling, so that stretch gets its own say.
+  // A ridge score levels off near 0 where the odds keep falling, so that stretch gets its own
+  // weight.
   Matrix absence = (0.5 * (wide + narrow).array() - kAbsent).min(0);
   return {std::move(wide), std::move(narrow), std::move(absence)};
 }
@@ -155,13 +156,13 @@ FlipData LabelModel::fit_scores(const Matrix& points, Labels labels, Index landm
   Evidence evidence = ridge_evidence(
       wide_.fit(points, labels, wide_gamma(points), landmarks / 2, runtime),
       narrow_.fit(points, labels, narrow_gamma(points, landmarks), landmarks, runtime));
-  Matrix guess = 0.5 * (evidence[0] + evidence[1]);
+  Matrix rough_scores = 0.5 * (evidence[0] + evidence[1]);
   Labels trusted = labels;
-  trusted.weights = trusted_weights(guess, labels);
+  trusted.weights = trusted_weights(rough_scores, labels);
   append(evidence, discriminants_.fit(points, trusted, runtime));
   // A variable with few values has gaps by nature, which say nothing about the classes.
   const Vector blur = coding_.coarse_columns(points).cast<double>();
-  return {centred(std::move(evidence)), std::move(labels), std::move(guess),
+  return {centred(std::move(evidence)), std::move(labels), std::move(rough_scores),
           DiscriminantScores::linear_overlap(points, blur, trusted, runtime)};
 }
 
@@ -252,16 +253,16 @@ void LabelModel::load(const Record& record, const Table& table) {
 }
 
 Rows wrong_labels(const LabelChecks& checks, const Rows& candidates, double level) {
-  Rows doubted;
-  std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(doubted),
+  Rows likelier_wrong;
+  std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(likelier_wrong),
                [&](Index i) { return checks.p_right[i] < 0.5; });
-  const Vector right = pick(checks.p_right, doubted);
+  const Vector right = pick(checks.p_right, likelier_wrong);
   const Rows order = ascending_order(right);
   Rows flagged;
   Index count = 0;
   double expected = 0;
   for (Index k = 0; k < length(order); ++k) {
-    flagged.push_back(doubted[order[k]]);
+    flagged.push_back(likelier_wrong[order[k]]);
     expected += right[order[k]];
     // Rows that are alike go or stay together.
     const bool tied = k + 1 < length(order) && right[order[k + 1]] <= (1 + 1e-9) * right[order[k]];

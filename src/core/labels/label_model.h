@@ -12,7 +12,7 @@ namespace svrtrim {
 struct LabelEffort {
   Index rows = 30000;  // The model is learnt from about so many, and scores the rest.
   Index landmarks = 1000;
-  bool local = true;  // Whether the kernels' scores have a say.
+  bool local = true;  // Whether the kernels' scores are used.
 
   // For checking many columns of a long table.
   static LabelEffort quick() { return {8000, 150}; }

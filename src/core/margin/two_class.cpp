@@ -15,14 +15,14 @@ constexpr double kSlack = 1 + 1e-9;
 // A refit may misclassify this much more of the weight than the first fit did.
 constexpr double kRefitTolerance = 0.01;
 
-// The point, midway between two distinct values, that has as nearly `mass` of the weight above it
-// as ties allow. `mass` is less than half the weight, so some is left below.
-double cut_near_mass(const Vector& values, const Vector& weights, double mass, double unit) {
-  const double edge = value_at_mass(values, weights, weights.sum() - mass);
+// The point, midway between two distinct values, that has as nearly `wanted` of the weight above it
+// as ties allow. `wanted` is less than half the weight, so some is left below.
+double cut_near_weight(const Vector& values, const Vector& weights, double wanted, double unit) {
+  const double edge = value_at_mass(values, weights, weights.sum() - wanted);
   const double tie = 1e-6 * unit;
   const double fewer = without(weights, values.array() <= edge + tie).sum();
   const double more = without(weights, values.array() < edge - tie).sum();
-  const bool take_ties = more - mass < mass - fewer;
+  const bool take_ties = more - wanted < wanted - fewer;
   const double cut = take_ties ? edge - tie : edge + tie;
   double below = -kInfinity;
   double above = kInfinity;
@@ -103,8 +103,8 @@ void TwoClass::fit_balanced(const Vector& weights) {
   fit_as_weighted(
       (side_.array() == rare_side)
           .select(weights * (0.5 * total / rare), weights * (0.5 * total / (total - rare))));
-  const double shift = rare_side * cut_near_mass(rare_side * decisions(), weights, rare,
-                                                 margin_.upper() - margin_.lower());
+  const double shift = rare_side * cut_near_weight(rare_side * decisions(), weights, rare,
+                                                   margin_.upper() - margin_.lower());
   margin_.solution.intercepts.array() -= shift;
   margin_.solution.fitted.array() -= shift;
   balanced_ = true;
