@@ -106,6 +106,7 @@ clean_batch <- function(fit, data, newdata, action, decisions, caller) {
   if (!is.data.frame(newdata) && !is.matrix(newdata)) {
     abort_argument("newdata", "a data frame", newdata)
   }
+  if (lacks_columns(fit, newdata)) return(clean_table(newdata, new_findings(), action))
   if (action == "drop" && is.null(decisions)) {
     return(drop_rows(newdata, outliers(fit, newdata = newdata)$row))
   }

@@ -12,6 +12,9 @@ findings <- function(x, data = NULL, newdata = NULL, trusted = NULL, caller = pa
   fit <- if (inherits(x, "svrtrim_tune")) open_regression(x) else open_fit(x)
   check_unchanged(fit$model)
   if (!is.null(data)) fitted_positions(fit, data)
+  if (!is.null(newdata) && lacks_columns(fit, newdata)) {
+    return(named_findings(new_findings(), fit$prototype, attr(fit$prototype, "roles")$id))
+  }
   if (inherits(fit, "svrtrim_svc")) {
     label_findings(fit, newdata, trusted)
   } else {

@@ -96,6 +96,7 @@ warn_unconverged <- function(gap, tolerance, remedy = "lower the cost") {
 mark_removed <- function(fit, removed, class) {
   fit$removed <- removed
   fit$nobs <- fit$nobs - length(removed)
+  fit$batch <- fit_profile(fit$model, fit[["residuals"]])
   class(fit) <- c(class, class(fit))
   fit
 }

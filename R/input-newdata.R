@@ -2,7 +2,8 @@
 # `response`: whether the response must be read too.
 # `lenient`: whether a row that cannot be judged is marked, where it would otherwise be an error.
 # Returns a list: the model `frame`, its columns `x`, the `offset`, the rows' `roles`, and which
-# rows are `complete`. If `lenient`, also the `reason` why each of the others is not.
+# rows are `complete`. If `lenient`, also the `reason` why each of the others is not, and the
+# `labels` of each variable that has an unseen level.
 read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
   if (is_lazy_table(newdata)) {
     abort("unsupported", "Here `newdata` cannot be a database table. Use dplyr::collect().")
@@ -33,7 +34,7 @@ read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
   list(
     frame = frame, x = predictor_columns(frame, fit$contrasts),
     offset = as.vector(stats::model.offset(frame)), complete = complete, reason = reason,
-    roles = new$roles
+    roles = new$roles, labels = read$labels %||% list()
   )
 }
 
@@ -68,7 +69,7 @@ blank_infinite_predictors <- function(frame) {
 
 check_columns_present <- function(missing) {
   if (length(missing) == 0) return(invisible())
-  abort("data", "`newdata` has no column ", listing(missing, "`", last = "or"), ".")
+  abort(c("data", "absent"), "`newdata` has no column ", listing(missing, "`", last = "or"), ".")
 }
 
 # A vector is one row, unless there is only one predictor
@@ -126,9 +127,11 @@ new_model_frame <- function(fit, newdata, response, lenient) {
 # `frame`, `prototype`: the new rows, and the old columns.
 # `names`: the variables to code.
 # `lenient`: whether an unseen level becomes a missing value.
-# Returns a list: the `frame`, and if `lenient` the `reason` for each row with an unseen level.
+# Returns a list: the `frame`, and if `lenient` the `reason` for each row with an unseen level, and
+# the `labels` of those variables as they came.
 match_variables <- function(frame, names, prototype, lenient) {
   reason <- if (lenient) rep(NA_character_, nrow(frame))
+  given <- list()
   # New firms or years are usual in a panel, so they do not stop a prediction.
   absorbed <- names(absorbed_factors(prototype))
   for (name in names) {
@@ -139,6 +142,7 @@ match_variables <- function(frame, names, prototype, lenient) {
     if (length(unseen) == 0) next
     labels <- as.character(new[unseen])
     if (lenient) {
+      given[[name]] <- new
       reason[unseen] <- paste0("`", name, "` has the unseen level \"", labels, "\"")
       next
     }
@@ -151,7 +155,7 @@ match_variables <- function(frame, names, prototype, lenient) {
     }
     warn("data", fault, " Such rows get `NA`.")
   }
-  list(frame = frame, reason = reason)
+  list(frame = frame, reason = reason, labels = given)
 }
 
 # Columns with no names are taken in the fit's order

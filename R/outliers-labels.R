@@ -112,5 +112,8 @@ new_label_checks <- function(fit, newdata, level) {
   status <- status_columns(verdict, at)
   status$status[is.na(at)] <- "unjudged"
   status$reason[is.na(at)] <- new$reason[is.na(at)]
-  list(new = new, checks = lapply(checks, `[`, at), status = status)
+  checks <- lapply(checks, `[`, at)
+  new$labels[[names(new$frame)[1]]] <- labels
+  mended <- ifelse(status$status == "removed", fit$levels[checks$suggested], labels)
+  list(new = new, checks = checks, status = check_batch(fit, new, status, mended = mended))
 }

@@ -35,6 +35,7 @@ judged_new_rows <- function(fit, newdata, level, weights) {
   status$status[is.na(at)] <- "unjudged"
   status$reason[is.na(at)] <- new$reason[is.na(at)]
   status$reason[is.na(at) & new$complete] <- "a weight or a variable of `spread` is unusable"
+  status <- check_batch(fit, new, status, observed - fitted)
   list(
     new = new, observed = observed, fitted = fitted, status = status, x = some$x,
     verdict = verdict, at = at
@@ -141,6 +142,8 @@ listed_new_rows <- function(table, all, suspects = FALSE) {
 # `names`, `reasons`: those of every new row.
 # `lister`: what lists the unjudged ones.
 warn_unjudged <- function(rows, names, reasons, lister) {
+  # A batch that has moved has had its warning.
+  rows <- rows[!endsWith(as.character(reasons[rows]), moved_reason) %in% TRUE]
   if (length(rows) == 0) return(invisible())
   warn(
     "ignored", count_of(length(rows), "row"), " of `newdata` could not be judged (",

@@ -53,7 +53,7 @@ test_that("the thesis's rule applies its own cut-off", {
 test_that("a classifier flags the new rows that it misclassifies", {
   labelled <- function(seed) transform(plane_rows(200, seed), kind = ifelse(x2 > 0, "up", "down"))
   fit <- svc_trim(kind ~ x1 + x2, labelled(1), rule = "misclassified")
-  new <- subset(labelled(2), abs(x2) > 0.5)
+  new <- utils::head(subset(labelled(2), abs(x2) > 0.5), 15)
   new$kind[c(2, 5)] <- ifelse(new$x2[c(2, 5)] > 0, "down", "up")
   found <- outliers(fit, newdata = new)
   expect_setequal(found$row, c(2, 5))
