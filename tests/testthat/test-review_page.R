@@ -1,0 +1,98 @@
+test_that("a page holds the findings of a regression, a classifier and an audit", {
+  set.seed(1)
+  table <- parcels_with_slips()
+  table$zone[which(table$zone == "island")[20]] <- "city"
+  results <- list(
+    svr_trim(log(fee) ~ weight + I(weight^2) + days, table, id = ~parcel),
+    svc_trim(zone ~ days, table, id = ~parcel), audit_table(table, id = ~parcel)
+  )
+  for (result in results) {
+    found <- wrong_values(result, suspects = TRUE)
+    page <- page_contents(local_page(result))
+    expect_gt(nrow(found), 0)
+    expect_setequal(
+      paste(page$findings$label, page$findings$evidence), paste(found$parcel, found$evidence)
+    )
+    expect_false(is.unsorted(match(page$findings$status, c("removed", "suspect", "kept"))))
+    expect_identical(page$keys, c("row", "name", "parcel"))
+  }
+})
+
+test_that("the rows beside a finding are sound, and like it in what bears on its column", {
+  set.seed(1)
+  table <- parcels_with_slips(5000)
+  table[paste0("noise", 1:10)] <- stats::rnorm(50000)
+  audit <- audit_table(table, id = ~parcel)
+  page <- page_contents(local_page(audit))
+  finding <- match(table$parcel[10], page$findings$label)
+  rows <- match(page$rows[page$rows[, 1] == finding, 4], table$parcel)
+  expect_identical(rows[1], 10L)
+  expect_length(rows, 5)
+  expect_lt(max(abs(table$fee[rows[-1]] - table$fee[10] / 10)), 3)
+  expect_false(any(rows[-1] %in% wrong_values(audit)$row))
+})
+
+test_that("in a panel they are of the same firm", {
+  set.seed(1)
+  panel <- data.frame(firm = rep(paste0("f", 1:1500), 8), x = stats::rnorm(12000))
+  panel$y <- rep(stats::rnorm(1500, 50, 10), 8) + panel$x + stats::rnorm(12000)
+  panel$y[77] <- 500
+  page <- page_contents(local_page(svr_trim(y ~ x | firm, panel)))
+  expect_identical(panel$firm[as.integer(page$rows[page$rows[, 1] == 1, 4])], rep("f77", 5))
+})
+
+test_that("a page holds no row and no column but those that it shows", {
+  set.seed(1)
+  table <- parcels_with_slips(3000)
+  table$parcel <- paste0("P", table$parcel, "Q")
+  table$customer <- paste("Secret name", seq_len(3000))
+  fit <- svr_trim(fee ~ weight + days, table, id = ~parcel)
+  for (result in list(audit_table(table, id = ~parcel), fit)) {
+    file <- local_page(result)
+    source <- page_source(file)
+    shown <- page_contents(file)$rows[, 4]
+    expect_setequal(regmatches(source, gregexpr("P[0-9]{5}Q", source))[[1]], shown)
+    expect_length(shown, 5 * nrow(wrong_values(result, suspects = TRUE)))
+    expect_no_match(source, "Secret")
+  }
+})
+
+test_that("past its limit a page takes the worst, and says so", {
+  set.seed(1)
+  table <- parcels_with_slips(1000, 1:12 * 10)
+  table$fee[500] <- 1e5
+  fit <- svr_trim(fee ~ weight + days, table)
+  file <- local_page(fit, most = 5)
+  expect_identical(page_contents(file)$findings$label, wrong_values(fit)$name[1:5])
+  expect_match(page_source(file), paste("only the worst 5 of the", nrow(wrong_values(fit))))
+  expect_no_match(page_source(local_page(fit)), "only the worst")
+})
+
+test_that("a page says what was not checked", {
+  set.seed(1)
+  table <- parcels_with_slips()
+  table$days[1:3] <- NA
+  table$remark <- paste("no.", 1:300)
+  expect_match(page_source(local_page(audit_table(table, id = ~parcel))), "<li>remark: ")
+  fit <- svr_trim(fee ~ weight + days, table, weights = rep(1:0, c(298, 2)))
+  source <- page_source(local_page(fit))
+  for (words in c("295 rows, 3 columns", "3 rows: a value is missing", "2 rows: it has no")) {
+    expect_match(source, words)
+  }
+})
+
+test_that("a page that cannot be made is refused with the cause", {
+  skip_if_not_installed("htmltools")
+  skip_if_not_installed("jsonlite")
+  fit <- svr_trim(stack.loss ~ ., datasets::stackloss)
+  file <- withr::local_tempfile(fileext = ".html")
+  refused <- function(call, words) expect_error(call, words, class = "svrtrim_error")
+  refused(review_page(fit), "`file` is missing")
+  refused(review_page(fit, tempdir()), "path of a file")
+  refused(review_page(fit, file.path(file, "review.html")), "folder exists")
+  refused(review_page(datasets::stackloss, file), "audit_table")
+  refused(review_page(svr(stack.loss ~ ., datasets::stackloss), file), "did not look")
+  refused(review_page(fit, file, title = NA), "`title`")
+  refused(review_page(fit, file, most = 0), "`most`")
+  expect_false(file.exists(file))
+})
