@@ -48,6 +48,7 @@ compare_fits <- function(fit, level = 0.95, cluster = NULL) {
   if (!is.null(cluster)) {
     open_linear(fit, "`cluster`", "It has no coefficients to compare.")
     fit$roles$cluster <- cluster_of(fit, cluster)
+    fit$settings$independent <- isFALSE(cluster)
   }
   input <- input_of(fit)
   screened <- !is.null(fit$rule)

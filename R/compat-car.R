@@ -102,11 +102,11 @@ Boot.svrtrim_svr <- function(object, f = stats::coef, labels = names(f(object)),
                              R = 999, method = c("case", "residual"), ...) {
   object <- open_regression(object)
   method <- check_choice(method, "method", c("case", "residual"))
-  if (!is.null(object$call[["subset"]]) || !is.null(object$roles$cluster) ||
+  if (!is.null(object$call[["subset"]]) || !is.null(cluster_of(object)) ||
         is_rank_deficient(object) || has_absorbed(object)) {
     abort(
-      "unsupported", "Boot() cannot follow `subset`, `cluster`, absorbed effects or collinear ",
-      "columns. Use `method = \"bootstrap\"` in vcov() or confint()."
+      "unsupported", "Boot() cannot follow `subset`, `cluster`, `subject`, `time`, absorbed ",
+      "effects or collinear columns. Use `method = \"bootstrap\"` in vcov() or confint()."
     )
   }
   force(labels)

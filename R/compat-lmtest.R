@@ -56,7 +56,7 @@ updated_call <- function(fit, change) {
   if (is.null(fit$call[["formula"]])) {
     # The formula of a fit from `x` and `y` carries its variables.
     fit$call <- stats::getCall(fit)
-    fit$call <- fit$call[!names(fit$call) %in% c("id", "keep", "cluster")]
+    fit$call <- fit$call[!names(fit$call) %in% c("id", "keep", "cluster", "time", "subject")]
     fit$call$formula <- stats::formula(fit)
     fit$call$formula <- stats::update(fit$call$formula, change)
     call <- fit$call[!names(fit$call) %in% c("x", "y")]

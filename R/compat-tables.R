@@ -6,8 +6,9 @@
 glance_custom.svrtrim_fit <- function(x, ...) {
   settings <- x[intersect(c("cost", "epsilon", "influence", "k", "margin"), names(x))]
   table <- as.data.frame(lapply(settings, function(value) format(signif(value, 3))))
-  if (inherits(x, "svrtrim_svr") && is_linear(x) && !is.null(x$roles$cluster)) {
-    table$vcov.type <- paste("by:", attr(x$roles$cluster, "label"))
+  cluster <- if (inherits(x, "svrtrim_svr") && is_linear(x)) cluster_of(x)
+  if (!is.null(cluster)) {
+    table$vcov.type <- paste(if (is_serial(cluster)) "HAC in:" else "by:", attr(cluster, "label"))
   }
   # modelsummary's own rows for fixest have these names.
   table[sprintf("FE: %s", names(attr(x$terms, "absorbed")))] <- list("X")

@@ -10,25 +10,8 @@ design_fields <- c("centre", "spread", "intercept", "basis", "null")
 # `df`: the table's residual degrees of freedom.
 # Returns as much of the list from `coefficient_covariance()` as needs no rows.
 sampled_covariance <- function(fit, stands_for, df) {
-  design <- weighted_columns(fit)
-  own_weights <- design$weights
-  design$weights <- own_weights * stands_for
-  design <- with_directions(design)
-  design$weights <- own_weights
-  design$unit_variance <- row_squares(design, design$basis)
-  design$hat <- own_weights * design$unit_variance
-  parts <- linear_residuals(fit, design)
-  basis <- design$basis
-  parts[c("root", "bias")] <- list(basis, numeric(nrow(basis)))
-  if (ncol(basis) > 0) {
-    curvature <- basis_gram(design, stands_for * design$loss_weights * row_curvatures(fit, parts))
-    inflated <- fit
-    inflated$weights <- stands_for * (fit$weights %||% 1) * design$loss_factors
-    inflated$settings$weight_type <- "sampling"
-    curvature <- allow_for_trimming(curvature, inflated, design)
-    meat <- basis_gram(design, stands_for * row_variances(fit, parts, FALSE))
-    parts[c("bread", "root", "bias")] <- sandwich_parts(fit, design, curvature, meat)
-  }
+  design <- linear_design(fit, copies = stands_for)
+  parts <- linear_inference(fit, design)
   caveats <- inference_caveats(fit, parts)
   covariance <- tcrossprod(unit_map(design) %*% parts$root)
   if (caveats$withheld) covariance[] <- NA

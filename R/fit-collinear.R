@@ -95,3 +95,34 @@ with_slopes <- function(fit, slopes, design) {
   fit$coefficients <- with_names(values, c(if (has_constant(fit)) "(Intercept)", fit$x_names))
   set_absorbed_apart(fit)
 }
+
+# An exact dependence leaves only rounding error along the null directions
+is_nearly_collinear <- function(design, fit) {
+  rounding <- if (is.null(design$floors)) 1e-20 else 1e-28
+  sum(design$weights * row_squares(design, design$null)) / fit$nobs > rounding * ncol(design$null)
+}
+
+# Whether a QR decomposition might find columns that the solver lost
+# `design`, `within`: its dense columns with their directions, and the same within any levels.
+may_have_more_rank <- function(fit, design, within) {
+  if (!is.null(design$floors)) return(FALSE)
+  is_nearly_collinear(design, fit) ||
+    !is.null(within) && (design_rank(within) > fit$rank || is_nearly_collinear(within, fit))
+}
+
+warn_nearly_collinear <- function(design) {
+  names <- design$x$names[utils::tail(undetermined(design)$collinear, length(design$x$names))]
+  warn(
+    "data", "The columns ", listing(names, "`"), " are so nearly collinear that they were ",
+    "fitted as if they were, which leaves out part of the model. Centre their variables, or ",
+    "use poly() for powers."
+  )
+}
+
+warn_judged_collinear <- function() {
+  warn(
+    "data", "Some columns are so nearly collinear that the rule judged the rows without part of ",
+    "the model, though the final fit has all of it. Centre their variables, or use poly() for ",
+    "powers."
+  )
+}

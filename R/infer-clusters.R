@@ -3,7 +3,7 @@
 # The cluster of each row of the model frame, as a method's argument gives it
 # Returns a factor with the attribute `label`, or `NULL` for independent rows.
 cluster_of <- function(fit, cluster = NULL) {
-  if (is.null(cluster)) return(fit$roles$cluster)
+  if (is.null(cluster)) return(own_cluster(fit))
   if (isFALSE(cluster)) return(NULL)
   if (is.character(cluster) && length(cluster) == 1) {
     cluster <- with_combinations(cluster, fit$model)
@@ -14,10 +14,18 @@ cluster_of <- function(fit, cluster = NULL) {
     cluster_by_position(fit, cluster)
 }
 
+# The fitter's `cluster`, or else its subjects, or else the blocks of its one series
+own_cluster <- function(fit) {
+  roles <- fit$roles
+  if (isTRUE(fit$settings[["independent"]]) || !inherits(fit, "svrtrim_svr")) return(roles$cluster)
+  roles$cluster %||% (if (nlevels(roles$subject) > 1) roles$subject) %||%
+    if (!is.null(roles$time)) time_blocks(fit)
+}
+
 # Clusters from a formula, whose variables the fit may hold, or its table, or else the user
 cluster_by_name <- function(fit, cluster) {
-  own <- fit$roles$cluster
-  if (identical(deparse1(cluster), paste0("~", attr(own, "label")))) return(own)
+  own <- fit$roles$cluster %||% fit$roles$subject
+  if (nlevels(own) > 1 && deparse1(cluster) == paste0("~", attr(own, "label"))) return(own)
   names <- all.vars(cluster)
   stored <- c(as.list(stats::model.frame(fit)), fit$roles$id)
   # An absorbed number is kept as a factor, which cannot be computed with.
@@ -77,27 +85,34 @@ rests_on_one_cluster <- function(parts) {
 cluster_caveats <- function(fit, parts, method) {
   if (is.null(parts$cluster)) return(NULL)
   count <- cluster_count(fit, parts$cluster)
+  noun <- cluster_noun(parts$cluster)
   if (count < 2) {
-    return(caveat("There are no standard errors: only one cluster is left.", withholds = "all"))
+    return(caveat("There are no standard errors: only one ", noun, " is left.", withholds = "all"))
   }
   if (length(fit$coefficients) == 0) return(NULL)
   alone <- names(fit$coefficients)[rests_on_one_cluster(parts)]
-  outcome <- "their standard errors leave out how clusters differ"
+  outcome <- paste0("their standard errors leave out how ", noun, "s differ")
   if (method == "bootstrap") outcome <- "they have no standard errors"
   lopsided <- names(fit$coefficients)[parts$lopsided]
   c(
-    if (count < 8) caveat("With only ", count, " clusters, the standard errors are rough."),
+    if (count < 8) {
+      # The number of blocks is the package's choice, and the intervals allow for it.
+      caveat(
+        "With only ", count, " ", noun, "s, the standard errors are rough.",
+        rough = !is_serial(parts$cluster)
+      )
+    },
     if (count >= 8 && length(lopsided) > 0) {
       caveat(
-        "One cluster holds most of what is known about ", listing(lopsided, "`"),
+        "One ", noun, " holds most of what is known about ", listing(lopsided, "`"),
         ", so the clustered standard error is too small."
       )
     },
     if (length(alone) > 0) {
       caveat(
-        "Some coefficients rest on a single cluster (", listing(alone, "`"), "), so ", outcome, ".",
+        "Some coefficients rest on a single ", noun, " (", listing(alone, "`"), "), so ", outcome,
         # An effect for every cluster is there to be allowed for, not to be tested.
-        rough = length(unique(parts$owners)) < count
+        ".", rough = length(unique(parts$owners)) < count
       )
     }
   )

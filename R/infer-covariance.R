@@ -37,7 +37,7 @@ named_request <- function(name, cluster) {
 # `linear_inference()` and the `caveats` from `inference_caveats()`.
 coefficient_covariance <- function(fit, request = error_request()) {
   if (!is.null(fit[["database"]])) return(stored_covariance(fit, request))
-  cluster <- cluster_of(fit, request$cluster)
+  cluster <- requested_cluster(fit, request)
   method <- request$method
   own <- is.null(request$vcov)
   parts <- linear_inference(fit, cluster = if (own) cluster, classical = method == "classical")
@@ -62,7 +62,13 @@ coefficient_covariance <- function(fit, request = error_request()) {
   )
 }
 
-# The same, for a caller that has no room to print the caveats and so warns of them
+# A request's clusters. The user's own covariance of a series has no use for its blocks.
+requested_cluster <- function(fit, request) {
+  cluster <- cluster_of(fit, request$cluster)
+  if (is.null(request$vcov) || !is_serial(cluster)) cluster
+}
+
+# `coefficient_covariance()`, for a caller that has no room to print the caveats and so warns of them
 checked_covariance <- function(fit, request = error_request()) {
   found <- coefficient_covariance(fit, request)
   warn_unreliable(found$caveats)
@@ -165,11 +171,12 @@ coefficient_table <- function(fit, found) {
 
 # A phrase that names the standard errors
 describe_errors <- function(fit, found) {
-  clustered <- !is.null(found$cluster) && found$method != "supplied"
-  paste0(found$method, " standard errors", if (clustered) {
-    count <- count_of(cluster_count(fit, found$cluster), "cluster")
-    paste0(" clustered by ", attr(found$cluster, "label"), " (", count, ")")
-  })
+  cluster <- found$cluster
+  errors <- paste(found$method, "standard errors")
+  if (is.null(cluster) || found$method == "supplied") return(errors)
+  count <- count_of(cluster_count(fit, cluster), cluster_noun(cluster))
+  how <- if (is_serial(cluster)) ", HAC in " else " clustered by "
+  paste0(errors, how, attr(cluster, "label"), " (", count, ")")
 }
 
 # A `vcov` argument, with the further arguments that another package would pass to its function

@@ -73,6 +73,9 @@ sampled_design <- function(fit) {
 # Whether a design is from `sampled_design()`
 is_sampled <- function(design) is.null(design$unit_variance)
 
+# Whether a design has the leverage of each of a table's rows
+has_every_row <- function(design) !is_sampled(design) && is.null(design$copies)
+
 # Split the coefficients' space, as the solver does, into what the data determine and the rest
 # Returns the design, with a `basis` that makes its columns orthonormal, the orthonormal `null`
 # directions that the basis leaves out, and whether the columns are `ill_conditioned`.

@@ -82,44 +82,27 @@ with_null_space <- function(fit) {
   dense <- dense_design(fit)
   design <- with_directions(dense)
   within <- if (has_coded(fit)) with_directions(within_levels(dense, leverage = FALSE))
-  near <- is_nearly_collinear(design, fit)
-  more <- has_coded(fit) && (design_rank(within) > fit$rank || is_nearly_collinear(within, fit))
-  refit <- if ((near || more) && is.null(dense$floors)) orthonormal_refit(fit)
+  refit <- if (may_have_more_rank(fit, design, within)) orthonormal_refit(fit)
   if (!is.null(refit)) {
     if (!is.null(fit[["rule"]])) warn_judged_collinear()
     return(with_null_space(refit))
   }
-  if (near) {
-    names <- dense$x$names[utils::tail(undetermined(design)$collinear, length(dense$x$names))]
-    warn(
-      "data", "The columns ", listing(names, "`"), " are so nearly collinear that they were ",
-      "fitted as if they were, which leaves out part of the model. Centre their variables, or ",
-      "use poly() for powers."
-    )
-  }
-  if (has_coded(fit)) {
-    fit$null_probe <- null_probe(fit, dense, within$null)
-    if (has_absorbed(fit) && ncol(within$null) > ncol(design$null)) warn_absorbed_columns(within)
-    # An ordinary factor's null space needs its dummies, so it waits until it is asked for.
-    if (!all(attr(fit$terms, "coded") %in% attr(fit$terms, "absorbed"))) return(fit)
-    design <- within
-  }
-  fit$null_space <- design[c("centre", "spread", "intercept", "null")]
-  fit
+  if (is_nearly_collinear(design, fit)) warn_nearly_collinear(design)
+  if (has_coded(fit)) with_level_null_space(fit, dense, design, within) else keep_null(fit, design)
 }
 
-# An exact dependence leaves only rounding error along the null directions
-is_nearly_collinear <- function(design, fit) {
-  rounding <- if (is.null(design$floors)) 1e-20 else 1e-28
-  sum(design$weights * row_squares(design, design$null)) / fit$nobs > rounding * ncol(design$null)
+keep_null <- function(fit, design) {
+  replace(fit, "null_space", list(design[c("centre", "spread", "intercept", "null")]))
 }
 
-warn_judged_collinear <- function() {
-  warn(
-    "data", "Some columns are so nearly collinear that the rule judged the rows without part of ",
-    "the model, though the final fit has all of it. Centre their variables, or use poly() for ",
-    "powers."
-  )
+# The same for a fit with coded factors
+# `dense`, `design`, `within`: its dense design, then with its directions, then within the levels.
+with_level_null_space <- function(fit, dense, design, within) {
+  fit$null_probe <- null_probe(fit, dense, within$null)
+  if (has_absorbed(fit) && ncol(within$null) > ncol(design$null)) warn_absorbed_columns(within)
+  # An ordinary factor's null space needs its dummies, so it waits until it is asked for.
+  if (!all(attr(fit$terms, "coded") %in% attr(fit$terms, "absorbed"))) return(fit)
+  keep_null(fit, within)
 }
 
 # The effects are not printed, so nothing else would show that they share a column's coefficient

@@ -4,6 +4,7 @@
 # `cluster`: Correlation within a cluster is already allowed for.
 # `rank`: the model's degrees of freedom.
 describe_serial_correlation <- function(fit, cluster, rank) {
+  if (is_serial(cluster)) return(character())
   kept <- which(kept_rows(fit))
   steps <- thin_rows(seq_len(fit$nobs - 1))
   pairs <- cbind(kept[steps], kept[steps + 1])
@@ -23,8 +24,7 @@ describe_serial_correlation <- function(fit, cluster, rank) {
   paste0(
     "The residuals are serially correlated in the order given (", format(correlation, digits = 2),
     " between neighbours), and the standard errors do not allow for it. Look for a missed trend ",
-    "or curve; for groups give `cluster`",
-    if (is_linear(fit)) ", and for a time series `vcov = sandwich::NeweyWest`", "."
+    "or curve; for groups give `cluster`, and for a series give svr_trim() its `time`."
   )
 }
 

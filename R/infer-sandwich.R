@@ -90,7 +90,7 @@ linear_inference <- function(fit, design = NULL, cluster = NULL, classical = FAL
     return(c(residuals, list(bread = tcrossprod(basis), root = basis, bias = numeric(nrow(basis)))))
   }
   shares <- design$loss_weights * row_curvatures(fit, residuals)
-  sets <- if (!is_sampled(design) && is.null(design$copies)) effect_sets(fit)
+  sets <- if (has_every_row(design)) effect_sets(fit)
   if (length(sets) > 0 && !is_within(design)) shares <- shares * stein_factor(fit, residuals)
   parts <- design_sandwich(fit, residuals, shares, cluster, classical)
   if (is.null(parts)) return(linear_inference(fit, linear_design(fit), classical = classical))

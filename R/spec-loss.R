@@ -58,21 +58,26 @@ smooth_settings <- function(settings, values) {
 unsnapped_settings <- function(fit) {
   if (!is_linear(fit) || fit$loss != "epsilon" || !is.null(fit$settings$cost)) return(NULL)
   rows <- thin_rows(which(used_rows(fit)))
+  values <- regression_target(list(frame = fit$model, offset = fit$offset))[rows]
+  if (anyDuplicated(values) == 0) return(NULL)
+  share <- max(tabulate(match(values, values))) / length(values)
+  # With no noise a zero is exact, unless one value holds the fit while many rows differ from it.
+  exact <- share > 0.9 || fit$epsilon == 0 && share <= 0.5
+  if (!exact && has_zero_slope(fit, rows)) smooth_settings(fit$settings, values)
+}
+
+# Whether a coefficient is zero to within a tiny share of any standard error
+# `rows`: a sample of the rows used.
+has_zero_slope <- function(fit, rows) {
   noise <- mean(abs(values_at(fit$residuals, rows)))
   spread <- fit$predictor$spread
   x <- if (has_coded(fit)) input_of(fit)$x
   slopes <- in_core_order(all_coefficients(fit)[-1], x)[seq_along(spread)]
   zero <- which(spread > 0 & abs(slopes) * spread < 1e-5 * noise / sqrt(fit$nobs))
-  if (length(zero) == 0 || lacks_null_space(fit)) return(NULL)
-  values <- regression_target(input_of(fit))[rows]
-  commonest <- max(tabulate(match(values, values)))
-  share <- commonest / length(values)
-  # With no noise the zero is exact, unless one value holds the fit while many rows differ from it.
-  if (commonest == 1 || share > 0.9 || fit$epsilon == 0 && share <= 0.5) return(NULL)
+  if (length(zero) == 0 || lacks_null_space(fit)) return(FALSE)
   # In a small level the loss is flat, and the penalty puts the effect at zero if it can.
   sets <- Filter(function(set) any(set$slopes), effect_sets(fit))
-  places <- (x$places[zero] %||% zero) + has_intercept(fit)
-  if (length(sets) == 0 || any(sets[[1]]$slopes[places])) smooth_settings(fit$settings, values)
+  length(sets) == 0 || any(sets[[1]]$slopes[(x$places[zero] %||% zero) + has_intercept(fit)])
 }
 
 # A response's steps, in standard errors of an effect
