@@ -43,6 +43,21 @@ equal_stretches <- function(time, sorted, count) {
   findInterval(time, ends, left.open = TRUE)
 }
 
+# How many coefficients the blocks' means must determine, as they do the intercept and a trend
+#
+# Each costs the tests a degree of freedom, as in a regression on those means.
+between_rank <- function(fit, blocks) {
+  design <- weighted_columns(fit)
+  rows <- design$sample
+  design$x <- predictor_rows(design$x, rows)
+  design$weights <- design$weights[rows]
+  design$floors <- NULL
+  design <- with_directions(design)
+  if (ncol(design$basis) == 0) return(1)
+  sums <- rowsum(design$weights * cbind(1, design_times(design, design$basis)), blocks[rows])
+  max(round(sum(sums[, -1]^2 / sums[, 1])) + is_within(design), 1)
+}
+
 # Whether clusters are from `time_blocks()`
 is_serial <- function(cluster) isTRUE(attr(cluster, "serial"))
 

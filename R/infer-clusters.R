@@ -58,7 +58,12 @@ cluster_count <- function(fit, cluster) {
 }
 
 # The degrees of freedom of clustered tests
-cluster_df <- function(fit, cluster) min(cluster_count(fit, cluster) - 1, fit$df.residual)
+cluster_df <- function(fit, cluster) {
+  count <- cluster_count(fit, cluster)
+  # Powers of a trend can take every block, but the rows within the blocks tell of them too.
+  used <- if (is_serial(cluster)) min(between_rank(fit, cluster), max(count %/% 2, 1)) else 1
+  min(count - used, fit$df.residual)
+}
 
 # The sandwich's meat for clusters, in the design's basis
 #

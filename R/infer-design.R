@@ -130,7 +130,10 @@ design_cross <- function(design, values) {
   crossprod(unit_map(design), c(if (design$intercept) sum(values), sums))
 }
 
-column_matrix <- function(x) if (is_grid(x$blocks[[1]])) x$blocks[[1]] else do.call(cbind, x$blocks)
+column_matrix <- function(x) {
+  if (length(x$blocks) == 0) return(matrix(0, x$rows, 0))
+  if (is_grid(x$blocks[[1]])) x$blocks[[1]] else do.call(cbind, x$blocks)
+}
 
 # The matrix that turns standardised coefficients into those in the data's units
 unit_map <- function(design) {
