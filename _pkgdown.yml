@@ -7,7 +7,7 @@ reference:
   - title: Find wrong values
     contents: [wrong_values, audit_table, plot.svrtrim_audit]
   - title: Review and mend
-    contents: [cleaned]
+    contents: [review_page, batches, cleaned]
   - title: Find wrong labels
     contents: [svc, predict.svrtrim_svc, summary.svrtrim_svc, plot.svrtrim_svc]
   - title: Report a fit

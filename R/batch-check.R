@@ -2,6 +2,10 @@
 # What is wrong even by the batch's own standard is still found.
 
 moved_reason <- "the batch has moved"
+apart_reason <- "it stands apart in a batch that has moved"
+
+# Where a move explains so many rows, the model can neither remove the others nor repair them.
+is_void <- function(held, rows) held > 0.25 * rows
 
 # How each column of a batch has moved, as phrases named by column
 # `columns`: a named list of the batch's vectors.
@@ -80,6 +84,9 @@ check_batch <- function(fit, new, status, residuals = NULL, mended = NULL) {
   lacking <- lapply(frame[names(frame) %in% names(moves)], Negate(stats::complete.cases))
   lost <- !judged & length(moves) > 0 & Reduce(`|`, lacking, new$complete)
   warn_moved(moves, sum(held | lost))
+  apart <- flagged & is_void(sum(held), sum(judged))
+  status$status[apart] <- "suspect"
+  status$reason[apart] <- apart_reason
   status$status[held] <- "unjudged"
   status$reason[held] <- moved_reason
   status$reason[lost] <- paste0(status$reason[lost], ", and ", moved_reason)
@@ -135,7 +142,9 @@ check_audited_batch <- function(profile, columns, found, usual) {
   held <- held | modelled & found$column %in% names(flooded)
   if (length(moves) == 0) moves <- with_names(flood_phrase(flooded, rows), names(flooded))
   warn_moved(moves, length(setdiff(found$row[held], found$row[!held])))
-  some_findings(found, !held)
+  apart <- modelled & is_void(length(unique(found$row[held])), rows)
+  found$status[apart] <- "suspect"
+  some_findings(of_unknown_cause(found, apart), !held)
 }
 
 # Whether each finding on a column that has moved would be none, were the column moved back

@@ -62,7 +62,8 @@ actual_key <- function(values) {
   if (is.numeric(values) && !is.object(values)) return(cell_text(as.double(values)))
   text <- cell_text(values)
   distinct <- unique(text)
-  loose_text(replace(distinct, trim_spaces(distinct) %in% c("", "NA"), NA))[match(text, distinct)]
+  valid <- page_text(distinct)
+  loose_text(replace(valid, trim_spaces(valid) %in% c("", "NA"), NA))[match(text, distinct)]
 }
 
 typed_key <- function(text, like) {

@@ -43,6 +43,7 @@ new_row_findings <- function(fit, data, newdata, trusted, caller) {
     reference <- reference_for_batch(fit, data, caller, variables, judged$status$status == "kept")
     found <- explained_findings(state, reference, judged$status$status[rows], trusted, nrow(new$frame))
     found <- with_scores(found, judged$verdict, judged$at[rows[found$row]], rows[found$row])
+    found <- of_unknown_cause(found, judged$status$reason[found$row] %in% apart_reason)
   }
   named_findings(found, new$frame, new$roles$id)
 }

@@ -23,7 +23,8 @@
 #'   used, in the data's order.
 #' @param newdata A data frame or matrix of new rows, with the response; `NULL` for the fit's own.
 #'   For a fit from `x` and `y`, the response's column is `y`. A
-#'   [table in a database][svrtrim_database] gives a lazy table.
+#'   [table in a database][svrtrim_database] gives a lazy table. See [batches] for rows that have
+#'   moved as a whole.
 #' @param suspects Logical: whether the removed rows are followed by the suspects, worst first, and
 #'   then by the unjudged rows.
 #' @param level Number between 0 and 1: the false discovery rate for `newdata`, or `NULL` for the

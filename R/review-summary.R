@@ -34,14 +34,18 @@ checked_words <- function(reviewed) {
 unchecked_words <- function(reviewed) {
   columns <- Filter(length, reviewed$unchecked)
   rows <- if (!is.null(reviewed$unjudged)) split(seq_along(reviewed$unjudged), reviewed$unjudged)
-  incomplete <- reviewed$incomplete %||% 0
-  counts <- c(column = sum(lengths(columns)), row = sum(lengths(rows)) + incomplete)
+  if (length(rows) > 4) {
+    rows <- rows[order(-lengths(rows))]
+    rows <- c(rows[1:3], list("other reasons" = unlist(rows[-(1:3)], use.names = FALSE)))
+  }
+  rows <- c(lengths(rows), reviewed$left_out[which(reviewed$left_out > 0)])
+  nothing <- if (is.null(reviewed$scope)) "Nothing was left out" else "Other columns"
+  counts <- c(column = sum(lengths(columns)), row = sum(rows))
   counts <- unlist(Map(count_of, counts, names(counts))[counts > 0])
   c(
-    if (length(counts) > 0) paste(counts, collapse = ", ") else "Nothing was left out",
+    if (length(counts) > 0) paste(counts, collapse = ", ") else nothing,
     sprintf("%s: %s.", vapply(columns, listing, "", most = 10), names(columns)),
-    sprintf("%s: %s.", vapply(rows, function(some) count_of(length(some), "row"), ""), names(rows)),
-    if (incomplete > 0) paste0(count_of(incomplete, "row"), ": a value is missing."),
+    sprintf("%s: %s.", vapply(rows, count_of, "", "row"), names(rows)),
     reviewed$scope, "A wrong value that looks ordinary cannot be found."
   )
 }

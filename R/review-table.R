@@ -85,7 +85,7 @@ reviewed_fit <- function(fit, data, newdata, caller) {
   c(reviewed, list(
     checked = checked, group = groups[1],
     unchecked = list("taken to be right" = setdiff(names, checked)),
-    scope = "Columns outside the model were not looked at.",
+    scope = "Only the model's columns were looked at.",
     subtitle = paste(
       if (own) "The rows of the model" else "A new batch, checked by the model",
       shortened(model, 200)
@@ -108,7 +108,11 @@ own_reviewed_rows <- function(fit, data, caller) {
   list(
     columns = columns, frame = fit$model, roles = fit$roles["id"], time = names(clock),
     subject = attr(subject, "label"),
-    rows = fit$rows, unjudged = reasons, incomplete = length(fit$na.action)
+    rows = fit$rows, unjudged = reasons,
+    left_out = c(
+      "a value is missing" = length(fit$na.action),
+      "outside the subset" = data_rows(fit) - nrow(fit$model) - length(fit$na.action)
+    )
   )
 }
 

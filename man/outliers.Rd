@@ -28,7 +28,8 @@ used, in the data's order.}
 
 \item{newdata}{A data frame or matrix of new rows, with the response; \code{NULL} for the fit's own.
 For a fit from \code{x} and \code{y}, the response's column is \code{y}. A
-\link[=svrtrim_database]{table in a database} gives a lazy table.}
+\link[=svrtrim_database]{table in a database} gives a lazy table. See \link{batches} for rows that have
+moved as a whole.}
 
 \item{suspects}{Logical: whether the removed rows are followed by the suspects, worst first, and
 then by the unjudged rows.}

@@ -75,7 +75,7 @@ function cardOf(finding) {
   part(".number").append(counted(finding.index + 1));
   part(".who").append(`${review.heading} ${finding.label}`);
   part(".column").append(finding.column.name);
-  part(".cause").append(finding.cause);
+  part(".cause").append(finding.causeName);
   part(".status").append(statusNames[finding.status]);
   part(".claim").append(...claimOf(finding));
   // R's sentences put names in backticks.

@@ -10,11 +10,17 @@ const statusNames = {
   decided: "Decided earlier",
 };
 
+// As R names them, these would read as a lack of a decision.
+const causeNames = { unknown: "cause unknown", undecided: "this value or another" };
+
 const review = (() => {
   const data = JSON.parse(byId("data").textContent);
   const findings = data.findings.map((finding, index) => ({
     ...finding,
     index,
+    causeName: causeNames[finding.cause] ?? finding.cause,
+    // JSON has no infinite numbers.
+    at: { Inf: Infinity, "-Inf": -Infinity }[finding.shown] ?? finding.at,
     column: data.columns[finding.column - 1] ?? { name: "", kind: "row" },
     view: data.views[finding.view - 1].map((column) => data.columns[column - 1]),
     lines: [],

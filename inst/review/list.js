@@ -9,7 +9,7 @@ const list = (() => {
   // For each filter, the text of the option that a finding falls under
   const filters = {
     column: (finding) => finding.column.name || "(whole row)",
-    cause: (finding) => finding.cause,
+    cause: (finding) => finding.causeName,
     status: (finding) => statusNames[finding.status],
     decision: (finding) => decisionNames[decisions.of(finding).decision],
   };

@@ -36,14 +36,15 @@ function shortened(text, most) {
 }
 
 function legend(finding, hasSuggestion) {
-  const recorded = finding.lines.length > 1 ? "" : shortened(finding.shown, 14);
-  const word = finding.offer ? "Suggested" : "Expected";
+  // A long value is in the line above the plot.
+  const key = (word, value = "") => (value.length > 10 ? word : `${word} ${value}`);
+  const recorded = key("Recorded", finding.lines.length > 1 ? "" : finding.shown);
+  const suggested = key(finding.offer ? "Suggested" : "Expected", finding.suggestion);
   return [
     cross(7, 9),
-    caption(18, 13, `Recorded ${recorded}`, "start", "key"),
+    caption(18, 13, recorded, "start", "key"),
     hasSuggestion && diamond(182, 9),
-    hasSuggestion &&
-      caption(193, 13, `${word} ${shortened(finding.suggestion ?? "", 14)}`, "start", "key"),
+    hasSuggestion && caption(193, 13, suggested, "start", "key"),
   ];
 }
 
@@ -141,7 +142,7 @@ function spreadPlot(finding) {
       ...(Number.isFinite(target)
         ? [rule(x(target), 46, x(target), base, "drop suggestion"), diamond(x(target), 40)]
         : []),
-      ...(Number.isFinite(at)
+      ...(Number.isFinite(recorded)
         ? [rule(recorded, 46, recorded, base, "drop recorded"), cross(recorded, 40)]
         : []),
     ],

@@ -20,7 +20,7 @@ local_browser <- function(home = parent.frame()) {
   set.seed(Sys.getpid())
   flags <- c(
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-    "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage",
+    "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--disable-lcd-text",
     paste0("--user-data-dir=", withr::local_tempdir(.local_envir = home)),
     if (Sys.info()[["effective_user"]] == "root") "--no-sandbox"
   )

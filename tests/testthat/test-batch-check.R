@@ -51,14 +51,19 @@ test_that("wrong values in a batch are findings, and no move", {
 test_that("a new unit gives one warning, and what is wrong within the batch is still found", {
   cents <- transform(february, fee = 100 * fee)
   words <- "`fee` is about (9.|1[01]0) times as large"
-  expect_setequal(expect_moved(wrong_values(fit, newdata = cents), words)$row, 1:5)
-  expect_identical(expect_moved(cleaned(fit, newdata = cents), words), cents[-(1:5), ])
+  found <- expect_moved(wrong_values(fit, newdata = cents), words)
+  expect_setequal(found$row, 1:5)
+  # Undoing a slip would give a value in the old unit.
+  expect_false("decimal shift" %in% found$cause)
+  expect_identical(expect_moved(cleaned(fit, newdata = cents), words), cents)
+  repaired <- expect_moved(cleaned(fit, newdata = cents, action = "repair"), words)
+  expect_identical(repaired$fee, cents$fee)
   rows <- expect_moved(outliers(fit, all = TRUE, newdata = cents), words)
-  expect_identical(rows$status, rep(c("removed", "unjudged"), c(5, 995)))
+  expect_identical(rows$status, rep(c("suspect", "unjudged"), c(5, 995)))
 
   pounds <- transform(february, weight = 2.2 * weight)
   kept <- expect_moved(cleaned(fit, newdata = pounds), "`weight` is about 2.[1-3] times")
-  expect_gte(nrow(kept), 995)
+  expect_identical(kept, pounds)
 })
 
 test_that("a shift from the model is seen, though the response's own range hides it", {
@@ -68,7 +73,7 @@ test_that("a shift from the model is seen, though the response's own range hides
     expect_setequal(found$row, 1:5)
   }
   noisy <- transform(february, fee = fee + 3 * sin(1:1000))
-  expect_setequal(expect_moved(outliers(fit, newdata = noisy), "scatters")$row, 1:5)
+  expect_setequal(expect_moved(wrong_values(fit, newdata = noisy), "scatters")$row, 1:5)
 })
 
 test_that("a shift along the model is warned of, and hides no finding", {

@@ -74,11 +74,10 @@ test_that("a page says what was not checked", {
   table$days[1:3] <- NA
   table$remark <- paste("no.", 1:300)
   expect_match(page_source(local_page(audit_table(table, id = ~parcel))), "<li>remark: ")
-  fit <- svr_trim(fee ~ weight + days, table, weights = rep(1:0, c(298, 2)))
+  fit <- svr_trim(fee ~ weight + days, table, weights = rep(1:0, c(298, 2)), subset = -(4:8))
   source <- page_source(local_page(fit))
-  for (words in c("295 rows, 3 columns", "3 rows: a value is missing", "2 rows: it has no")) {
-    expect_match(source, words)
-  }
+  counts <- c("290 rows, 3 columns", "3 rows: a value", "2 rows: it has no", "5 rows: outside")
+  for (words in counts) expect_match(source, words)
 })
 
 test_that("a page that cannot be made is refused with the cause", {
@@ -95,4 +94,27 @@ test_that("a page that cannot be made is refused with the cause", {
   refused(review_page(fit, file, title = NA), "`title`")
   refused(review_page(fit, file, most = 0), "`most`")
   expect_false(file.exists(file))
+})
+
+test_that("a page of a batch says that it has moved", {
+  set.seed(1)
+  fit <- svr_trim(fee ~ weight + days, parcels(), id = ~parcel)
+  batch <- parcels_with_slips()
+  page <- page_contents(local_page(fit, newdata = batch))
+  expect_true(all(batch$parcel[1:4 * 10] %in% page$findings$label))
+  batch$fee <- 100 * batch$fee
+  expect_warning(file <- local_page(fit, newdata = batch), class = "svrtrim_warning_batch")
+  expect_match(page_source(file), "has moved as a whole: fee is about")
+  expect_null(page_contents(file)$findings$offer)
+})
+
+test_that("an id that is not valid text is shown, and its decision is applied", {
+  skip_if_not(l10n_info()[["UTF-8"]], "no UTF-8 here")
+  set.seed(1)
+  table <- parcels_with_slips()
+  table$parcel[10] <- "caf\xe9"
+  audit <- audit_table(table, id = ~parcel)
+  shown <- grep("^caf", page_contents(local_page(audit))$lines[, 5], value = TRUE)
+  decision <- data.frame(row = 1, name = 1, parcel = shown, column = "fee", decision = "right")
+  expect_true("10" %in% row.names(cleaned(audit, table, decisions = decision)))
 })
