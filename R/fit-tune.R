@@ -9,7 +9,7 @@ tune_regression <- function(input, settings, rule, values, folds) {
     abort("argument", "`keep` needs a `rule`: without one, no row is removed.")
   }
   weights <- input$weights %||% rep(1, input$x$rows)
-  fold_of <- assign_folds(weights, input$roles$cluster, folds, "folds" %in% names(input$call))
+  fold_of <- assign_folds(weights, input$roles$cluster, folds)
   settings <- settle_loss(settings, input)
   values <- check_candidates(values, settings)
   open <- names(Filter(is.null, values))
@@ -35,11 +35,10 @@ tune_regression <- function(input, settings, rule, values, folds) {
 
 # Each row's fold, or 0 if it has no weight. A cluster's rows share one.
 # `given`: whether the user chose `folds`.
-assign_folds <- function(weights, cluster, folds, given) {
-  folds <- check_number(folds, "folds", "count")
+assign_folds <- function(weights, cluster, folds) {
   units <- if (is.null(cluster)) weights else tabulate(cluster[weights > 0], nlevels(cluster))
   count <- sum(units > 0)
-  if (!is.null(cluster) && !given) folds <- min(folds, count)
+  folds <- check_number(folds %||% min(10, count), "folds", "count")
   if (folds < 2 || folds > count) {
     unit <- if (is.null(cluster)) "rows" else "clusters"
     abort_argument("folds", paste0("from 2 to the number of ", unit, " (", count, ")"), folds)

@@ -20,7 +20,7 @@
 #' the plot shows where rows lie but not how densely. Rows of zero weight are not drawn.
 #'
 #' @param x,object A fit from [svr()] or [svr_trim()].
-#' @param which Numbers or names of the panels to draw.
+#' @param which Numbers or names of the panels to draw. `NULL` is all four, or none with `against`.
 #' @param id.n Whole number: how many flagged rows to label, worst first. A label is left out if
 #'   there is no room for it near its point.
 #' @param labels.id Vector with a label for each row of the data. `NULL` uses the fit's `id`, or
@@ -49,10 +49,10 @@
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
 #' ggplot2::autoplot(fit, which = "map") + ggplot2::theme_bw()
 #' @export
-plot.svrtrim_svr <- function(x, which = 1:4, id.n = 10, labels.id = NULL, against = NULL,
+plot.svrtrim_svr <- function(x, which = NULL, id.n = 10, labels.id = NULL, against = NULL,
                              data = NULL, ...) {
   panels <- c(
-    if (is.null(against) || !missing(which)) regression_panels(x, which),
+    if (is.null(against) || !is.null(which)) regression_panels(x, which %||% 1:4),
     against_panels(x, against, data, substitute(against), parent.frame())
   )
   draw_panels(label_panels(panels, x, id.n, labels.id), x, ...)
@@ -61,11 +61,11 @@ plot.svrtrim_svr <- function(x, which = 1:4, id.n = 10, labels.id = NULL, agains
 
 #' @rdname plot.svrtrim_svr
 #' @exportS3Method ggplot2::autoplot
-autoplot.svrtrim_svr <- function(object, which = 1:4, id.n = 10, labels.id = NULL, against = NULL,
+autoplot.svrtrim_svr <- function(object, which = NULL, id.n = 10, labels.id = NULL, against = NULL,
                                  data = NULL, ...) {
   check_dots_empty(...)
   panels <- c(
-    if (is.null(against) || !missing(which)) regression_panels(object, which),
+    if (is.null(against) || !is.null(which)) regression_panels(object, which %||% 1:4),
     against_panels(object, against, data, substitute(against), parent.frame())
   )
   ggplot_panels(label_panels(panels, object, id.n, labels.id))

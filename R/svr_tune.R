@@ -21,8 +21,8 @@
 #'   value that the untuned fit would choose, or the `gamma` that `kernel` holds.
 #' @param degree,offset Numeric vectors of values for a polynomial kernel; `NULL` keeps `kernel`'s.
 #' @param rule `NULL` tunes [svr()]. A string or a [rule][rules] tunes [svr_trim()].
-#' @param folds Whole number from 2 to the number of rows, or of clusters. With fewer than ten
-#'   clusters, the default is a fold for each.
+#' @param folds Whole number from 2 to the number of rows, or of clusters. `NULL` is 10, or a fold
+#'   for each if there are fewer.
 #' @return A list of class `svrtrim_tune`: `table`, a data frame with a row for each setting tried,
 #'   its `error` and that error's standard error `se`; `best`, the best row; `fit`, the fit with
 #'   that setting; and `folds`, each complete row's fold, or 0 if it has no weight. `predict()`,
@@ -40,7 +40,7 @@ svr_tune <- function(x, ...) UseMethod("svr_tune", dispatch_on(x, ...))
 svr_tune.formula <- function(formula, data, weights, subset, na.action, kernel = "linear",
                              loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = NULL, gamma = NULL, degree = NULL,
-                             offset = NULL, folds = 10, weight_type = "precision", id = NULL,
+                             offset = NULL, folds = NULL, weight_type = "precision", id = NULL,
                              keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
   if (!is.null(epsilon)) loss <- loss %||% "epsilon"
@@ -55,7 +55,7 @@ svr_tune.formula <- function(formula, data, weights, subset, na.action, kernel =
 svr_tune.default <- function(x, y, weights = NULL, subset = NULL, na.action, kernel = "linear",
                              loss = NULL, cost = NULL, epsilon = NULL, scale = TRUE,
                              control = svr_control(), rule = NULL, gamma = NULL, degree = NULL,
-                             offset = NULL, folds = 10, weight_type = "precision", id = NULL,
+                             offset = NULL, folds = NULL, weight_type = "precision", id = NULL,
                              keep = NULL, cluster = NULL, ...) {
   check_dots_empty(...)
   if (!is.null(epsilon)) loss <- loss %||% "epsilon"

@@ -7,7 +7,7 @@
 \usage{
 \method{plot}{svrtrim_svr}(
   x,
-  which = 1:4,
+  which = NULL,
   id.n = 10,
   labels.id = NULL,
   against = NULL,
@@ -17,7 +17,7 @@
 
 autoplot.svrtrim_svr(
   object,
-  which = 1:4,
+  which = NULL,
   id.n = 10,
   labels.id = NULL,
   against = NULL,
@@ -28,7 +28,7 @@ autoplot.svrtrim_svr(
 \arguments{
 \item{x, object}{A fit from \code{\link[=svr]{svr()}} or \code{\link[=svr_trim]{svr_trim()}}.}
 
-\item{which}{Numbers or names of the panels to draw.}
+\item{which}{Numbers or names of the panels to draw. \code{NULL} is all four, or none with \code{against}.}
 
 \item{id.n}{Whole number: how many flagged rows to label, worst first. A label is left out if
 there is no room for it near its point.}

@@ -24,7 +24,7 @@ svr_tune(x, ...)
   gamma = NULL,
   degree = NULL,
   offset = NULL,
-  folds = 10,
+  folds = NULL,
   weight_type = "precision",
   id = NULL,
   keep = NULL,
@@ -48,7 +48,7 @@ svr_tune(x, ...)
   gamma = NULL,
   degree = NULL,
   offset = NULL,
-  folds = 10,
+  folds = NULL,
   weight_type = "precision",
   id = NULL,
   keep = NULL,
@@ -92,8 +92,8 @@ value that the untuned fit would choose, or the \code{gamma} that \code{kernel} 
 
 \item{degree, offset}{Numeric vectors of values for a polynomial kernel; \code{NULL} keeps \code{kernel}'s.}
 
-\item{folds}{Whole number from 2 to the number of rows, or of clusters. With fewer than ten
-clusters, the default is a fold for each.}
+\item{folds}{Whole number from 2 to the number of rows, or of clusters. \code{NULL} is 10, or a fold
+for each if there are fewer.}
 
 \item{weight_type}{String. \code{"precision"}: \code{weights} are inverse variances, as \code{\link[=lm]{lm()}} takes them.
 The squared loss is multiplied by the weight, and any other by its root. \code{"sampling"}: a row

@@ -45,8 +45,9 @@ test_that("kernel pairs are e1071's, at a given influence and at the cost that w
 test_that("sharing the kernel's values, and the number of threads, change nothing", {
   set.seed(3)
   d <- blobs(60, 4, apart = 2.5)
-  fit <- function(...) svc_trim(y ~ ., d, kernel = "rbf", control = svr_control(...),
-                                rule = "misclassified")
+  fit <- function(...) {
+    svc_trim(y ~ ., d, kernel = "rbf", control = svr_control(...), rule = "misclassified")
+  }
   shared <- fit(threads = 2)
   expect_identical(fit(threads = 1)$decision, shared$decision)
   expect_equal(fit(cache_mb = 0.1)$decision, shared$decision, tolerance = 1e-4)

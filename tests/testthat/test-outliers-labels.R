@@ -58,8 +58,9 @@ test_that("print() says when the default rule has mostly removed overlap", {
   set.seed(5)
   for (classes in 2:3) {
     for (kernel in c("linear", "rbf")) {
-      printed <- function(data) toString(capture.output(svc_trim(y ~ ., data, kernel = kernel,
-                                                                 rule = "misclassified")))
+      printed <- function(data) {
+        toString(capture.output(svc_trim(y ~ ., data, kernel = kernel, rule = "misclassified")))
+      }
       expect_match(printed(blobs(150, classes, apart = 2)), "overlap.*\"robust\"")
       expect_no_match(printed(relabel(blobs(150, classes), sample(300, 20))), "overlap|Theorem")
     }
