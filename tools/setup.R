@@ -26,7 +26,8 @@ suggested_needs <- function() {
   c(suggested[!names(suggested) %in% left_to_current_r()], xfun = "0.51", knitr = "1.50")
 }
 
-# What the tests of the package itself use: data, independent solvers and SQLite
+# What the tests of the package itself use: data, independent solvers and SQLite. testthat deletes
+# the snapshots of a file that is skipped whole, so such a file's package belongs here too.
 install_test_needs <- function() {
   suggested <- declared_packages("Suggests")
   needs <- suggested[names(declared_packages("Config/Needs/test"))]
