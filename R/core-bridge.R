@@ -44,7 +44,7 @@ run_core <- function(job, core, control) {
 
 # Give the core's exceptions the package's classes
 as_core_error <- function(expr) {
-  tryCatch(
+  withCallingHandlers(
     expr,
     "svrtrim::Damaged" = function(e) abort_damaged(conditionMessage(e)),
     "svrtrim::Overflow" = function(e) {

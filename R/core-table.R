@@ -6,7 +6,7 @@ core_table <- function(input, response, weight_type = "precision") {
   list(
     x = input$x, response = response, variables = variables,
     sources = column_sources(input$frame, input$x, variables),
-    weights = input$frame[["(weights)"]], precise = identical(weight_type, "precision"),
+    weights = .subset2(input$frame, "(weights)"), precise = identical(weight_type, "precision"),
     keep = roles$keep,
     spread = if (!is.null(roles$spread)) lapply(roles$spread, as_typed)
   )

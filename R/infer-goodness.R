@@ -1,6 +1,9 @@
 # A residual this many robust standard deviations out has no part in the scale or R-squared.
 gross_residual <- 6
 
+# `sum(a * b)`, without the vector of products
+dot <- function(a, b) drop(crossprod(a, b))
+
 # The residual scale and R-squared, from the kept rows that are not gross errors
 # `df`: the residual degrees of freedom.
 goodness_of_fit <- function(fit, df, scale = NULL) {
@@ -16,7 +19,7 @@ goodness_of_fit <- function(fit, df, scale = NULL) {
   gross <- gross[weights[gross] > 0]
   if (length(gross) > 0) weights[gross] <- 0
   mass <- sum(weights)
-  average <- function(values) sum(weights * values) / mass
+  average <- function(values) dot(weights, values) / mass
   target <- fitted + residuals
   centre <- if (has_constant(fit)) average(target) else 0
   unexplained <- average(residuals^2)

@@ -4,7 +4,10 @@
 noise_sample_rows <- 20000
 
 # As many of these rows as a summary of the residuals needs
-thin_rows <- function(rows) rows[sample_positions(length(rows), noise_sample_rows)]
+thin_rows <- function(rows) {
+  if (length(rows) <= noise_sample_rows) return(rows)
+  rows[sample_positions(length(rows), noise_sample_rows)]
+}
 
 sample_of_kept <- function(fit) {
   thin_rows(if (fit$nobs == nrow(fit$model)) seq_len(fit$nobs) else which(kept_rows(fit)))
@@ -12,6 +15,8 @@ sample_of_kept <- function(fit) {
 
 # The size of residual that rounding and the solver's tolerance can explain
 residual_resolution <- function(fit) {
+  # A summary asks many times, and so keeps the answer on its own copy of the fit.
+  if (!is.null(fit[["known_resolution"]])) return(fit$known_resolution)
   rows <- thin_rows(seq_along(fit$residuals))
   fitted <- values_at(fit$fitted.values, rows)
   centre <- stats::median(fitted)

@@ -46,13 +46,13 @@ describe_skew <- function(fit, gross) {
   if (fit$loss == "gaussian" || !has_constant(fit)) return(character())
   weights <- final_weights(fit)
   residuals <- unname(fit$residuals)
-  average <- function(values, weights) sum(weights * values) / sum(weights)
+  average <- function(values, weights) dot(weights, values) / sum(weights)
   # A few gross errors move the mean too, but they are no reason to follow it.
-  usual <- replace(weights, gross, 0)
+  usual <- if (length(gross) > 0) replace(weights, gross, 0) else weights
   gap <- average(residuals, usual)
   spread <- sqrt(average((residuals - gap)^2, usual))
-  error <- sqrt(sum((usual * (residuals - gap))^2)) / sum(usual)
-  if (!isTRUE(abs(gap) > max(spread / 10, 2 * error, residual_resolution(fit)))) return(character())
+  if (!isTRUE(abs(gap) > max(spread / 10, residual_resolution(fit)))) return(character())
+  if (abs(gap) <= 2 * sqrt(sum((usual * (residuals - gap))^2)) / sum(usual)) return(character())
   fitted <- average(unname(fit$fitted.values), weights)
   means <- format(fitted + c(0, average(residuals, weights)), digits = 3, trim = TRUE)
   paste0(

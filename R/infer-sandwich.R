@@ -54,6 +54,7 @@ row_variances <- function(fit, parts, classical) {
   design <- parts$design
   hat <- design$hat
   squares <- (design$loss_weights * parts$slopes)^2
+  if (is_sampled(design) && !classical) return(squares)
   # Absorbed effects take a like share from all of a level's rows, which one factor puts back.
   left <- if (is_within(design)) 1 - level_hat(design) else 1
   if (is_within(design)) hat <- pmin(pmax(1 - (1 - hat) / left, 0), 1)

@@ -49,6 +49,8 @@ summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), res
   if (correlation || !missing(method)) open_linear(object, "A table of coefficients")
   request <- error_request(method, resamples, cluster, vcov)
   if (lacks_covariance(object)) return(wide_summary(object, request))
+  fit <- object
+  object$known_resolution <- residual_resolution(object)
   found <- covariance_if_linear(object, request)
   df <- stats::df.residual(object)
   table <- coefficient_table(object, found)
@@ -65,7 +67,7 @@ summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), res
     method = found$method, cluster = found$cluster, test_df = found$df,
     notes = as.character(c(found$caveats$notes, serial)), rough = isTRUE(found$caveats$rough),
     skew = describe_skew(object, goodness$gross), removed = object$rows[object$removed],
-    na.action = object$na.action, fit = object
+    na.action = object$na.action, fit = fit
   )
   goodness$gross <- length(goodness$gross)
   structure(
@@ -94,7 +96,8 @@ covariance_if_linear <- function(fit, request) {
 kept_residuals <- function(fit) {
   if (fit$nobs == length(fit$residuals) && !has_precisions(fit)) return(fit$residuals)
   kept <- which(kept_rows(fit))
-  values <- values_at(fit$residuals, kept) * sqrt(row_precisions(fit, kept))
+  values <- values_at(fit$residuals, kept)
+  if (has_precisions(fit)) values <- values * sqrt(row_precisions(fit, kept))
   with_names(values, row_names(fit$model, kept))
 }
 

@@ -23,6 +23,11 @@ lost_curvature <- function(fit, design) {
   width <- fit$nobs^-0.2
   rows <- which(abs(verdict$scores) > max(min(cutoffs) - 3 * width, min(cutoffs) / 4))
   scores <- verdict$scores[rows]
+  # Gross errors lie too far beyond the cut-off to cross it.
+  near <- abs(scores) < max(cutoffs) + 6 * removed_reach * width
+  if (!any(near)) return(matrix(0, ncol(design$basis), ncol(design$basis)))
+  rows <- rows[near]
+  scores <- scores[near]
   sizes <- abs(values_at(fit$residuals, rows))
   excess <- (abs(scores) - cutoffs[1 + (scores > 0)]) / width
   density <- stats::dnorm(ifelse(excess > 0, excess / removed_reach, excess)) / width

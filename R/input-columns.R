@@ -9,7 +9,8 @@ prepare_factors <- function(frame) {
     }
     if (is_text(values)) {
       frame[[name]] <- as_predictor_factor(values, name, name %in% absorbed)
-      warn_similar_levels(levels(frame[[name]]), name)
+      # An absorbed effect's own variables have been looked at, and its levels may be many.
+      if (!name %in% absorbed) warn_similar_levels(levels(frame[[name]]), name)
       warn_weightless_levels(frame[[name]], name, frame[["(weights)"]])
     }
   }
@@ -83,9 +84,12 @@ numeric_response <- function(frame) {
 
 # Whether every term is a numeric vector that can be read where it lies
 has_plain_terms <- function(frame) {
-  plain <- function(v) is.numeric(v) && is.null(dim(v)) && all(oldClass(v) == "AsIs")
-  main_effects <- all(attr(attr(frame, "terms"), "order") == 1)
-  main_effects && all(vapply(predictor_variables(frame), plain, NA))
+  for (values in predictor_variables(frame)) {
+    if (!is.numeric(values) || !is.null(dim(values)) || any(oldClass(values) != "AsIs")) {
+      return(FALSE)
+    }
+  }
+  all(attr(attr(frame, "terms"), "order") == 1)
 }
 
 # The predictors as the core reads them
@@ -104,14 +108,14 @@ dense_columns <- function(frame, contrasts) {
   terms <- attr(frame, "terms")
   columns <- function(blocks, names, skip = 0, contrasts = NULL) {
     list(
-      blocks = blocks, rows = nrow(frame), skip = skip, names = as.character(names),
+      blocks = blocks, rows = .row_names_info(frame, 2), skip = skip, names = as.character(names),
       contrasts = contrasts
     )
   }
   if (is_matrix_frame(frame)) return(columns(list(frame[["x"]]), attr(frame, "column_names")))
   if (has_plain_terms(frame)) {
     labels <- attr(terms, "term.labels")
-    variables <- unclass(frame)[match(labels, rownames(attr(terms, "factors")))]
+    variables <- .subset(frame, match(labels, dimnames(attr(terms, "factors"))[[1]]))
     return(columns(lapply(variables, function(v) if (is.double(v)) v else as.double(v)), labels))
   }
   design <- as_data_error(stats::model.matrix(used_terms(terms), frame, contrasts))

@@ -16,7 +16,7 @@ term_widths <- function(frame) {
 # Bytes that a fit holds throughout: its vectors by row, and any model matrix
 held_bytes <- function(frame, settings) {
   copied <- !is_matrix_frame(frame) && !has_plain_terms(frame)
-  cols <- sum(term_widths(frame))
+  cols <- if (copied || is.null(settings$loss)) sum(term_widths(frame)) else 0
   per_row <- 12 + copied * cols
   if (is.null(settings$loss)) {
     # A classifier keeps two fits, each with a score for each class, and may copy a pair's rows.

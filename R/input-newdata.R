@@ -219,4 +219,12 @@ kind_of <- function(values) {
 }
 
 # A model frame's columns with their types, levels and units, and none of its rows
-frame_prototype <- function(frame) structure(take_rows(frame, integer()), rows = nrow(frame))
+frame_prototype <- function(frame) {
+  empty <- lapply(unclass(frame), function(values) {
+    if (length(dim(values)) == 2) values[0, , drop = FALSE] else values[0]
+  })
+  kept <- attributes(frame)
+  kept[c("na.action", "fingerprint")] <- NULL
+  kept[c("row.names", "rows")] <- list(kept$row.names[0], length(kept$row.names))
+  `attributes<-`(empty, kept)
+}

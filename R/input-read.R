@@ -11,6 +11,18 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   argument <- function(name) if (name %in% names(call)) arguments[[name]]
   data <- as_data_error(argument("data") %||% argument("x"))
   call <- resolve_dots(call, arguments)
+  spread <- if (is.list(rule)) rule[["spread"]]
+  formula <- as_data_error(argument("formula"))
+  frame <- if (is.null(spread)) plain_model_frame(formula, data, call, settings)
+  if (is.null(frame)) return(checked_input(fitter, call, arguments, caller, settings, spread))
+  new_input(frame, seq_len(nrow(frame)), recorded_call(call, fitter, caller, frame))
+}
+
+# The same, for any input
+# `spread`: the rule's formula for the noise's spread.
+checked_input <- function(fitter, call, arguments, caller, settings, spread) {
+  argument <- function(name) if (name %in% names(call)) arguments[[name]]
+  data <- argument("data") %||% argument("x")
   source <- if ("formula" %in% names(arguments)) {
     formula_source(arguments$formula, data, call, caller, argument)
   } else {
@@ -26,7 +38,7 @@ read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
   frame <- own_frame(frame, data)
   if (!is.null(source$subset)) attr(frame, "data_rows") <- nrow(source$frame)
   attr(frame, "measures") <- measure_prototypes(attr(frame, "terms"), source$data)
-  given <- c(source$roles, list(spread = if (is.list(rule)) rule[["spread"]]))
+  given <- c(source$roles, list(spread = spread))
   roles <- read_roles(given, source, chosen$rows, call)
   roles <- c(roles, order_roles(source$order, whole, chosen$frame))
   prototypes <- c(role_prototypes(roles), order_prototypes(source$order))
@@ -63,14 +75,16 @@ resolve_dots <- function(call, arguments) {
 
 new_input <- function(frame, rows, call, contrasts = NULL, roles = list()) {
   terms <- attr(frame, "terms")
+  weights <- .subset2(frame, "(weights)")
+  variables <- predictor_variables(frame)
   list(
     frame = frame,
     x = predictor_columns(frame, contrasts),
-    weights = if (!is.null(frame[["(weights)"]])) as.double(frame[["(weights)"]]),
-    offset = as.vector(stats::model.offset(frame)),
+    weights = if (!is.null(weights)) as.double(weights),
+    offset = if (!is.null(attr(terms, "offset"))) as.vector(stats::model.offset(frame)),
     intercept = attr(terms, "intercept") == 1,
     terms = terms,
-    xlevels = lapply(Filter(is.factor, predictor_variables(frame)), levels),
+    xlevels = lapply(variables[vapply(variables, is.factor, NA)], levels),
     rows = rows,
     all_rows = is_every_row(rows, length(rows)),
     roles = roles,
@@ -105,15 +119,17 @@ predictor_variables <- function(frame) {
   if (is_matrix_frame(frame)) return(list())
   membership <- attr(attr(frame, "terms"), "factors")
   if (length(membership) == 0) return(list())
-  .subset(frame, which(.rowSums(membership, nrow(membership), ncol(membership)) > 0))
+  size <- dim(membership)
+  .subset(frame, seq_len(size[1])[.rowSums(membership, size[1], size[2]) > 0])
 }
 
 # Positions of the variables that a formula names only to subtract them, as in `y ~ . - id`
 unused_variables <- function(terms) {
   membership <- attr(terms, "factors")
-  in_terms <- if (length(membership) > 0) which(rowSums(membership) > 0)
-  used <- c(attr(terms, "response"), attr(terms, "offset"), in_terms)
-  which(!seq_len(length(attr(terms, "variables")) - 1) %in% used)
+  count <- length(attr(terms, "variables")) - 1
+  used <- .rowSums(membership, count, length(attr(terms, "order"))) > 0
+  used[c(attr(terms, "response"), attr(terms, "offset"))] <- TRUE
+  seq_len(count)[!used]
 }
 
 # The terms without those variables, which R would otherwise look up and code
