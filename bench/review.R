@@ -40,8 +40,9 @@ page_figures <- function(rows = 1e6) {
       driver$run_script(driver$visit(tab), drawn, ".then(() => performance.now() / 1000)")
     }))
     size <- file.size(file) / 1e6
+    count <- driver$run_script(tab, "review.findings.length")
     data.frame(
-      Of = paste0("`", name, "`"), Findings = figure(driver$run_script(tab, "review.findings.length")),
+      Of = paste0("`", name, "`"), Findings = figure(count),
       `Written in, s` = figure(written), MB = figure(size), `Opens in, s` = figure(opened),
       Target = "under 10 MB and 2 s", Met = size < 10 && opened < 2, check.names = FALSE
     )

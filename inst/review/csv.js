@@ -84,6 +84,10 @@ function lineFinder() {
 
 // Returns the `changes` that a file asks for, and the `faults` of the lines that were left out.
 function decisionsFromCsv(text) {
+  // The browser puts this mark in place of each letter that it cannot read.
+  if (text.includes("\uFFFD")) {
+    return { changes: [], faults: ['Some of its letters cannot be read. Save it as "CSV UTF-8".'] };
+  }
   // A spreadsheet may have saved it with tabs, or with semicolons and decimal commas.
   const separator = text.match(/[,;\t]/)?.[0] ?? ",";
   const [header, ...rows] = parseCsv(text, separator);

@@ -107,6 +107,8 @@ test_that("a file from a spreadsheet loads, and each line that cannot is named",
   click(tab, "#undo")
   expect_true(all(decided(tab) == ""))
 
+  writeLines(c("parcel,column,decision,note", "1,fee,right,caf\xe9"), path, useBytes = TRUE)
+  expect_match(load_decisions(tab, path)[2], "CSV UTF-8")
   writeLines("a,b\n1,2", path)
   expect_match(load_decisions(tab, path)[2], "no column named parcel or column or decision")
   expect_quiet_page(tab)
@@ -159,6 +161,24 @@ test_that("a classifier's label is corrected, and the next page carries the deci
   )
   expect_quiet_page(tab)
   expect_quiet_page(again)
+})
+
+test_that("a second tab loses no work, and a browser that cannot keep it says so", {
+  file <- local_page(audit)
+  one <- local_tab(browser, file)
+  other <- local_tab(browser, file)
+  click(other, "#finding-1 .wrong")
+  wait_until(function() decided(one)[1] == "wrong")
+  click(one, "#finding-2 .right")
+  wait_until(function() decided(other)[2] == "right")
+  expect_identical(decided(visit(other))[1:3], c("wrong", "right", ""))
+
+  expect_true(read_page(other, "#unstored", "hidden"))
+  run_script(other, "Storage.prototype.setItem = () => { throw new Error('full') }")
+  click(other, "#finding-3 .right")
+  expect_false(read_page(other, "#unstored", "hidden"))
+  expect_identical(sum(nzchar(utils::read.csv(save_decisions(other))$decision)), 3L)
+  expect_quiet_page(other)
 })
 
 test_that("a page with no findings says so", {
