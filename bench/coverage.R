@@ -171,6 +171,37 @@ bench_cluster_coverage <- function(samples = 2000) {
   ))
 }
 
+# Levels of a few rows, with a predictor that follows their effects. `sizes`: each level's rows.
+level_table <- function(sizes) {
+  g <- factor(rep(seq_along(sizes), sizes))
+  effects <- rnorm(length(sizes), sd = 3)
+  x <- rnorm(length(g)) + effects[g] / 6
+  rows <- with_errors(data.frame(g, x, y = x + effects[g] + rnorm(length(g))))
+  list(rows = rows, contrasts = effects[-1] - effects[1])
+}
+
+bench_dummy_coverage <- function(samples = 1000) {
+  designs <- list(
+    `80 levels of 2 rows` = rep(2, 80), `40 levels of 3 rows` = rep(3, 40),
+    `40 levels of 4 rows` = rep(4, 40), `40 levels of 5 rows` = rep(5, 40),
+    `25 levels of 1 row and 20 of 4` = rep(c(1, 4), c(25, 20))
+  )
+  covered <- t(mapply(function(sizes, seed) {
+    coverage_mean(samples, seed, function() {
+      table <- level_table(sizes)
+      limits <- confint(svr_trim(y ~ x + g, table$rows))[-1, ]
+      truth <- c(1, table$contrasts)
+      inside <- (limits[, 1] <= truth & truth <= limits[, 2]) %in% TRUE
+      c(inside[1], mean(inside[-1]))
+    })
+  }, designs, 150 + seq_along(designs)))
+  list(`Coverage with dummies and 3% errors` = data.frame(
+    Design = names(designs), Samples = samples, `The slope, %` = round(covered[, 1], 1),
+    `The dummies, %` = round(covered[, 2], 1), Target = "each 92 to 97",
+    Met = apply(covered >= 92 & covered <= 97, 1, all), check.names = FALSE, row.names = NULL
+  ))
+}
+
 bench_precision_coverage <- function(samples = 2000) {
   case <- function(name, seed, truth, table) {
     design_coverage(name, samples, seed, truth, function() confint(fit_precise(table())))

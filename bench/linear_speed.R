@@ -2,57 +2,99 @@
 
 #' @param shrink Number: divides the sizes, for a trial run.
 bench_linear_speed <- function(shrink = 1) {
-  list("Linear speed" = rbind(
-    on_many_rows(1e6 / shrink),
-    on_many_columns(20000 / shrink, 300 / shrink, 2),
-    on_many_columns(5000 / shrink, 1000 / shrink, 4),
-    on_many_tables(500 / shrink),
-    on_diamonds(),
-    against_lmrob(1e5 / shrink),
-    against_liblinear(1e5 / shrink)
-  ))
+  by_kind <- lapply(c(normal = FALSE, skewed = TRUE), function(skewed) {
+    rbind(
+      on_many_tables(500 / shrink, skewed),
+      against_lm(1e3, 10, 5, skewed), against_lm(1e4 / shrink, 10, 3, skewed),
+      against_lm(1e5 / shrink, 10, 1, skewed),
+      against_lm(20000 / shrink, 300 / shrink, 1.5, skewed),
+      on_many_rows(1e6 / shrink, skewed), on_panel(1e6 / shrink, skewed),
+      on_wrong_values(1e5 / shrink, skewed)
+    )
+  })
+  list(
+    "Normal, independent predictors" = by_kind$normal,
+    "Skewed, correlated predictors" = by_kind$skewed,
+    "Other peers" = rbind(
+      on_diamonds(), against_lmrob(1e5 / shrink), against_liblinear(1e5 / shrink)
+    )
+  )
 }
 
-plane_frame <- function(...) with(plane_data(...), data.frame(x, y))
+#' The table of `plane_data()`, as a data frame
+#' @param rows,cols Integers.
+#' @param skewed Logical: whether the predictors are lognormal, and their logs correlated by 0.5.
+plane_frame <- function(rows, cols = 20, skewed = FALSE) {
+  p <- plane_data(rows, cols)
+  if (!skewed) return(data.frame(p$x, y = p$y))
+  x <- exp((p$x + rnorm(rows)) / sqrt(2))
+  moved <- runif(rows) < 0.05
+  data.frame(x, y = drop(x %*% rnorm(cols)) + rnorm(rows) + moved * runif(rows, 25, 40))
+}
 
 #' @param work String.
 #' @param rows,cols Integers.
 at_size <- function(work, rows, cols = 20) paste0(work, ", ", figure(rows), " x ", figure(cols))
 
-on_many_rows <- function(rows) {
-  p <- plane_data(rows)
-  d <- data.frame(p$x, y = p$y)
-  design <- cbind(1, p$x)
-  fit <- svr_trim(y ~ ., d)
-  spelt_out <- formula(terms(y ~ ., data = d))
+against_lm <- function(rows, cols, target, skewed) {
+  d <- plane_frame(rows, cols, skewed)
+  # One small fit is too quick to time alone.
+  calls <- ceiling(2e5 / (rows * cols))
   time <- seconds(
-    svr = svr(p$x, p$y), lm_fit = lm.fit(design, p$y), formula = svr(y ~ ., d),
-    thesis = svr_trim(y ~ ., d, rule = "thesis"), robust = svr_trim(y ~ ., d), lm = lm(y ~ ., d),
-    feols = fixest::feols(spelt_out, d, nthreads = 2), summary = summary(fit), times = 7
+    ours = for (k in seq_len(calls)) svr_trim(y ~ ., d),
+    lm = for (k in seq_len(calls)) lm(y ~ ., d), times = if (cols > 100) 3 else 7
   )
-  robust <- at_size("`svr_trim(y ~ ., d)`", rows)
-  rbind(
-    versus(robust, "`lm()`", time$robust, time$lm, 0.35),
-    versus(robust, "`feols()`", time$robust, time$feols, 0.35),
-    versus(paste0(robust, ", thesis's rule"), "`svr()`", time$thesis, time$formula, 1.4),
-    versus(at_size("`svr(x, y)`", rows), "`lm.fit()`", time$svr, time$lm_fit, 0.4),
-    versus(at_size("`summary()`", rows), "that `svr_trim()`", time$summary, time$robust, 1)
-  )
+  work <- at_size("`svr_trim(y ~ ., d)`", rows, cols)
+  versus(work, "`lm()`", time$ours / calls, time$lm / calls, target)
 }
 
-on_many_columns <- function(rows, cols, target) {
-  d <- plane_frame(rows, cols)
-  time <- seconds(ours = svr_trim(y ~ ., d), lm = lm(y ~ ., d), times = 3)
-  versus(at_size("`svr_trim(y ~ ., d)`", rows, cols), "`lm()`", time$ours, time$lm, target)
-}
-
-on_many_tables <- function(count) {
-  tables <- split(plane_frame(30 * count, 2), rep(seq_len(count), each = 30))
+on_many_tables <- function(count, skewed) {
+  tables <- split(plane_frame(30 * count, 2, skewed), rep(seq_len(count), each = 30))
   time <- seconds(
     ours = suppressWarnings(for (d in tables) svr_trim(y ~ ., d)),
     lm = for (d in tables) lm(y ~ ., d)
   )
-  versus(at_size(paste(count, "calls of `svr_trim()`"), 30, 2), "`lm()`", time$ours, time$lm, 4)
+  versus(at_size(paste(count, "calls of `svr_trim()`"), 30, 2), "`lm()`", time$ours, time$lm, 3)
+}
+
+on_many_rows <- function(rows, skewed) {
+  d <- plane_frame(rows, 20, skewed)
+  fit <- svr_trim(y ~ ., d)
+  spelt_out <- formula(terms(y ~ ., data = d))
+  time <- seconds(
+    plain = svr(y ~ ., d), thesis = svr_trim(y ~ ., d, rule = "thesis"),
+    robust = svr_trim(y ~ ., d), lm = lm(y ~ ., d),
+    feols = fixest::feols(spelt_out, d, nthreads = 2), summary = summary(fit)
+  )
+  robust <- at_size("`svr_trim(y ~ ., d)`", rows)
+  rbind(
+    versus(robust, "`lm()`", time$robust, time$lm),
+    versus(robust, "`feols()`", time$robust, time$feols, 0.3),
+    versus("Its `summary()`", "that fit", time$summary, time$robust, 1),
+    versus("The same with the thesis's rule", "`svr()`", time$thesis, time$plain, 1.4)
+  )
+}
+
+on_panel <- function(rows, skewed) {
+  d <- panel_data(rows, rows / 20)
+  if (skewed) {
+    rest <- d$y - d$x + d$z
+    d[c("x", "z")] <- exp(cbind(d$x, (d$x + d$z) / sqrt(2)))
+    d$y <- rest + d$x - d$z
+  }
+  time <- seconds(
+    ours = svr_trim(y ~ x + z | a + b, d),
+    feols = fixest::feols(y ~ x + z | a + b, d, nthreads = 2, notes = FALSE), times = 3
+  )
+  work <- paste("A panel of", figure(rows), "rows and", figure(rows / 20), "levels")
+  versus(work, "`feols()`", time$ours, time$feols, 5)
+}
+
+on_wrong_values <- function(rows, skewed) {
+  d <- plane_frame(rows, 10, skewed)
+  fit <- svr_trim(y ~ ., d)
+  time <- seconds(values = wrong_values(fit), fit = svr_trim(y ~ ., d), times = c(1, 5))
+  versus(at_size("`wrong_values()`", rows, 10), "its fit", time$values, time$fit, 10)
 }
 
 on_diamonds <- function() {

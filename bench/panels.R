@@ -27,8 +27,7 @@ bench_panels <- function(rows = 1e6) {
   removed <- seq_len(rows) %in% outliers(fit)$row
   found <- c(mean(removed[d$moved]), mean(!d$moved[removed]))
   large <- seconds(
-    ours = svr_trim(y ~ x + z | a + b, d), theirs = fixest::feols(y ~ x + z | a + b, d),
-    summary = summary(fit, cluster = ~a), times = c(3, 3, 1)
+    ours = svr_trim(y ~ x + z | a + b, d), summary = summary(fit, cluster = ~a), times = c(3, 1)
   )
   rated <- seconds(
     ours = svr_trim(y ~ service | s + d, ratings),
@@ -45,8 +44,7 @@ bench_panels <- function(rows = 1e6) {
   list(
     `Many levels` = rbind(
       versus(dummies, "`lm()`", small$ours, small$theirs, 0.1),
-      versus(work, "`feols()`", large$ours, large$theirs, 12),
-      within_500(memory),
+      versus(paste("Peak memory of", work), "", memory / 1e6, 500, 1, unit = "MB"),
       versus("Its `summary(cluster = ~a)`", "that fit", large$summary, large$ours),
       versus("The same, 1e7 rows, 500,000 and 20 levels", "1e6 rows", largest$ours, large$ours, 12),
       versus("`InstEval`, student and lecturer effects", "`feols()`", rated$ours, rated$theirs, 30),

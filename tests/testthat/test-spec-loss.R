@@ -47,3 +47,21 @@ test_that("intervals on ratings cover the difference of the means", {
   expect_gt(mean(limits[1, ] < truth & truth < limits[2, ]), 0.89)
   expect_gt(mean(limits[1, ] > 0), 0.75)
 })
+
+test_that("spread-out counts do not hold a coefficient at zero", {
+  for (seed in 1:15) {
+    d <- withr::with_seed(seed, data.frame(
+      g = gl(3, 50), h = gl(2, 1, 150), x = rnorm(150), y = rnbinom(150, size = 1, mu = 25),
+      some = rbinom(150, 1, 0.35)
+    ))
+    for (model in c(y ~ g + h, y ~ h + x, I(some * y) ~ g + x)) {
+      expect_gt(min(abs(coef(svr(model, d)))), 1e-6)
+    }
+  }
+})
+
+test_that("an exact fit keeps a slope of zero", {
+  d <- expand.grid(x = 1:10, z = 1:6)
+  d$y <- 2 * d$x + 30 * (seq_len(60) %% 7 == 0)
+  expect_within(coef(svr(y ~ x + z, d)), c(0, 2, 0), 1e-6)
+})
