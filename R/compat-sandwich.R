@@ -2,8 +2,8 @@
 #'
 #' With these, `sandwich::vcovHC()`, `vcovCL()`, `vcovHAC()` and the rest work on a linear fit.
 #' Without clusters, `vcovHC(fit)` is [vcov(fit)][vcov.svrtrim_svr] whenever no row has leverage
-#' above 0.2. `vcovBS()` and `vcovJK()` repeat the whole fit, trimming included, on resamples of all
-#' the rows.
+#' above 0.2 and no factor counts as a set of effects. `vcovBS()` and `vcovJK()` repeat the whole
+#' fit, trimming included, on resamples of all the rows.
 #'
 #' @param x A linear fit from [svr()] or [svr_trim()].
 #' @param cluster As for [vcov()][vcov.svrtrim_svr].

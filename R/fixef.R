@@ -10,10 +10,15 @@
 #' number or a date, and `a^b` or `a:b` has a level for each combination. The kernel must be linear.
 #' A classifier and `max_epsilon(method = "narrowest")` do build the dummies, within `memory_gb`.
 #'
-#' Between two columns that hold only `TRUE` and `FALSE`, or 0 and 1, the bar means "or"; write
-#' `factor(g)` to absorb such a column. Random effects such as `(1 | id)`, slopes such as `a[x]` and
-#' instruments are refused. In [update()], `. ~ . + z` keeps the effects, `. ~ . | . + c` adds one
-#' and `. ~ . | 0` drops them all.
+#' A formula with a bar means what it does in fixest, or is refused with the cause. So `x^2` is a
+#' square, and `treat | post` absorbs `post` even if both are logical; for "or", write `I(a | b)`.
+#' An offset goes before the bar. These are refused: `(x + z)^2`, which R and fixest read
+#' differently; slopes such as `a[x]`; instruments; `i()`, `l()`, `sw()` and their like; several
+#' responses; and random effects such as `(1 | id)`. One thing differs: after the bar `a:b` is
+#' always the combinations, where fixest multiplies two numbers.
+#'
+#' In [update()], `. ~ . + z` keeps the effects, `. ~ . | . + c` adds one and `. ~ . | 0` drops them
+#' all.
 #'
 #' An ordinary factor with 50 or more levels is also fitted without dummies, if it has treatment
 #' contrasts and is in no interaction. Its coefficients are reported as usual, and their standard
@@ -27,7 +32,8 @@
 #' `"unjudged"` in [outliers()].
 #'
 #' @section Standard errors:
-#' The errors are not clustered unless you give `cluster`. They then have fixest's default
+#' The slopes have the same errors with dummies of small levels as with a bar. They are not
+#' clustered unless you give `cluster` or `subject`. They then have fixest's default
 #' correction, `G / (G - 1) * (n - 1) / (n - K)`, where `K` leaves out the effects that are nested
 #' in the clusters and no count includes the rows alone in a level. With `loss = "gaussian"` and no
 #' row removed they equal those of `fixest::feols()`. The bootstrap needs `cluster`.

@@ -1,7 +1,7 @@
 # Standard errors for one series. Its rows are cut into blocks of time, each so long that it is
-# nearly independent of the next, and the blocks serve as clusters (Bester, Conley and Hansen,
-# 2011). That allows for any heteroskedasticity and autocorrelation, and the t distribution on the
-# number of blocks allows for the error of the estimate, which kernel estimates leave out.
+# nearly independent of the next, and the blocks serve as clusters, as in the method of batch
+# means. That allows for any heteroskedasticity and autocorrelation (HAC), and the t distribution on
+# the number of blocks allows for the error of the estimate.
 #
 # If the scores have autocorrelation r^k at lag k, blocks of L rows miss a share of the variance
 # near 2 r / (1 - r^2) / L.

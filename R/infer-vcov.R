@@ -11,12 +11,25 @@
 #' outliers do not stand clear. Its meat is that of `sandwich::vcovHC(fit, "HC3")`, except that a
 #' row with leverage above 0.2 borrows from the rest.
 #'
+#' A factor of five or more levels that average under 50 rows counts as a set of effects, and so do
+#' adjacent 0/1 columns that are its dummies. The other coefficients then have the standard errors
+#' that they would have with it [absorbed][fixef], clustered or not.
+#'
 #' @section Clusters:
 #' The rows of a cluster may be correlated in any way. The meat is then the jackknife's, CR3, and
 #' tests have one degree of freedom fewer than there are clusters. A coefficient that rests on one
 #' cluster, such as that cluster's own dummy, cannot show how clusters differ; its standard error
 #' covers only the noise within them. To cluster in two ways, pass `sandwich::vcovCL()` as `vcov`.
-#' With [absorbed effects][fixef] the meat has fixest's correction instead.
+#' With [absorbed effects][fixef] the meat has fixest's correction instead. A fit's `subject`
+#' is its default cluster.
+#'
+#' @section A series:
+#' With `time` and one subject or none, the errors allow for heteroskedasticity and autocorrelation
+#' (HAC). The rows are cut into blocks of time, which serve as clusters everywhere, the bootstrap
+#' included. The more the residuals persist, the longer the blocks: there are from 4 up to the root
+#' of the number of rows. Tests have a degree of freedom for each block, less one for the intercept
+#' and about one for each trend. Intervals are too short for a coefficient that only part of a short
+#' series informs, such as the level before a step, and if the residuals wander without returning.
 #'
 #' @section The bootstrap:
 #' It resamples the rows, removed ones included, or whole clusters, and repeats the whole fit on
@@ -39,7 +52,8 @@
 #' @param method String: `"sandwich"` or `"bootstrap"`.
 #' @param resamples Whole number: the bootstrap's size.
 #' @param cluster One-sided formula or name of a column of the fitted data, or a vector with a value
-#'   for each of its rows. `NULL` takes the fitter's `cluster`, and `FALSE` none.
+#'   for each of its rows. `NULL` takes the fitter's `cluster`, or else its `subject`, or else its
+#'   `time`. `FALSE` takes the rows as independent.
 #' @param vcov Another covariance to use: a matrix; a function of the fit, which is passed any
 #'   `cluster`; `"classical"`, for noise of one spread, as in [lm()]; or a type of
 #'   `sandwich::vcovHC()`, such as `"HC1"`. A formula stands for `cluster`.

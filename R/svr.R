@@ -42,8 +42,8 @@
 #' @param na.action Function or its name: what to do with missing values, as in [lm()].
 #' @param kernel String (`"linear"`, `"rbf"` or `"polynomial"`) or a [kernel][kernels].
 #' @param loss String: `"epsilon"`, `"laplace"`, `"huber"` or `"gaussian"`. `NULL` is
-#'   `"epsilon"`, or `"huber"` if the response is coarse, as ratings and counts are, and no
-#'   `epsilon` is given.
+#'   `"epsilon"`. If no `epsilon` is given, it is `"huber"` where the response is coarse, as ratings
+#'   and counts are, or where its ties would hold a coefficient at exactly zero.
 #' @param cost Positive number: the weight of the loss against the penalty. For a linear fit `NULL`
 #'   makes shrinkage negligible beside the standard errors. For a kernel it chooses by
 #'   cross-validation on a sample.
@@ -60,7 +60,7 @@
 #'   missing. An id's column is left out of a formula's `.`, and out of `x`.
 #' @param cluster Groups of rows whose errors may be correlated: a formula such as `~school`, a
 #'   column's name, or a vector with a value for each row, none missing. Standard errors then allow
-#'   for the groups, and resampling takes them whole.
+#'   for the groups, and resampling takes them whole. `~a^b` is the combinations of two columns.
 #' @param ... Must be empty.
 #' @return A list of class `svrtrim_svr`, described in [svrtrim_fit].
 #' @seealso [svr_trim()], [svr_tune()], [max_epsilon()]

@@ -29,10 +29,15 @@ dummies, so there may be hundreds of thousands of levels. An effect may be a fac
 number or a date, and \code{a^b} or \code{a:b} has a level for each combination. The kernel must be linear.
 A classifier and \code{max_epsilon(method = "narrowest")} do build the dummies, within \code{memory_gb}.
 
-Between two columns that hold only \code{TRUE} and \code{FALSE}, or 0 and 1, the bar means "or"; write
-\code{factor(g)} to absorb such a column. Random effects such as \code{(1 | id)}, slopes such as \code{a[x]} and
-instruments are refused. In \code{\link[=update]{update()}}, \code{. ~ . + z} keeps the effects, \code{. ~ . | . + c} adds one
-and \code{. ~ . | 0} drops them all.
+A formula with a bar means what it does in fixest, or is refused with the cause. So \code{x^2} is a
+square, and \code{treat | post} absorbs \code{post} even if both are logical; for "or", write \code{I(a | b)}.
+An offset goes before the bar. These are refused: \code{(x + z)^2}, which R and fixest read
+differently; slopes such as \code{a[x]}; instruments; \code{i()}, \code{l()}, \code{sw()} and their like; several
+responses; and random effects such as \code{(1 | id)}. One thing differs: after the bar \code{a:b} is
+always the combinations, where fixest multiplies two numbers.
+
+In \code{\link[=update]{update()}}, \code{. ~ . + z} keeps the effects, \code{. ~ . | . + c} adds one and \code{. ~ . | 0} drops them
+all.
 
 An ordinary factor with 50 or more levels is also fitted without dummies, if it has treatment
 contrasts and is in no interaction. Its coefficients are reported as usual, and their standard
@@ -50,7 +55,8 @@ and twice as far as the rest. In \code{newdata}, an unseen level gives \code{NA}
 
 \section{Standard errors}{
 
-The errors are not clustered unless you give \code{cluster}. They then have fixest's default
+The slopes have the same errors with dummies of small levels as with a bar. They are not
+clustered unless you give \code{cluster} or \code{subject}. They then have fixest's default
 correction, \code{G / (G - 1) * (n - 1) / (n - K)}, where \code{K} leaves out the effects that are nested
 in the clusters and no count includes the rows alone in a level. With \code{loss = "gaussian"} and no
 row removed they equal those of \code{fixest::feols()}. The bootstrap needs \code{cluster}.

@@ -76,8 +76,8 @@ also take a \link[=svrtrim_database]{table in a database}.}
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
 \item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. \code{NULL} is
-\code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
-\code{epsilon} is given.}
+\code{"epsilon"}. If no \code{epsilon} is given, it is \code{"huber"} where the response is coarse, as ratings
+and counts are, or where its ties would hold a coefficient at exactly zero.}
 
 \item{cost}{Positive number: the weight of the loss against the penalty. For a linear fit \code{NULL}
 makes shrinkage negligible beside the standard errors. For a kernel it chooses by
@@ -107,7 +107,7 @@ which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. 
 
 \item{cluster}{Groups of rows whose errors may be correlated: a formula such as \code{~school}, a
 column's name, or a vector with a value for each row, none missing. Standard errors then allow
-for the groups, and resampling takes them whole.}
+for the groups, and resampling takes them whole. \code{~a^b} is the combinations of two columns.}
 
 \item{time}{What orders the rows, if they are a series or repeated visits: a formula such as
 \code{~stamp}, a column's name, or a vector. A number, \code{Date} or \code{POSIXct}.}

@@ -78,8 +78,8 @@ also take a \link[=svrtrim_database]{table in a database}.}
 \item{kernel}{String (\code{"linear"}, \code{"rbf"} or \code{"polynomial"}) or a \link[=kernels]{kernel}.}
 
 \item{loss}{String: \code{"epsilon"}, \code{"laplace"}, \code{"huber"} or \code{"gaussian"}. \code{NULL} is
-\code{"epsilon"}, or \code{"huber"} if the response is coarse, as ratings and counts are, and no
-\code{epsilon} is given.}
+\code{"epsilon"}. If no \code{epsilon} is given, it is \code{"huber"} where the response is coarse, as ratings
+and counts are, or where its ties would hold a coefficient at exactly zero.}
 
 \item{cost, epsilon, gamma}{Numeric vectors of values to try. \code{NULL} tries a range around the
 value that the untuned fit would choose, or the \code{gamma} that \code{kernel} holds.}
@@ -110,7 +110,7 @@ which \code{NA} counts as \code{FALSE}, positions, or ids or row names as text. 
 
 \item{cluster}{Groups of rows whose errors may be correlated: a formula such as \code{~school}, a
 column's name, or a vector with a value for each row, none missing. Standard errors then allow
-for the groups, and resampling takes them whole.}
+for the groups, and resampling takes them whole. \code{~a^b} is the combinations of two columns.}
 
 \item{y}{Numeric vector: the response, one value for each row of \code{x}.}
 }

@@ -44,8 +44,8 @@ curvature over those rows, with \code{NA} on the diagonal for a constant or coll
 \description{
 With these, \code{sandwich::vcovHC()}, \code{vcovCL()}, \code{vcovHAC()} and the rest work on a linear fit.
 Without clusters, \code{vcovHC(fit)} is \link[=vcov.svrtrim_svr]{vcov(fit)} whenever no row has leverage
-above 0.2. \code{vcovBS()} and \code{vcovJK()} repeat the whole fit, trimming included, on resamples of all
-the rows.
+above 0.2 and no factor counts as a set of effects. \code{vcovBS()} and \code{vcovJK()} repeat the whole
+fit, trimming included, on resamples of all the rows.
 }
 \examples{
 \dontshow{if (requireNamespace("sandwich", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -52,7 +52,8 @@ your own is an error.}
 \item{resamples}{Whole number: the bootstrap's size.}
 
 \item{cluster}{One-sided formula or name of a column of the fitted data, or a vector with a value
-for each of its rows. \code{NULL} takes the fitter's \code{cluster}, and \code{FALSE} none.}
+for each of its rows. \code{NULL} takes the fitter's \code{cluster}, or else its \code{subject}, or else its
+\code{time}. \code{FALSE} takes the rows as independent.}
 
 \item{vcov}{Another covariance to use: a matrix; a function of the fit, which is passed any
 \code{cluster}; \code{"classical"}, for noise of one spread, as in \code{\link[=lm]{lm()}}; or a type of

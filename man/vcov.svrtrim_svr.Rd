@@ -41,7 +41,8 @@ combination of them that the data determine. Either way it has a row for each of
 error.}
 
 \item{cluster}{One-sided formula or name of a column of the fitted data, or a vector with a value
-for each of its rows. \code{NULL} takes the fitter's \code{cluster}, and \code{FALSE} none.}
+for each of its rows. \code{NULL} takes the fitter's \code{cluster}, or else its \code{subject}, or else its
+\code{time}. \code{FALSE} takes the rows as independent.}
 
 \item{vcov}{Another covariance to use: a matrix; a function of the fit, which is passed any
 \code{cluster}; \code{"classical"}, for noise of one spread, as in \code{\link[=lm]{lm()}}; or a type of
@@ -66,6 +67,10 @@ a kernel that widens with the local spread. After trimming it allows for the row
 cut-off, which another sample might have judged otherwise, so standard errors grow when the
 outliers do not stand clear. Its meat is that of \code{sandwich::vcovHC(fit, "HC3")}, except that a
 row with leverage above 0.2 borrows from the rest.
+
+A factor of five or more levels that average under 50 rows counts as a set of effects, and so do
+adjacent 0/1 columns that are its dummies. The other coefficients then have the standard errors
+that they would have with it \link[=fixef]{absorbed}, clustered or not.
 }
 
 \section{Clusters}{
@@ -74,7 +79,18 @@ The rows of a cluster may be correlated in any way. The meat is then the jackkni
 tests have one degree of freedom fewer than there are clusters. A coefficient that rests on one
 cluster, such as that cluster's own dummy, cannot show how clusters differ; its standard error
 covers only the noise within them. To cluster in two ways, pass \code{sandwich::vcovCL()} as \code{vcov}.
-With \link[=fixef]{absorbed effects} the meat has fixest's correction instead.
+With \link[=fixef]{absorbed effects} the meat has fixest's correction instead. A fit's \code{subject}
+is its default cluster.
+}
+
+\section{A series}{
+
+With \code{time} and one subject or none, the errors allow for heteroskedasticity and autocorrelation
+(HAC). The rows are cut into blocks of time, which serve as clusters everywhere, the bootstrap
+included. The more the residuals persist, the longer the blocks: there are from 4 up to the root
+of the number of rows. Tests have a degree of freedom for each block, less one for the intercept
+and about one for each trend. Intervals are too short for a coefficient that only part of a short
+series informs, such as the level before a step, and if the residuals wander without returning.
 }
 
 \section{The bootstrap}{
