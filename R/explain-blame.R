@@ -26,7 +26,7 @@ blamed_cells <- function(model, state, removed, open, count) {
   withdrawn <- cells$row %in% doubtful & !is.na(cells$value)
   cells[withdrawn, c("cause", "value", "other")] <- list("unknown", NA, 0)
   cells$recovered <- cells$certainty >= explain_priors$recovery_chance & !withdrawn &
-    (!is.na(cells$value) | cells$cause == "missing-value code") & !is_by_design(model, state, cells)
+    (!is.na(cells$value) | cells$cause == "missing-value code") & !is_plausible(model, state, cells)
   with_intervals(cells[order(cells$row), ], model, mended)
 }
 
@@ -71,11 +71,12 @@ with_posterior <- function(found, count) {
   kinds <- match(kinds, unique(kinds))
   rows <- match(found$row, unique(found$row))
   wrong <- found$cause != "none"
-  alike <- 0
-  for (pass in 1:10) {
-    weight <- found$likelihood * (found$rate + wrong * alike^2 / (alike + priors$coincidences) / count)
+  # Starting from the priors would hand a crowd to the slip that they favour.
+  weight <- found$likelihood * wrong + 1e-300
+  for (pass in 0:20) {
     found$chance <- weight / rowsum(weight, rows)[rows]
-    alike <- pmax(rowsum(found$chance, kinds)[kinds] - found$chance, 0)
+    alike <- wrong * pmax(rowsum(found$chance, kinds)[kinds] - found$chance, 0)
+    weight <- found$likelihood * (found$rate + alike^2 / (alike + priors$coincidences) / count)
   }
   list2DF(found)
 }
@@ -127,17 +128,18 @@ values_of <- function(state, rows, variables) {
   values
 }
 
-# Only the response speaks against a predictor's value that good rows share, as in a design, and the
-# response may be the one at fault
-is_by_design <- function(model, state, cells) {
-  shared <- logical(nrow(cells))
+# Whether only the response speaks against a predictor's value, which is as plausible as the one that
+# would replace it. The response, or the model, may then be at fault instead.
+is_plausible <- function(model, state, cells) {
+  model <- given_others(model, state)
+  plausible <- logical(nrow(cells))
   for (j in intersect(cells$variable, model$joint)) {
-    mine <- cells$variable == j
-    values <- as.double(state$values[[j]])[cells$row[mine]]
-    shared[mine] <- sharing_rows(model$margins[[j]], values) > 1
+    mine <- which(cells$variable == j & !is.na(cells$value))
+    gain <- log_gain(model, state, j, cells$row[mine], cells$value[mine])
+    plausible[mine] <- gain < stats::qlogis(explain_priors$recovery_chance)
   }
   swapped <- cells$cause == "swap"
-  shared & !(swapped & cells$row %in% cells$row[swapped & !shared])
+  plausible & !(swapped & cells$row %in% cells$row[swapped & !plausible])
 }
 
 # What the rest of each row, as `mended`, points to

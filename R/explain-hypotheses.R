@@ -130,11 +130,11 @@ response_hypotheses <- function(model, state, rows) {
   residuals <- (state$y - state$fitted)[rows]
   density <- state$wrong_y[rows]
   bin <- explain_priors$offset_bin * stats::median(state$scale)
-  # Bins are counted from 1, since the variant 0 is any error.
-  offset <- sign(residuals) * ceiling(abs(residuals) / bin)
+  octave <- floor(log2(abs(residuals) / state$scale[rows] + 1e-100))
   found <- list(
-    hypotheses(rows, 1, "unknown", 0.25, log(density)),
-    hypotheses(rows, 1, "unknown", 0.25 * density * bin, rep(-log(bin), length(rows)), offset)
+    hypotheses(rows, 1, "unknown", 0.5, log(density)),
+    like_others(rows, 1, "offset", floor(residuals / bin), rep(-log(bin), length(rows))),
+    like_others(rows, 1, "size", 2 * octave + (residuals > 0), -log(2^octave * state$scale[rows]))
   )
   m <- model$margins[[1]]
   if (is.null(m) || m$dated) return(found)
@@ -147,6 +147,11 @@ response_hypotheses <- function(model, state, rows) {
     code_hypotheses(m, rows, 1, values, 0.5, -written),
     slip_hypotheses(model, state, rows, 1, 0.5, do.call(pmin, ends), do.call(pmax, ends))
   ))
+}
+
+# Wrong in no known way, but as other rows are: it has no rate but what they give it
+like_others <- function(rows, j, how, bin, log_likelihood) {
+  hypotheses(rows, j, "unknown", 0, log_likelihood, 3 * bin + match(how, c("offset", "size")))
 }
 
 code_shares <- function(m, values) {
@@ -172,6 +177,9 @@ predictor_hypotheses <- function(model, state, rows, j, share) {
   ends <- lapply(c(-1, 1) * explain_priors$reach, conditional_value, model = model, j = j, rows = tried)
   list(
     hypotheses(rows, j, "unknown", share, without + log(wrong * widths)),
+    like_others(
+      rows, j, "size", floor(normal_score(m, values)), without + log(score_slope(m, values) * widths)
+    ),
     code_hypotheses(m, rows, j, values, share, without),
     if (!m$dated) slip_hypotheses(model, state, tried, j, share, ends[[1]], ends[[2]])
   ) |> Filter(f = Negate(is.null))
