@@ -6,18 +6,19 @@
 # `count`: the number of rows that were judged.
 # Returns a data frame with a line for each cell.
 blamed_cells <- function(model, state, removed, open, count) {
+  model <- given_others(model, state)
   codes <- several_codes(model, state, open)
-  explain <- function(state, rows) {
+  explain <- function(model, state, rows) {
     if (length(rows) == 0) return(codes[0, ])
-    found <- row_hypotheses(given_others(model, state), state, rows, open)
+    found <- row_hypotheses(model, state, rows, open)
     named_cells(with_posterior(found, count), state, removed, model$unlisted)
   }
-  cells <- rbind(codes, explain(state, setdiff(seq_along(removed), codes$row)))
+  cells <- rbind(codes, explain(model, state, setdiff(seq_along(removed), codes$row)))
   undone <- cells[!is.na(cells$value), ]
   mended <- mended_rows(state, undone)
   odd <- unique(undone$row)[!passes_detector(mended, unique(undone$row))]
   # A row that is still off the fit may have a second slip. Otherwise the first is in doubt.
-  more <- explain(mended, odd)
+  more <- explain(given_others(model, mended), mended, odd)
   again <- more$row[paste(more$row, more$variable) %in% paste(undone$row, undone$variable)]
   more <- more[!more$row %in% again, ]
   mended <- mended_rows(mended, more[!is.na(more$value), ])
@@ -26,7 +27,7 @@ blamed_cells <- function(model, state, removed, open, count) {
   withdrawn <- cells$row %in% doubtful & !is.na(cells$value)
   cells[withdrawn, c("cause", "value", "other")] <- list("unknown", NA, 0)
   cells$recovered <- cells$certainty >= explain_priors$recovery_chance & !withdrawn &
-    (!is.na(cells$value) | cells$cause == "missing-value code") & !is_plausible(model, state, cells)
+    (!is.na(cells$value) | cells$cause == "missing-value code") & !is_plausible(model, cells)
   with_intervals(cells[order(cells$row), ], model, mended)
 }
 
@@ -51,34 +52,45 @@ several_codes <- function(model, state, open) {
   cells[cells$row %in% cells$row[duplicated(cells$row)], ]
 }
 
-group_sums <- function(values, groups) rowsum(values, groups, reorder = FALSE)[match(groups, unique(groups))]
+# One number for each combination of some vectors' values, from 1 to at most their length
+group_codes <- function(...) {
+  Reduce(function(codes, values) {
+    pairs <- codes * (length(values) + 1) + match(values, values)
+    match(pairs, pairs)
+  }, list(...), 0)
+}
 
 # Hypotheses with their posterior `chance`, less those that no rate could make likely
 with_posterior <- function(found, count) {
   priors <- explain_priors
-  shares <- priors$shares[found$cause]
-  rate <- priors$error_rate * replace(shares, is.na(shares), min(priors$shares)) * found$share
-  tail <- found$cause == "none"
-  rate[tail] <- 1
-  log_odds <- found$log_likelihood + log(rate)
+  shares <- unname(priors$shares)[match(found$cause, names(priors$shares))]
+  found$rate <- priors$error_rate * replace(shares, is.na(shares), 0) * found$share
+  found$rate[found$cause == "none"] <- 1
+  log_odds <- found$log_likelihood + log(found$rate)
   ranks <- order(log_odds, decreasing = TRUE)
   best <- log_odds[ranks][match(found$row, found$row[ranks])]
-  likelihood <- exp(found$log_likelihood - best)
-  kept <- which(likelihood > 1e-3 | tail)
-  found <- lapply(c(found, list(rate = unname(rate), likelihood = likelihood)), `[`, kept)
-  codes <- lapply(found[c("variable", "partner", "cause", "variant")], function(v) match(v, unique(v)))
-  kinds <- Reduce(function(a, b) a * (max(b, 0) + 1) + b, codes, 0)
-  kinds <- match(kinds, unique(kinds))
-  rows <- match(found$row, unique(found$row))
-  wrong <- found$cause != "none"
-  # Starting from the priors would hand a crowd to the slip that they favour.
-  weight <- found$likelihood * wrong + 1e-300
-  for (pass in 0:20) {
-    found$chance <- weight / rowsum(weight, rows)[rows]
-    alike <- wrong * pmax(rowsum(found$chance, kinds)[kinds] - found$chance, 0)
-    weight <- found$likelihood * (found$rate + alike^2 / (alike + priors$coincidences) / count)
+  found$likelihood <- exp(pmin(found$log_likelihood - best, 600))
+  most <- found$rate + length(unique(found$row)) / count
+  found <- lapply(found, `[`, which(found$likelihood * most > 1e-4 | found$cause == "none"))
+  rows <- group_codes(found$row)
+  cells <- group_codes(rows, found$variable)
+  kinds <- group_codes(found$variable, found$partner, found$cause, found$variant)
+  sized <- which(found$cause == "size")
+  offset <- which(found$cause == "offset")
+  unknown <- found$cause %in% c("unknown", "size", "offset")
+  recurs <- (found$cause != "none") / count
+  weight <- found$likelihood * found$rate
+  for (pass in 1:8) {
+    counts <- found$chance <- weight / cpp_group_totals(weight, rows)
+    # An error has its size whatever its cause, so a slip must fit more closely than its size does.
+    counts[sized] <- cpp_group_totals(found$chance, cells)[sized]
+    counts[offset] <- cpp_group_totals(found$chance * unknown, cells)[offset]
+    alike <- cpp_group_totals(counts, kinds) - counts - priors$coincidences
+    weight <- found$likelihood * (found$rate + recurs * (alike + abs(alike)) / 2)
   }
-  list2DF(found)
+  found$cause[unknown] <- "unknown"
+  likely <- found$chance > 1e-4 * cpp_group_totals(found$chance * (recurs > 0), rows)
+  list2DF(lapply(found, `[`, which(likely | recurs == 0)))
 }
 
 # A value is named if it is likely to be the wrong one, and its cause if that is likelier than all
@@ -86,11 +98,12 @@ with_posterior <- function(found, count) {
 # `unlisted`: variables, such as an absorbed effect, that are only ever another cell's `other`.
 named_cells <- function(found, state, removed, unlisted) {
   wrong <- found$cause != "none"
+  rows <- group_codes(found$row)
   found$blame <- found$chance * wrong
-  total <- group_sums(found$blame, found$row)
+  total <- cpp_group_totals(found$blame, rows)
   # A suspect's long tail is its response's, and so is that of a row which nothing else explains.
   found$blame[!wrong] <- (found$chance * (!removed[found$row] | total < 1e-12))[!wrong]
-  found$blame <- found$blame / group_sums(found$blame, found$row)
+  found$blame <- found$blame / cpp_group_totals(found$blame, rows)
   found$confidence <- ifelse(removed[found$row], found$blame, found$chance * wrong)
   found$variable[!wrong] <- 1
   found$cause[!wrong] <- "unknown"
@@ -98,8 +111,8 @@ named_cells <- function(found, state, removed, unlisted) {
   swaps$value <- values_of(state, swaps$row, swaps$variable)
   swaps[c("variable", "partner")] <- swaps[c("partner", "variable")]
   found <- list2DF(Map(c, found, swaps))
-  cell <- found$row * (length(state$values) + 1) + found$variable
-  found[c("blame", "confidence")] <- lapply(found[c("blame", "confidence")], group_sums, cell)
+  cell <- group_codes(found$row, found$variable)
+  found[c("blame", "confidence")] <- lapply(found[c("blame", "confidence")], cpp_group_totals, cell)
   ranks <- order(found$row, -round(found$blame, 3), found$variable, -found$chance)
   found <- found[ranks[!duplicated(cell[ranks])], ]
   first <- match(found$row, found$row)
@@ -130,12 +143,11 @@ values_of <- function(state, rows, variables) {
 
 # Whether only the response speaks against a predictor's value, which is as plausible as the one that
 # would replace it. The response, or the model, may then be at fault instead.
-is_plausible <- function(model, state, cells) {
-  model <- given_others(model, state)
+is_plausible <- function(model, cells) {
   plausible <- logical(nrow(cells))
   for (j in intersect(cells$variable, model$joint)) {
     mine <- which(cells$variable == j & !is.na(cells$value))
-    gain <- log_gain(model, state, j, cells$row[mine], cells$value[mine])
+    gain <- log_gain(model, j, cells$row[mine], cells$value[mine])
     plausible[mine] <- gain < stats::qlogis(explain_priors$recovery_chance)
   }
   swapped <- cells$cause == "swap"
@@ -144,7 +156,7 @@ is_plausible <- function(model, state, cells) {
 
 # What the rest of each row, as `mended`, points to
 with_intervals <- function(cells, model, mended) {
-  model <- given_others(model, mended)
+  if (any(cells$variable %in% model$joint)) model <- given_others(model, mended)
   interval <- matrix(NA_real_, nrow(cells), 3)
   for (j in intersect(cells$variable, which(model$kind == "number"))) {
     rows <- cells$row[cells$variable == j]

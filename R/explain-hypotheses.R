@@ -12,15 +12,17 @@
 #   a code in v      the true v is lost          L = the chance of the row without v
 #   a wrong label    likewise                    L = the same, times the label's share
 #   unknown, in v    likewise                    L = the same, times g(v)
-#   an offset of y   as in other rows            L = P(x) / the width of a bin of residuals
+#   like others      likewise                    L = the same, over the width of the error's bin
 #
 # Here g is the density of a value that is wrong in no known way, and f_tail mixes a normal density
 # with f, stretched as far as the detector found that tail to reach. The posterior is proportional
 # to rate_h * L. Slips recur, so with c other rows of n that are explained in the same way,
 #
-#   rate_h = error_rate * share_h + c^2 / (c + coincidences) / n,
+#   rate_h = error_rate * share_h + max(c - coincidences, 0) / n,
 #
 # which EM solves. The response has half of each cause's share, and the predictors share the rest.
+# "Like others" has no share. It keeps a crowd with one offset, or a second group whose errors have
+# one size, from being taken for a slip that some of its rows fit by chance.
 
 explain_priors <- list(
   error_rate = 0.02,
@@ -29,7 +31,7 @@ explain_priors <- list(
     "wrong label" = 0.1, "transposed digits" = 0.06, "change of unit" = 0.05, "sign" = 0.04
   ),
   # So many rows may fit one slip by chance.
-  coincidences = 4,
+  coincidences = 2,
   # The weight of the long tail in f_tail.
   tail_share = 0.1,
   # In standard deviations of the noise: a typical unknown error, and a bin of offsets.
@@ -124,6 +126,11 @@ wrong_response_density <- function(model, state) {
   wrong_density(m, as.double(state$values[[1]]), residuals / slope, size / slope) / slope
 }
 
+# The density of the response, if a predictor is not the only thing wrong with its row
+wrong_as_well <- function(state, rows) {
+  explain_priors$error_rate * explain_priors$shares[["unknown"]] / 2 * state$wrong_y[rows]
+}
+
 response_slope <- function(response) pmax(abs(response$jacobian), 1e-100)
 
 response_hypotheses <- function(model, state, rows) {
@@ -139,7 +146,7 @@ response_hypotheses <- function(model, state, rows) {
   m <- model$margins[[1]]
   if (is.null(m) || m$dated) return(found)
   values <- as.double(state$values[[1]])[rows]
-  written <- log(digit_widths(m, values) * response_slope(state)[rows])
+  written <- log(model$widths[[1]] * response_slope(state))[rows]
   ends <- lapply(c(-2, 2) * explain_priors$reach, function(deviations) {
     own_response(state, rows, (state$fitted + deviations * state$scale)[rows], stats::median(m$values))
   })
@@ -151,7 +158,7 @@ response_hypotheses <- function(model, state, rows) {
 
 # Wrong in no known way, but as other rows are: it has no rate but what they give it
 like_others <- function(rows, j, how, bin, log_likelihood) {
-  hypotheses(rows, j, "unknown", 0, log_likelihood, 3 * bin + match(how, c("offset", "size")))
+  hypotheses(rows, j, how, 0, log_likelihood, bin)
 }
 
 code_shares <- function(m, values) {
@@ -168,21 +175,22 @@ code_hypotheses <- function(m, rows, j, values, share, log_likelihood) {
 predictor_hypotheses <- function(model, state, rows, j, share) {
   m <- model$margins[[j]]
   values <- as.double(state$values[[j]])[rows]
-  widths <- digit_widths(m, values)
+  widths <- model$widths[[j]][rows]
   explained <- likelihood_without(model, state, j, rows)
-  without <- log(explained) - log_plausibility(model, j, rows, values, widths)
+  also <- wrong_as_well(state, rows)
+  without <- log(explained + also) - model$log_plausibility[[j]][rows]
   wrong <- wrong_density(m, values, values - stats::median(m$values), stats::sd(m$values))
   # A slip is worth undoing if this value is odd, or if another could explain the response.
   tried <- rows[is_odd(model, j)[rows] | explained > explain_priors$error_rate * state$wrong_y[rows]]
-  ends <- lapply(c(-1, 1) * explain_priors$reach, conditional_value, model = model, j = j, rows = tried)
-  list(
+  sized <- replace(without + log(score_slope(m, values) * widths), !rows %in% tried, -Inf)
+  found <- list(
     hypotheses(rows, j, "unknown", share, without + log(wrong * widths)),
-    like_others(
-      rows, j, "size", floor(normal_score(m, values)), without + log(score_slope(m, values) * widths)
-    ),
-    code_hypotheses(m, rows, j, values, share, without),
-    if (!m$dated) slip_hypotheses(model, state, tried, j, share, ends[[1]], ends[[2]])
-  ) |> Filter(f = Negate(is.null))
+    like_others(rows, j, "size", floor(normal_score(m, values)), sized),
+    code_hypotheses(m, rows, j, values, share, without)
+  )
+  if (m$dated) return(found)
+  ends <- lapply(c(-1, 1) * explain_priors$reach, function(d) conditional_value(model, j, tried, d))
+  c(found, list(slip_hypotheses(model, state, tried, j, share, ends[[1]], ends[[2]])))
 }
 
 is_odd <- function(model, j) {
@@ -199,21 +207,19 @@ slip_hypotheses <- function(model, state, rows, j, share, lower, upper) {
   # A value that was rounded after the slip stands for a span of true ones.
   rounded <- slips$rounded * (slips$slope >= 1 | slips$rounded == 1)
   widths <- (1 - rounded) * digit_widths(m, slips$value) +
-    rounded * slips$slope * digit_widths(m, values)[slips$of]
+    rounded * slips$slope * model$widths[[j]][rows]
   changes <- with_names(list(slips$value), names(state$values)[j])
   scale <- (if (j == 1) state$scale else state$scale_at_y)[rows]
-  gain <- log_gain(model, state, j, rows, slips$value, widths) +
+  gain <- log_gain(model, j, rows, slips$value, widths) +
     log_response(state, rows, changes, function(fitted) scale)
   hypotheses(rows, j, slips$cause, share * slips$share, gain, slips$variant, slips$value)
 }
 
 # How much likelier, before the response is seen, variable `j` is with these values than as written
-log_gain <- function(model, state, j, rows, values, widths = digit_widths(m, values)) {
+log_gain <- function(model, j, rows, values, widths = digit_widths(m, values)) {
   m <- model$margins[[j]]
-  old <- as.double(state$values[[j]])[rows]
-  if (j == 1) return(log(widths / digit_widths(m, old)))
-  log_plausibility(model, j, rows, values, widths) -
-    log_plausibility(model, j, rows, old, digit_widths(m, old))
+  if (j == 1) return(log(widths / model$widths[[1]][rows]))
+  log_plausibility(model, j, rows, values, widths) - model$log_plausibility[[j]][rows]
 }
 
 # log p(y' | x'). Unless it is among the `changes`, the response may be wrong as well.
@@ -224,9 +230,7 @@ log_response <- function(state, rows, changes, scale) {
   fitted <- trial_fitted(state, rows, changes)
   scale <- scale(fitted)
   density <- noise_density((response$y - fitted) / scale) / scale
-  if (!names(state$values)[1] %in% names(changes)) {
-    density <- density + explain_priors$error_rate * explain_priors$shares[["unknown"]] / 2 * state$wrong_y[rows]
-  }
+  if (!names(state$values)[1] %in% names(changes)) density <- density + wrong_as_well(state, rows)
   log(density * response_slope(response) / response_slope(state)[rows])
 }
 
@@ -256,10 +260,13 @@ swap_hypotheses <- function(model, state, rows, numbers) {
     scale <- function(fitted) {
       if (j[1] > 1) state$scale_at_y[rows] else scale_at(state, rows, replace(fitted, is.na(fitted), 0))
     }
-    gain <- log_gain(model, state, j[1], rows, changes[[1]]) +
-      log_gain(model, state, j[2], rows, changes[[2]]) - joint * steps[!is.na(steps)] +
-      log_response(state, rows, changes, scale)
-    hypotheses(rows, j[1], "swap", share, gain, 0, changes[[1]], j[2])
+    response <- log_response(state, rows, changes, scale)
+    fits <- which(response > log(2 * wrong_as_well(state, rows)))
+    if (length(fits) == 0) return(NULL)
+    gain <- (response - joint * steps[!is.na(steps)])[fits] +
+      log_gain(model, j[1], rows[fits], changes[[1]][fits]) +
+      log_gain(model, j[2], rows[fits], changes[[2]][fits])
+    hypotheses(rows[fits], j[1], "swap", share, gain, 0, changes[[1]][fits], j[2])
   }
   firsts <- which(vapply(odd, function(is) any(is[rows]), NA))
   pairs <- lapply(firsts, function(a) lapply(setdiff(seq_along(numbers), a), one_pair, a = a))

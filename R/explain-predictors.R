@@ -67,9 +67,9 @@ score_value <- function(m, scores) {
 
 # dw/dv
 score_slope <- function(m, values) {
-  hypot <- function(a, b) Mod(complex(real = a, imaginary = b))
-  bend <- if (is.null(m$knee)) 1 else hypot(m$knee, values)
-  1 / bend / m$spread / m$sd / hypot(1, johnson_distance(m, values))
+  asinh_slope <- function(u) 1 / sqrt(1 + pmin(u * u, 1e300))
+  bend <- if (is.null(m$knee)) 1 else asinh_slope(values / m$knee) / m$knee
+  bend * asinh_slope(johnson_distance(m, values)) / (m$spread * m$sd)
 }
 
 # How many of the good rows have each value
@@ -77,7 +77,8 @@ sharing_rows <- function(m, values) c(m$counts, 0)[match(values, m$distinct, len
 
 digit_widths <- function(m, values) cpp_digit_widths(values, m$values)
 
-# The model with each flagged row's normal `scores`, and each score's `mean` and `sd` given the others
+# The model with each flagged row's normal `scores`, each score's `mean` and `sd` given the others,
+# and by variable the `widths` of the numbers as written and their `log_plausibility`
 given_others <- function(model, state) {
   count <- length(state$fitted)
   scores <- matrix(vapply(model$joint, function(j) {
@@ -87,6 +88,12 @@ given_others <- function(model, state) {
   model$scores <- scores
   model$mean <- scores - scores %*% model$precision / rep(own, each = count)
   model$sd <- 1 / sqrt(own)
+  model$widths <- model$log_plausibility <- vector("list", length(model$kind))
+  for (j in which(model$kind == "number")) {
+    values <- as.double(state$values[[j]])
+    widths <- model$widths[[j]] <- digit_widths(model$margins[[j]], values)
+    if (j > 1) model$log_plausibility[[j]] <- log_plausibility(model, j, seq_len(count), values, widths)
+  }
   model
 }
 

@@ -3,30 +3,35 @@
 # `found`: findings, of which this reads the values, the interval and the cause.
 stock_evidence <- function(found) {
   value <- evidence_text(found$value, found$label)
-  suggestion <- evidence_text(found$suggestion, found$suggested_label)
-  other <- paste0("`", found$other, "`")
-  endings <- list(
-    "unknown" = "",
-    "undecided" = ifelse(is.na(found$other), "", paste0("; or else ", other, " is wrong")),
-    "missing-value code" = "; it looks like a code for a missing value",
-    "swap" = paste0("; ", other, " is ", suggestion, ", and the row fits if they change places"),
-    "decimal shift" = paste0("; with the decimal point moved it is ", suggestion),
-    "transposed digits" = paste0("; with two digits exchanged it is ", suggestion),
-    "sign" = paste0("; with the other sign it is ", suggestion),
-    "change of unit" = paste0("; converted from another unit it is ", suggestion),
-    "wrong label" = paste0("; the rest of the row points to ", suggestion),
-    "spelling" = paste0("; the usual spelling is ", suggestion)
-  )
-  ending <- paste0(" (", found$cause, ")")
-  for (cause in intersect(names(endings), found$cause)) {
-    mine <- found$cause %in% cause
-    ending[mine] <- rep_len(endings[[cause]], nrow(found))[mine]
+  ending <- character(nrow(found))
+  for (cause in setdiff(found$cause, c("unknown", NA))) {
+    mine <- which(found$cause == cause)
+    suggestion <- evidence_text(found$suggestion[mine], found$suggested_label[mine])
+    ending[mine] <- evidence_ending(cause, suggestion, found$other[mine])
   }
   usual <- usual_range(found)
   ending[!nzchar(usual) & !nzchar(ending)] <- ", which does not fit the rest of the row"
   subject <- paste0("`", found$column, "` is ", value)
   subject[is.na(found$column)] <- "The row as a whole is in doubt"
   paste0(subject, usual, ending, ".")
+}
+
+evidence_ending <- function(cause, suggestion, other) {
+  switch(cause,
+    "undecided" = ifelse(is.na(other), "", paste0("; or else `", other, "` is wrong")),
+    "missing-value code" = "; it looks like a code for a missing value",
+    "swap" = paste0("; `", other, "` is ", suggestion, ", and the row fits if they change places"),
+    "decimal shift" = paste0("; with the decimal point moved it is ", suggestion),
+    "transposed digits" = paste0("; with two digits exchanged it is ", suggestion),
+    "sign" = paste0("; with the other sign it is ", suggestion),
+    "change of unit" = paste0("; converted from another unit it is ", suggestion),
+    "wrong label" = ifelse(
+      suggestion == "NA", "; the rest of the row points to another level",
+      paste0("; the rest of the row points to ", suggestion)
+    ),
+    "spelling" = paste0("; the usual spelling is ", suggestion),
+    paste0(" (", cause, ")")
+  )
 }
 
 evidence_text <- function(number, label) {

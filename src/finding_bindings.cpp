@@ -20,6 +20,17 @@ const char* slip_name(Cause cause) {
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_deep_copy(SEXP object) { return Rf_duplicate(object); }
 
+// For each value, the total of its group. rowsum() would hash the groups again in each pass of EM.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_group_totals(const Rcpp::NumericVector& values,
+                                     const Rcpp::IntegerVector& groups) {
+  if (groups.size() != values.size()) throw std::invalid_argument("There is not one group a value.");
+  std::vector<double> totals(values.size() + 1);
+  const int* group = groups.begin();
+  for (const double value : values) totals.at(*group++) += value;
+  return Rcpp::sapply(groups, [&](int own) { return totals[own]; });
+}
+
 // For each number, the chance that a column like `column` holds just it, for a density of 1.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_digit_widths(const Rcpp::NumericVector& values,
