@@ -41,6 +41,10 @@ cpp_deep_copy <- function(object) {
     .Call(`_svrtrim_cpp_deep_copy`, object)
 }
 
+cpp_group_totals <- function(values, groups) {
+    .Call(`_svrtrim_cpp_group_totals`, values, groups)
+}
+
 cpp_digit_widths <- function(values, column) {
     .Call(`_svrtrim_cpp_digit_widths`, values, column)
 }

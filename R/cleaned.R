@@ -16,7 +16,7 @@
 #' `NA`. For a regression, the slip must have a chance of at least 90%, and the mended row must pass
 #' the rule that flagged it. Every other value stays, and a message counts those: a value with no
 #' known slip, one whose row has another likely culprit, a predictor's label, and a predictor's
-#' value that good rows share, as those of a design do.
+#' value that is plausible in itself, as those of a design are.
 #'
 #' A value is written only to the column that it came from, which is known by its values and not by
 #' its name. If the table has no such column, as when `y` was given as `log(data$y)`, that is an
@@ -36,8 +36,8 @@
 #' @return An object of the same class as the table. After `"blank"` or `"repair"`, or with
 #'   decisions, its attribute `"changes"` is a data frame with a row for each change: its `row` in
 #'   the table that was passed, the row's `name` and id, the `column`, the `old` and `new` values as
-#'   text, the `cause`, whether it was made `by` the `"rule"` or a `"decision"`, and the reviewer's
-#'   `note`. The values for which a row was dropped have no `new` one.
+#'   text, the `cause`, the `change` (`"repaired"`, `"blanked"` or `"dropped"`), whether it was made
+#'   `by` the `"rule"` or a `"decision"`, and the reviewer's `note`. [removal_note()] puts it in words.
 #' @seealso [outliers()] lists the rows, and [wrong_values()] the values.
 #' @examples
 #' fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
@@ -66,7 +66,7 @@ cleaned.svrtrim_fit <- function(fit, data, action = "drop", decisions = NULL, ne
     if (!is.null(decisions) || is.null(newdata) && !is.null(fit$decisions)) {
       abort("unsupported", "`decisions` cannot be applied to a database table.")
     }
-    return(lazy_cleaned(fit, newdata %||% data, FALSE, action))
+    return(lazy_cleaned(fit, newdata %||% data, FALSE, action, fitted = is.null(newdata)))
   }
   if (!is.null(newdata)) return(clean_batch(fit, data, newdata, action, decisions, caller))
   positions <- fitted_positions(fit, data)
@@ -81,7 +81,7 @@ cleaned.svrtrim_fit <- function(fit, data, action = "drop", decisions = NULL, ne
   found$row <- positions[match(found$row, fit$rows)]
   judged <- list(
     values = judged_variables(fit, fit$model, fitted_source(fit, data, caller)), rows = positions,
-    id = fit$roles$id, read = as_corrected(fit, data)
+    id = fit$roles$id, corrected = match(fit$decisions$row[!is.na(fit$decisions$corrected)], fit$rows)
   )
   clean_judged(data, found, action, decisions, judged)
 }
@@ -114,7 +114,7 @@ clean_batch <- function(fit, data, newdata, action, decisions, caller) {
   new <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)
   judged <- list(
     values = judged_variables(fit, new$frame, batch_source(newdata, nrow(newdata))),
-    rows = seq_len(nrow(newdata)), id = new$roles$id, read = newdata
+    rows = seq_len(nrow(newdata)), id = new$roles$id
   )
   clean_judged(newdata, found, action, decisions, judged)
 }
@@ -124,15 +124,16 @@ judged_variables <- function(fit, frame, table) {
   with_names(list(frame[[1]]), label_column(fit))
 }
 
-# `judged`: the fit's variables (`values`) and `id`, their `rows` in the table, and the table as the
-# fit `read` it.
+# `judged`: the fit's variables (`values`) and `id`, their `rows` in the table, and which of those
+# were `corrected` before the fit.
 clean_judged <- function(data, found, action, decisions, judged) {
   at <- match(seq_len(nrow(data)), judged$rows)
   id <- table_ids(judged$id, data) %||% if (!is.null(judged$id)) role_rows(judged$id, at)
   # A decision may be about any variable, and a repair only about those that were blamed.
   wanted <- !is.null(decisions) | names(judged$values) %in% found$column
   values <- Filter(function(v) NCOL(v) == 1, judged$values[wanted])
-  homes <- variable_homes(values, judged$read, judged$rows)
+  same <- !seq_along(judged$rows) %in% judged$corrected
+  homes <- variable_homes(lapply(values, `[`, same), data, judged$rows[same])
   if (!is.null(decisions)) {
     columns <- table_columns(data)
     for (name in names(homes)) {

@@ -19,8 +19,14 @@ read_decisions <- function(decisions, ids) {
   lines <- list2DF(c(list(line = seq_len(nrow(decisions))), lines))
   lines$decision <- read_verdicts(lines)
   lines$value <- ifelse(is.na(lines$label), lines$value, lines$label)
-  keys <- lapply(with_names(ids, ids), function(name) field(paste0("id_", name)) %||% field(name))
-  keys <- list(id = if (all(!vapply(keys, is.null, NA))) keys, name = field("name"), row = field("row"))
+  decided <- which(!is.na(lines$decision))
+  id <- lapply(with_names(ids, ids), function(name) {
+    (field(paste0("id_", name)) %||% field(name))[decided]
+  })
+  keys <- list(
+    id = if (!any(vapply(id, is.null, NA))) id, name = field("name")[decided],
+    row = field("row")[decided]
+  )
   if (length(keys$id) == 0 && is.null(keys$name) && is.null(keys$row)) {
     abort(
       "decisions", "`decisions` does not say which rows it means. It needs the column ",
@@ -28,8 +34,7 @@ read_decisions <- function(decisions, ids) {
       "."
     )
   }
-  decided <- which(!is.na(lines$decision))
-  list(lines = lines[decided, ], keys = rapply(keys, function(v) v[decided], "character", NULL, "list"))
+  list(lines = lines[decided, ], keys = keys)
 }
 
 # A header may have changed its case, or have been made a valid name by read.csv()

@@ -7,6 +7,7 @@
 # Returns a data frame with a line for each cell.
 blamed_cells <- function(model, state, removed, open, count) {
   model <- given_others(model, state)
+  state$wrong_y <- wrong_response_density(model, state)
   codes <- several_codes(model, state, open)
   explain <- function(model, state, rows) {
     if (length(rows) == 0) return(codes[0, ])
@@ -16,6 +17,7 @@ blamed_cells <- function(model, state, removed, open, count) {
   cells <- rbind(codes, explain(model, state, setdiff(seq_along(removed), codes$row)))
   undone <- cells[!is.na(cells$value), ]
   mended <- mended_rows(state, undone)
+  mended$wrong_y <- wrong_response_density(model, mended)
   odd <- unique(undone$row)[!passes_detector(mended, unique(undone$row))]
   # A row that is still off the fit may have a second slip. Otherwise the first is in doubt.
   more <- explain(given_others(model, mended), mended, odd)
@@ -24,6 +26,7 @@ blamed_cells <- function(model, state, removed, open, count) {
   mended <- mended_rows(mended, more[!is.na(more$value), ])
   doubtful <- odd[!passes_detector(mended, odd)]
   cells <- rbind(cells, more[!more$row %in% intersect(doubtful, undone$row[undone$variable == 1]), ])
+  cells <- rbind(cells, responses_too(model, state, cells, open))
   withdrawn <- cells$row %in% doubtful & !is.na(cells$value)
   cells[withdrawn, c("cause", "value", "other")] <- list("unknown", NA, 0)
   cells$recovered <- cells$certainty >= explain_priors$recovery_chance & !withdrawn &
@@ -52,12 +55,29 @@ several_codes <- function(model, state, open) {
   cells[cells$row %in% cells$row[duplicated(cells$row)], ]
 }
 
-# One number for each combination of some vectors' values, from 1 to at most their length
-group_codes <- function(...) {
-  Reduce(function(codes, values) {
-    pairs <- codes * (length(values) + 1) + match(values, values)
-    match(pairs, pairs)
-  }, list(...), 0)
+# The responses that no value of their row's one lost predictor would explain
+responses_too <- function(model, state, cells, open) {
+  lost <- cells$variable %in% model$joint & cells$cause %in% c("unknown", "missing-value code")
+  cells <- cells[lost & !cells$row %in% cells$row[duplicated(cells$row)] & 1 %in% open, ]
+  chance <- numeric(nrow(cells))
+  for (j in unique(cells$variable)) {
+    rows <- cells$row[cells$variable == j]
+    wrong <- wrong_as_well(state, rows)
+    chance[cells$variable == j] <- wrong / (wrong + likelihood_without(model, state, j, rows))
+  }
+  sure <- which(chance > 0.5)
+  cell_lines(cells$row[sure], 1, "unknown", chance[sure], 0)
+}
+
+# A number for each combination of row and variable
+cell_codes <- function(found) as.integer(found$row * (max(found$variable) + 1) + found$variable)
+
+# A number for each kind of slip: its cause, its variant and its variables
+kind_codes <- function(found) {
+  code <- function(values) match(values, unique(values))
+  pairs <- code(found$variable * (max(found$partner) + 1) + found$partner)
+  slips <- code(code(found$variant) * 16L + code(found$cause))
+  code(pairs * (max(slips) + 1) + slips)
 }
 
 # Hypotheses with their posterior `chance`, less those that no rate could make likely
@@ -72,9 +92,9 @@ with_posterior <- function(found, count) {
   found$likelihood <- exp(pmin(found$log_likelihood - best, 600))
   most <- found$rate + length(unique(found$row)) / count
   found <- lapply(found, `[`, which(found$likelihood * most > 1e-4 | found$cause == "none"))
-  rows <- group_codes(found$row)
-  cells <- group_codes(rows, found$variable)
-  kinds <- group_codes(found$variable, found$partner, found$cause, found$variant)
+  rows <- found$row
+  cells <- cell_codes(found)
+  kinds <- kind_codes(found)
   sized <- which(found$cause == "size")
   offset <- which(found$cause == "offset")
   unknown <- found$cause %in% c("unknown", "size", "offset")
@@ -82,8 +102,10 @@ with_posterior <- function(found, count) {
   weight <- found$likelihood * found$rate
   for (pass in 1:8) {
     counts <- found$chance <- weight / cpp_group_totals(weight, rows)
-    # An error has its size whatever its cause, so a slip must fit more closely than its size does.
-    counts[sized] <- cpp_group_totals(found$chance, cells)[sized]
+    # An error has its size whatever its cause. It counts for less only if a slip fits more closely.
+    wrong <- cpp_group_totals(found$chance, cells)[sized]
+    closeness <- cpp_group_totals(found$chance * found$likelihood, cells)[sized] / (wrong + 1e-300)
+    counts[sized] <- wrong * pmin(found$likelihood[sized] / closeness, 1)
     counts[offset] <- cpp_group_totals(found$chance * unknown, cells)[offset]
     alike <- cpp_group_totals(counts, kinds) - counts - priors$coincidences
     weight <- found$likelihood * (found$rate + recurs * (alike + abs(alike)) / 2)
@@ -98,7 +120,7 @@ with_posterior <- function(found, count) {
 # `unlisted`: variables, such as an absorbed effect, that are only ever another cell's `other`.
 named_cells <- function(found, state, removed, unlisted) {
   wrong <- found$cause != "none"
-  rows <- group_codes(found$row)
+  rows <- found$row
   found$blame <- found$chance * wrong
   total <- cpp_group_totals(found$blame, rows)
   # A suspect's long tail is its response's, and so is that of a row which nothing else explains.
@@ -111,7 +133,7 @@ named_cells <- function(found, state, removed, unlisted) {
   swaps$value <- values_of(state, swaps$row, swaps$variable)
   swaps[c("variable", "partner")] <- swaps[c("partner", "variable")]
   found <- list2DF(Map(c, found, swaps))
-  cell <- group_codes(found$row, found$variable)
+  cell <- cell_codes(found)
   found[c("blame", "confidence")] <- lapply(found[c("blame", "confidence")], cpp_group_totals, cell)
   ranks <- order(found$row, -round(found$blame, 3), found$variable, -found$chance)
   found <- found[ranks[!duplicated(cell[ranks])], ]
@@ -167,8 +189,9 @@ with_intervals <- function(cells, model, mended) {
     }
   }
   # Where a predictor is lost, the response is only known to be like other rows'.
-  lost <- cells$variable == 1 & cells$row %in% cells$row[cells$variable > 1 & cells$cause == "missing-value code"]
-  if (any(lost)) {
+  gone <- cells$variable > 1 & cells$cause %in% c("unknown", "missing-value code")
+  lost <- cells$variable == 1 & cells$row %in% cells$row[gone]
+  if (any(lost) && model$kind[1] == "number") {
     interval[lost, ] <- rep(stats::quantile(model$margins[[1]]$values, c(0.025, 0.5, 0.975)), each = sum(lost))
   }
   cells[c("lower", "expected", "upper")] <- list(

@@ -100,7 +100,6 @@ row_hypotheses <- function(model, state, rows, open) {
   numbers <- intersect(open, which(model$kind == "number"))
   labels <- intersect(open, which(model$kind == "label"))
   predictors <- setdiff(numbers, 1)
-  state$wrong_y <- wrong_response_density(model, state)
   found <- c(
     list(hypotheses(rows, 0, "none", 1, log(tail + 1e-300))),
     if (1 %in% open) response_hypotheses(model, state, rows),

@@ -20,7 +20,7 @@ clean_table <- function(data, found, action, id = NULL, homes = NULL) {
   changes <- change_log(rewritten, cell_texts(data, rewritten), cell_texts(mended, rewritten))
   if (action == "drop") {
     gone <- some_findings(found, found$status == "removed")
-    changes <- rbind(change_log(gone, finding_text(gone), rep(NA_character_, nrow(gone))), changes)
+    changes <- rbind(change_log(gone, finding_text(gone)), changes)
     mended <- without_rows(mended, gone$row)
   }
   changes <- cbind(changes[1], name = table_row_names(data, changes$row), changes[-1])
@@ -42,12 +42,7 @@ cells_to_write <- function(found, action, data, id) {
 }
 
 tell_what_is_left <- function(left, data, id) {
-  named <- function(rows) {
-    rows <- sort(unique(rows))
-    frame <- if (is.matrix(data)) as.data.frame(data[, 0, drop = FALSE]) else data
-    labels <- row_labels(list(frame = frame, roles = list(id = id)), rows)
-    paste(if (length(rows) == 1) "row" else "rows", listing(labels))
-  }
+  named <- function(rows) noted_rows(table_row_labels(data, id, sort(unique(rows))), "row", 6)
   cells <- !is.na(left$column)
   if (any(cells)) {
     message(
@@ -113,9 +108,12 @@ put_suggestions <- function(values, found) {
   `oldClass<-`(stored, oldClass(values))
 }
 
-change_log <- function(found, old, new) {
+# `new`: `NULL` if the rows were dropped.
+change_log <- function(found, old, new = NULL) {
+  change <- if (is.null(new)) rep("dropped", nrow(found)) else c("repaired", "blanked")[1 + is.na(new)]
   data.frame(
-    row = found$row, column = found$column, old, new, cause = found$cause,
+    row = found$row, column = found$column, old, new = new %||% rep(NA_character_, nrow(found)),
+    cause = found$cause, change,
     by = c("decision", "rule")[1 + is.na(found$decision)], note = found$note
   )
 }

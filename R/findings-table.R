@@ -69,6 +69,11 @@ table_row_names <- function(table, rows) {
   if (is.data.frame(table)) row_names(table, rows) else rownames(table)[rows] %||% as.character(rows)
 }
 
+table_row_labels <- function(table, id, rows) {
+  if (is.matrix(table)) table <- structure(list(), row.names = rownames(table) %||% seq_len(nrow(table)))
+  row_labels(list(frame = table, roles = list(id = id)), as.integer(rows))
+}
+
 # The table that `wrong_values()` returns
 shown_findings <- function(found, suspects = TRUE) {
   if (!check_flag(suspects, "suspects")) found <- some_findings(found, found$status != "suspect")

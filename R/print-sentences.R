@@ -27,13 +27,18 @@ describe_solution <- function(fit) {
 }
 
 describe_removed <- function(fit, how) {
-  count <- length(fit$removed)
-  if (count == 0) return(paste0("No rows were removed ", how, "."))
-  worst_first <- fit$removed[order(-abs(fit$verdict$scores[fit$removed]))]
-  paste0(
+  decided <- describe_decisions(
+    fit$decisions, row_labels(fit, match(fit$decisions$row, fit$rows)),
+    function(labels) listing(labels, most = 5)
+  )
+  removed <- setdiff(fit$removed, fit$verdict$findings$decided_wrong)
+  count <- length(removed)
+  if (count == 0) return(c(decided, paste0("No rows were removed ", how, ".")))
+  worst_first <- removed[order(-abs(fit$verdict$scores[removed]))]
+  c(decided, paste0(
     "Removed ", count_of(count), " of ", count_of(fit$nobs + count, "row"), " ", how, ": ",
     listing(row_labels(fit, worst_first), most = 10), "."
-  )
+  ))
 }
 
 # The rows that were kept but deserve a look

@@ -2,11 +2,13 @@
 #'
 #' Says how many rows were removed and which, by what rule, which others were suspect or could not
 #' be judged, and which were never used. Rows are named by the fit's `id`. It is one string, so it
-#' can stand in an inline R expression of an R Markdown or Quarto document.
+#' can stand in an inline R expression of an R Markdown or Quarto document. What a reviewer's
+#' [decisions] did is told apart from what the rule did.
 #'
 #' @param fit A fit from [svr_trim()], [svc_trim()] or [svr_tune()], or one from
 #'   [tidymodels] that holds such a fit. A result of [compare_fits()] adds whether the conclusions
-#'   depend on the removed rows.
+#'   depend on the removed rows. Also a result of [audit_table()], or a table from [cleaned()] that
+#'   has a log of changes.
 #' @param most Whole number, or `Inf`: how many rows of each kind to name. The rest are counted.
 #' @return A string of class `svrtrim_note`, which prints wrapped.
 #' @examples
@@ -19,6 +21,10 @@ removal_note <- function(fit, most = 10) {
   sentences <- if (inherits(fit, "svrtrim_comparison")) {
     facts <- attr(fit, "removal") %||% abort_argument("fit", "a whole comparison", fit)
     c(describe_removal(facts, most), attr(fit, "conclusions"))
+  } else if (inherits(fit, "svrtrim_audit")) {
+    describe_audit(fit, most)
+  } else if (!is.null(attr(fit, "changes"))) {
+    describe_changes(attr(fit, "changes"), most)
   } else {
     unlist(lapply(noted_fits(fit), function(one) describe_removal(removal_facts(one), most)))
   }
@@ -47,11 +53,16 @@ removal_facts <- function(fit) {
     if (length(rows) > 1) rows <- rows[order(-abs(fit$verdict$scores[rows]), rows)]
     row_labels(fit, rows)
   }
+  reviewed <- match(fit$decisions$row, fit$rows)
   list(
     used = sum(used_rows(fit)), rule = describe_rule(fit),
-    key = if (is.null(fit$roles$id)) "row" else paste(names(fit$roles$id), collapse = "/"),
-    removed = labels(fit$removed), suspect = labels(which(status == "suspect")),
-    unjudged = labels(which(status == "unjudged")), exempt = sum(fit$roles$keep & used_rows(fit)),
+    key = id_key(fit$roles$id),
+    removed = labels(setdiff(fit$removed, fit$verdict$findings$decided_wrong)),
+    rejected = length(fit$verdict$findings$decided_wrong),
+    decided = fit$decisions, decided_rows = row_labels(fit, reviewed),
+    suspect = labels(which(status == "suspect")),
+    unjudged = labels(which(status == "unjudged")),
+    exempt = length(setdiff(which(fit$roles$keep & used_rows(fit)), reviewed)),
     missing = length(fit$na.action), weightless = sum(!used_rows(fit))
   )
 }
@@ -82,10 +93,9 @@ describe_rule <- function(fit) {
 
 describe_removal <- function(facts, most) {
   rows_were <- function(count) paste(count_of(count, "row"), if (count == 1) "was" else "were")
-  named <- function(labels) {
-    key <- if (facts$key == "row" && length(labels) > 1) "rows" else facts$key
-    paste(key, listing(labels, most = min(most, length(labels))))
-  }
+  named <- function(labels) noted_rows(labels, facts$key, most)
+  # A comparison saved by an earlier release has no such count.
+  screened <- facts$used - sum(facts$rejected)
   unused <- c(
     if (facts$missing > 0) paste(count_of(facts$missing, "row"), "with a missing value"),
     if (facts$weightless > 0) paste(count_of(facts$weightless, "row"), "with zero weight")
@@ -93,19 +103,20 @@ describe_removal <- function(facts, most) {
   count <- length(facts$removed)
   c(
     if (length(unused) > 0) paste0("The analysis left out ", listing(unused), "."),
+    describe_decisions(facts$decided, facts$decided_rows, named),
     if (is.null(facts$rule)) {
       paste0("The ", rows_were(facts$used), " not screened for outliers, and none was removed.")
     } else {
-      paste0("The ", rows_were(facts$used), " screened by ", facts$rule, ".")
+      paste0("The ", if (screened < facts$used) "other ", rows_were(screened), " screened by ", facts$rule, ".")
     },
     if (facts$exempt > 0) paste0("Of these, ", rows_were(facts$exempt), " exempt from removal."),
     if (count > 0) {
       paste0(
-        "It removed ", count_of(count, "row"), " (", format(100 * count / facts$used, digits = 2),
-        "%; ", named(facts$removed), "), leaving ", count_of(facts$used - count), " for the fit."
+        "It removed ", count_of(count, "row"), " (", format(100 * count / screened, digits = 2),
+        "%; ", named(facts$removed), "), leaving ", count_of(screened - count), " for the fit."
       )
     } else if (!is.null(facts$rule)) {
-      "No row was removed."
+      if (screened < facts$used) "It removed none." else "No row was removed."
     },
     if (length(facts$suspect) > 0) {
       paste0(
@@ -120,4 +131,11 @@ describe_removal <- function(facts, most) {
       )
     }
   )
+}
+
+id_key <- function(id) if (length(id) == 0) "row" else paste(names(id), collapse = "/")
+
+noted_rows <- function(labels, key, most) {
+  if (key == "row" && length(labels) > 1) key <- "rows"
+  paste(key, listing(labels, most = min(most, length(labels))))
 }

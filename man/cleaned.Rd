@@ -34,8 +34,8 @@ place of \code{data}.}
 An object of the same class as the table. After \code{"blank"} or \code{"repair"}, or with
 decisions, its attribute \code{"changes"} is a data frame with a row for each change: its \code{row} in
 the table that was passed, the row's \code{name} and id, the \code{column}, the \code{old} and \code{new} values as
-text, the \code{cause}, whether it was made \code{by} the \code{"rule"} or a \code{"decision"}, and the reviewer's
-\code{note}. The values for which a row was dropped have no \code{new} one.
+text, the \code{cause}, the \code{change} (\code{"repaired"}, \code{"blanked"} or \code{"dropped"}), whether it was made
+\code{by} the \code{"rule"} or a \code{"decision"}, and the reviewer's \code{note}. \code{\link[=removal_note]{removal_note()}} puts it in words.
 }
 \description{
 Gives back a copy of the user's own table, with every column and its class. Unlike
@@ -56,7 +56,7 @@ classifier is sure, or a value that an audit's exact relation fixes. A missing-v
 \code{NA}. For a regression, the slip must have a chance of at least 90\%, and the mended row must pass
 the rule that flagged it. Every other value stays, and a message counts those: a value with no
 known slip, one whose row has another likely culprit, a predictor's label, and a predictor's
-value that good rows share, as those of a design do.
+value that is plausible in itself, as those of a design are.
 
 A value is written only to the column that it came from, which is known by its values and not by
 its name. If the table has no such column, as when \code{y} was given as \code{log(data$y)}, that is an

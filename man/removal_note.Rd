@@ -9,7 +9,8 @@ removal_note(fit, most = 10)
 \arguments{
 \item{fit}{A fit from \code{\link[=svr_trim]{svr_trim()}}, \code{\link[=svc_trim]{svc_trim()}} or \code{\link[=svr_tune]{svr_tune()}}, or one from
 \link{tidymodels} that holds such a fit. A result of \code{\link[=compare_fits]{compare_fits()}} adds whether the conclusions
-depend on the removed rows.}
+depend on the removed rows. Also a result of \code{\link[=audit_table]{audit_table()}}, or a table from \code{\link[=cleaned]{cleaned()}} that
+has a log of changes.}
 
 \item{most}{Whole number, or \code{Inf}: how many rows of each kind to name. The rest are counted.}
 }
@@ -19,7 +20,8 @@ A string of class \code{svrtrim_note}, which prints wrapped.
 \description{
 Says how many rows were removed and which, by what rule, which others were suspect or could not
 be judged, and which were never used. Rows are named by the fit's \code{id}. It is one string, so it
-can stand in an inline R expression of an R Markdown or Quarto document.
+can stand in an inline R expression of an R Markdown or Quarto document. What a reviewer's
+\link{decisions} did is told apart from what the rule did.
 }
 \examples{
 fit <- svr_trim(stack.loss ~ ., stackloss)

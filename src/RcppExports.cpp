@@ -136,6 +136,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_group_totals
+Rcpp::NumericVector cpp_group_totals(const Rcpp::NumericVector& values, const Rcpp::IntegerVector& groups);
+RcppExport SEXP _svrtrim_cpp_group_totals(SEXP valuesSEXP, SEXP groupsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type groups(groupsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_group_totals(values, groups));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_digit_widths
 Rcpp::NumericVector cpp_digit_widths(const Rcpp::NumericVector& values, const Rcpp::NumericVector& column);
 RcppExport SEXP _svrtrim_cpp_digit_widths(SEXP valuesSEXP, SEXP columnSEXP) {
@@ -511,6 +522,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_whiten", (DL_FUNC) &_svrtrim_cpp_whiten, 2},
     {"_svrtrim_cpp_cluster_scores", (DL_FUNC) &_svrtrim_cpp_cluster_scores, 4},
     {"_svrtrim_cpp_deep_copy", (DL_FUNC) &_svrtrim_cpp_deep_copy, 1},
+    {"_svrtrim_cpp_group_totals", (DL_FUNC) &_svrtrim_cpp_group_totals, 2},
     {"_svrtrim_cpp_digit_widths", (DL_FUNC) &_svrtrim_cpp_digit_widths, 2},
     {"_svrtrim_cpp_rounded_like", (DL_FUNC) &_svrtrim_cpp_rounded_like, 2},
     {"_svrtrim_cpp_code_shares", (DL_FUNC) &_svrtrim_cpp_code_shares, 1},

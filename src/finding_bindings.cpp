@@ -1,4 +1,5 @@
 // What the table of findings needs: the slips that may have made a value, and a table of its own.
+#include <algorithm>
 #include <cmath>
 
 #include "convert.h"
@@ -25,7 +26,7 @@ SEXP cpp_deep_copy(SEXP object) { return Rf_duplicate(object); }
 Rcpp::NumericVector cpp_group_totals(const Rcpp::NumericVector& values,
                                      const Rcpp::IntegerVector& groups) {
   if (groups.size() != values.size()) throw std::invalid_argument("There is not one group a value.");
-  std::vector<double> totals(values.size() + 1);
+  std::vector<double> totals(values.size() > 0 ? std::max<int>(Rcpp::max(groups), 0) + 1 : 0);
   const int* group = groups.begin();
   for (const double value : values) totals.at(*group++) += value;
   return Rcpp::sapply(groups, [&](int own) { return totals[own]; });

@@ -135,7 +135,8 @@ test_that("a repair keeps the table's types, and a record of the old values", {
   expect_identical(`attr<-`(mended, "changes", NULL), clean)
   expect_identical(attr(mended, "changes"), data.frame(
     row = 4L, name = "4", column = "waist", old = as.character(data$waist[4]),
-    new = as.character(clean$waist[4]), cause = "decimal shift", by = "rule", note = NA_character_
+    new = as.character(clean$waist[4]), cause = "decimal shift", change = "repaired", by = "rule",
+    note = NA_character_
   ))
   x <- unname(as.matrix(data[-1]))
   expect_identical(which(is.na(cleaned(audit_table(x), x, "blank"))), 604L)

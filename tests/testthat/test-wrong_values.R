@@ -91,3 +91,57 @@ test_that("known slips in public tables are named", {
   hills <- wrong_values(svr_trim(time ~ dist + climb, MASS::hills))
   expect_identical(hills$column[hills$row == 18][1], "time")
 })
+
+test_that("a trusted column is never blamed", {
+  data <- withr::with_seed(1, data.frame(x = runif(200, 10, 20), y = rnorm(200, 40, 0.1)))
+  data$y <- data$y + data$x
+  data[7, ] <- c(12.34567891234, 57.65432198765)
+  fit <- svr_trim(y ~ x, data)
+  blamed <- function(x, trusted) with(removed_cells(x, trusted = trusted), paste(column, cause))
+  for (x in list(fit, audit_table(data))) {
+    expect_identical(blamed(x, ~x), "y unknown")
+    expect_identical(blamed(x, "y"), "x unknown")
+    expect_error(blamed(x, ~z), "`z`", class = "svrtrim_error_argument")
+  }
+  expect_identical(blamed(fit, ~ x + y), "NA unknown")
+})
+
+test_that("the interval is the fit's own, and the evidence can be checked against the table", {
+  data <- clean <- patients(1500)
+  rownames(data) <- sprintf("p%04d", 1:1500)
+  rows <- seq(10, 1500, 30)
+  data$span[rows] <- data$span[rows] + withr::with_seed(2, round(runif(50, 60, 400), 1))
+  fit <- svr_trim(span ~ height, data)
+  cells <- removed_cells(fit, trusted = ~height)
+  expect_identical(cells$name, rownames(data)[cells$row])
+  expect_equal(cells$expected, unname(fitted(fit)[cells$row]))
+  expect_equal(mean(cells$upper - cells$lower), 2 * 1.96 * 1.5, tolerance = 0.15)
+  expect_gt(mean(cells$cause == "unknown"), 0.9)
+  wanted <- with(cells[1, ], sprintf("`span` is %g, where rows like it have %g", value, round(lower, 1)))
+  expect_match(cells$evidence[1], wanted, fixed = TRUE)
+})
+
+test_that("a long tail is no slip", {
+  data <- withr::with_seed(1, data.frame(x = runif(2000, 1, 5), e = rlnorm(2000, sdlog = 0.9)))
+  data$y <- round(10 + 2 * data$x + 3 * data$e, 1)
+  cells <- wrong_values(svr_trim(y ~ x, data, rule = rule_robust(tails = "normal")))
+  expect_gt(nrow(cells), 10)
+  expect_true(all(cells$cause %in% c("unknown", "undecided")))
+})
+
+test_that("a handful of standards is enough, and so is a model with no predictor", {
+  data <- data.frame(
+    conc = c(0, 1, 2, 5, 10, 20, 50, 100), area = c(0.3, 10.4, 19.8, 50.9, 99.1, 150, 502, 995)
+  )
+  expect_true(6 %in% wrong_values(svr_trim(area ~ conc, data))$row)
+  cells <- removed_cells(svr_trim(temperature ~ 1, with_slips(patients())))
+  expect_identical(cells$cause[cells$row == 30], "transposed digits")
+})
+
+test_that("the integral over a predictor is that of the noise's density", {
+  a <- c(-300, -2, 0.5, 40, 3)
+  b <- c(-100, 5, 0.5, 41, -1e4)
+  wanted <- ifelse(a == b, dt(a, 4), (pt(a, 4) - pt(b, 4)) / (a - b))
+  expect_equal(mean_noise_density(a, b) / wanted, rep(1, 5), tolerance = 1e-4)
+  expect_equal(noise_density(a), dt(a, 4))
+})
