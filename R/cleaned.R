@@ -37,7 +37,8 @@
 #'   decisions, its attribute `"changes"` is a data frame with a row for each change: its `row` in
 #'   the table that was passed, the row's `name` and id, the `column`, the `old` and `new` values as
 #'   text, the `cause`, the `change` (`"repaired"`, `"blanked"` or `"dropped"`), whether it was made
-#'   `by` the `"rule"` or a `"decision"`, and the reviewer's `note`. [removal_note()] puts it in words.
+#'   `by` the `"rule"` or a `"decision"`, and the reviewer's `note`. [removal_note()] puts it in
+#'   words.
 #' @seealso [outliers()] lists the rows, and [wrong_values()] the values.
 #' @examples
 #' fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
@@ -70,6 +71,7 @@ cleaned.svrtrim_fit <- function(fit, data, action = "drop", decisions = NULL, ne
   }
   if (!is.null(newdata)) return(clean_batch(fit, data, newdata, action, decisions, caller))
   positions <- fitted_positions(fit, data)
+  check_flagged_unchanged(fit)
   if (is.null(fit$verdict) && is.null(decisions)) {
     fitter <- if (inherits(fit, "svrtrim_svc")) "svc" else "svr"
     warn("ignored", fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
@@ -81,7 +83,8 @@ cleaned.svrtrim_fit <- function(fit, data, action = "drop", decisions = NULL, ne
   found$row <- positions[match(found$row, fit$rows)]
   judged <- list(
     values = judged_variables(fit, fit$model, fitted_source(fit, data, caller)), rows = positions,
-    id = fit$roles$id, corrected = match(fit$decisions$row[!is.na(fit$decisions$corrected)], fit$rows)
+    id = fit$roles$id,
+    corrected = match(fit$decisions$row[!is.na(fit$decisions$corrected)], fit$rows)
   )
   clean_judged(data, found, action, decisions, judged)
 }

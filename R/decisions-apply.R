@@ -3,7 +3,9 @@
 decision_columns <- c("decision", "corrected", "note")
 
 with_decision_columns <- function(found) {
-  for (name in setdiff(decision_columns, names(found))) found[[name]] <- rep(NA_character_, nrow(found))
+  for (name in setdiff(decision_columns, names(found))) {
+    found[[name]] <- rep(NA_character_, nrow(found))
+  }
   found
 }
 

@@ -8,7 +8,9 @@
 fit_trimmed <- function(name, call, arguments, caller, settings, rule) {
   regression <- name == "svr_trim"
   read <- function() read_input(name, call, arguments, caller, settings, if (regression) rule)
-  fitter <- function(input) (if (regression) fit_regression else fit_classifier)(input, settings, rule)
+  fitter <- function(input) {
+    (if (regression) fit_regression else fit_classifier)(input, settings, rule)
+  }
   decisions <- arguments$decisions
   if (is.null(decisions)) return(fitter(read()))
   table <- decided_table(call, arguments)
@@ -130,7 +132,8 @@ still_blamed <- function(fit, vouched, data, caller) {
   covered$corrected[] <- NA
   left <- overruled(found, covered)
   # Where the data cannot tell which value is wrong, a decision on any of them is enough.
-  some_right <- found$row[cell_keys(found$row, found$column) %in% cell_keys(covered$row, covered$column)]
+  cells <- cell_keys(found$row, found$column)
+  some_right <- found$row[cells %in% cell_keys(covered$row, covered$column)]
   left <- left[left$status == "removed" & !(left$cause == "undecided" & left$row %in% some_right), ]
   match(unique(left$row), fit$rows)
 }

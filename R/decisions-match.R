@@ -99,14 +99,17 @@ still_holds <- function(lines, rows, columns) {
 }
 
 is_typed_value <- function(text, values) {
-  if (is_text(values) || is.logical(values)) return((loose_text(text) == actual_key(values)) %in% TRUE)
+  if (is_text(values) || is.logical(values)) {
+    return((loose_text(text) == actual_key(values)) %in% TRUE)
+  }
   readings <- typed_readings(text, values)
   actual <- stored_numbers(values)
   same <- readings == actual | abs(readings - actual) <= 1e-14 * abs(actual)
   if (inherits(values, "POSIXt")) same <- readings == floor(actual) | readings == actual %/% 60 * 60
   # A spreadsheet saves a long fraction as it shows it.
   for (digits in 6:14) {
-    same <- same | readings %% 1 != 0 & abs(readings - signif(actual, digits)) <= 1e-14 * abs(actual)
+    shown <- signif(actual, digits)
+    same <- same | readings != round(readings) & abs(readings - shown) <= 1e-14 * abs(actual)
   }
   rowSums(same, na.rm = TRUE) > 0
 }
@@ -123,7 +126,9 @@ best_pairs <- function(pairs, keys, table, id) {
     bare <- is_plain_number(typed) & typed == loose_text(typed)
     pairs <- prefer(!bare & typed == cell_text(id[[name]][pairs$row]))
   }
-  if (!is.null(keys$name)) pairs <- prefer(keys$name[pairs$line] == table_row_names(table, pairs$row))
+  if (!is.null(keys$name)) {
+    pairs <- prefer(keys$name[pairs$line] == table_row_names(table, pairs$row))
+  }
   if (!is.null(keys$row)) pairs <- prefer(keys$row[pairs$line] == pairs$row)
   pairs
 }
@@ -139,6 +144,7 @@ warn_not_applied <- function(lines, fault, keys) {
   warn(
     "decisions", count_of(count, "decision"), if (count == 1) " was" else " were", " not applied: ",
     paste0(each, ", since ", names(each), collapse = "; "), ".",
+    if (is.null(ids)) " Without an `id`, a row is known only by its name, which a sort may change.",
     if (any(grepl("[0-9][eE][+][0-9]|^[0-9]+[./][0-9]+[./][0-9]", ids[!is.na(fault)]))) {
       " A spreadsheet may have rounded a long id or rewritten a date: format that column as text."
     }
@@ -178,7 +184,9 @@ with_corrections <- function(found, column) {
     unchanged <- found$suggestion == found$value
   }
   contrary <- which(found$decision == "right" & !unchanged)
-  if (length(contrary) > 0) abort_line(found$line[contrary], "says \"right\", but corrects the value.")
+  if (length(contrary) > 0) {
+    abort_line(found$line[contrary], "says \"right\", but corrects the value.")
+  }
   found$corrected[found$decision == "right"] <- NA
   found
 }
@@ -187,7 +195,7 @@ with_corrections <- function(found, column) {
 corrected_labels <- function(found, column) {
   typed <- found$corrected
   if (all(is.na(typed))) return(typed)
-  known <- if (is.logical(column)) c("TRUE", "FALSE") else levels(column) %||% unique(cell_text(column))
+  known <- levels(column) %||% cell_text(if (is.logical(column)) c(TRUE, FALSE) else unique(column))
   keys <- loose_text(known)
   labels <- vapply(seq_along(typed), function(k) {
     alike <- setdiff(known[keys %in% loose_text(typed[k])], found$label[k])
@@ -209,7 +217,9 @@ corrected_numbers <- function(found, column) {
 }
 
 abort_correction <- function(cell, fault) {
-  abort_line(cell$line, "corrects `", cell$column, "` to \"", cell$corrected, "\", which ", fault, ".")
+  abort_line(
+    cell$line, "corrects `", cell$column, "` to \"", cell$corrected, "\", which ", fault, "."
+  )
 }
 
 abort_line <- function(lines, ...) abort("decisions", "Line ", lines[1], " of `decisions` ", ...)

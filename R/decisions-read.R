@@ -42,10 +42,10 @@ header_position <- function(name, headers) {
   plain <- function(text) {
     # The first may begin with what is left of a byte order mark.
     text <- sub("^(X.U.FEFF.|X[.]{3}|\u00ef[.]{2}|\ufeff)", "", enc2utf8(text))
-    gsub("^[.]+|[.]+$", "", tolower(make.names(trim_spaces(text))))
+    gsub("^x?[.]+|[.]+$", "", tolower(make.names(trim_spaces(text))))
   }
   exact <- match(name, headers)
-  if (is.na(exact)) match(sub("^x[.]+", "", plain(name)), sub("^x[.]+", "", plain(headers))) else exact
+  if (is.na(exact)) match(plain(name), plain(headers)) else exact
 }
 
 trim_spaces <- function(text) trimws(text, whitespace = "[\\h\\v]")
@@ -77,9 +77,11 @@ read_verdicts <- function(lines) {
 }
 
 abort_no_decisions <- function(decisions) {
-  is_header <- function(values) grepl("(^|[;\t,])\\W*decision\\W*($|[;\t,])", values, TRUE, useBytes = TRUE)
-  below <- which(Reduce(`|`, lapply(decisions, is_header), FALSE))
-  remedy <- if (any(grepl("decision", names(decisions), TRUE, useBytes = TRUE)) && ncol(decisions) < 3) {
+  has_word <- function(text) {
+    grepl("(^|[;\t,.])\\W*decision\\W*($|[;\t,.])", text, TRUE, useBytes = TRUE)
+  }
+  below <- which(Reduce(`|`, lapply(decisions, has_word), FALSE))
+  remedy <- if (any(has_word(names(decisions))) && ncol(decisions) < 3) {
     "Its columns have run together: read the file with read.csv2() or read.delim()."
   } else if (length(below) > 0) {
     paste0("Its header is in line ", below[1], ": leave out the lines above it with `skip`.")
@@ -105,7 +107,8 @@ typed_readings <- function(text, like) {
   if (is_date(like)) return(date_readings(text, like))
   text <- gsub("[\\h'\u2019]", "", gsub("\u2212", "-", text, fixed = TRUE), perl = TRUE)
   read <- function(point, group) {
-    grouped <- grepl(sprintf("^[-+]?[1-9][0-9]{0,2}([%s][0-9]{3})+([%s][0-9]*)?$", group, point), text)
+    thousands <- sprintf("^[-+]?[1-9][0-9]{0,2}([%s][0-9]{3})+([%s][0-9]*)?$", group, point)
+    grouped <- grepl(thousands, text)
     plain <- replace(text, grouped, gsub(group, "", text[grouped], fixed = TRUE))
     plain <- replace(chartr(point, ".", plain), grepl(group, plain, fixed = TRUE), NA)
     as.double(replace(plain, !is_plain_number(plain) & !plain %in% c("Inf", "-Inf"), NA))

@@ -25,7 +25,8 @@ blamed_cells <- function(model, state, removed, open, count) {
   more <- more[!more$row %in% again, ]
   mended <- mended_rows(mended, more[!is.na(more$value), ])
   doubtful <- odd[!passes_detector(mended, odd)]
-  cells <- rbind(cells, more[!more$row %in% intersect(doubtful, undone$row[undone$variable == 1]), ])
+  unmended <- intersect(doubtful, undone$row[undone$variable == 1])
+  cells <- rbind(cells, more[!more$row %in% unmended, ])
   cells <- rbind(cells, responses_too(model, state, cells, open))
   withdrawn <- cells$row %in% doubtful & !is.na(cells$value)
   cells[withdrawn, c("cause", "value", "other")] <- list("unknown", NA, 0)
@@ -51,7 +52,8 @@ several_codes <- function(model, state, open) {
     values <- as.double(state$values[[j]])
     which(code_shares(m, values) > 0 & abs(normal_score(m, values)) > explain_priors$reach - 1)
   })
-  cells <- cell_lines(as.integer(unlist(rows)), rep(numbers, lengths(rows)), "missing-value code", 1, 1)
+  variables <- rep(numbers, lengths(rows))
+  cells <- cell_lines(as.integer(unlist(rows)), variables, "missing-value code", 1, 1)
   cells[cells$row %in% cells$row[duplicated(cells$row)], ]
 }
 
@@ -163,8 +165,8 @@ values_of <- function(state, rows, variables) {
   values
 }
 
-# Whether only the response speaks against a predictor's value, which is as plausible as the one that
-# would replace it. The response, or the model, may then be at fault instead.
+# Whether only the response speaks against a predictor's value, which is as plausible as the one
+# that would replace it. The response, or the model, may then be at fault instead.
 is_plausible <- function(model, cells) {
   plausible <- logical(nrow(cells))
   for (j in intersect(cells$variable, model$joint)) {
@@ -192,7 +194,8 @@ with_intervals <- function(cells, model, mended) {
   gone <- cells$variable > 1 & cells$cause %in% c("unknown", "missing-value code")
   lost <- cells$variable == 1 & cells$row %in% cells$row[gone]
   if (any(lost) && model$kind[1] == "number") {
-    interval[lost, ] <- rep(stats::quantile(model$margins[[1]]$values, c(0.025, 0.5, 0.975)), each = sum(lost))
+    usual <- stats::quantile(model$margins[[1]]$values, c(0.025, 0.5, 0.975))
+    interval[lost, ] <- rep(usual, each = sum(lost))
   }
   cells[c("lower", "expected", "upper")] <- list(
     pmin(interval[, 1], interval[, 3]), interval[, 2], pmax(interval[, 1], interval[, 3])

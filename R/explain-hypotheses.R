@@ -76,10 +76,11 @@ slow_density <- function(z) 0.5 / (1 + abs(z)) / (1 + log1p(abs(z)))^2
 
 # g: half like any other row's value, and half an error of any size about the `usual` value
 wrong_density <- function(m, values, errors, size) {
-  (stats::dnorm(normal_score(m, values)) * score_slope(m, values) + slow_density(errors / size) / size) / 2
+  like_any <- stats::dnorm(normal_score(m, values)) * score_slope(m, values)
+  (like_any + slow_density(errors / size) / size) / 2
 }
 
-# Hypotheses, as a list of vectors. Each `log_likelihood` is over P(x) and the width of y as written.
+# Hypotheses, as a list of vectors. Each `log_likelihood` is relative to P(x) * width(y).
 # `variable`, `partner`: positions among the variables, or 0.
 # `share`: of all slips of this cause.
 hypotheses <- function(row, variable, cause, share, log_likelihood, variant = 0, value = NA_real_,
@@ -147,7 +148,8 @@ response_hypotheses <- function(model, state, rows) {
   values <- as.double(state$values[[1]])[rows]
   written <- log(model$widths[[1]] * response_slope(state))[rows]
   ends <- lapply(c(-2, 2) * explain_priors$reach, function(deviations) {
-    own_response(state, rows, (state$fitted + deviations * state$scale)[rows], stats::median(m$values))
+    target <- (state$fitted + deviations * state$scale)[rows]
+    own_response(state, rows, target, stats::median(m$values))
   })
   c(found, list(
     code_hypotheses(m, rows, 1, values, 0.5, -written),
@@ -180,7 +182,8 @@ predictor_hypotheses <- function(model, state, rows, j, share) {
   without <- log(explained + also) - model$log_plausibility[[j]][rows]
   wrong <- wrong_density(m, values, values - stats::median(m$values), stats::sd(m$values))
   # A slip is worth undoing if this value is odd, or if another could explain the response.
-  tried <- rows[is_odd(model, j)[rows] | explained > explain_priors$error_rate * state$wrong_y[rows]]
+  explains <- explained > explain_priors$error_rate * state$wrong_y[rows]
+  tried <- rows[is_odd(model, j)[rows] | explains]
   sized <- replace(without + log(score_slope(m, values) * widths), !rows %in% tried, -Inf)
   found <- list(
     hypotheses(rows, j, "unknown", share, without + log(wrong * widths)),
@@ -248,7 +251,8 @@ swap_hypotheses <- function(model, state, rows, numbers) {
   }
   one_pair <- function(a, b) {
     # A pair of odd values is tried once.
-    rows <- rows[odd[[a]][rows] & (a < b | !odd[[b]][rows]) & values[[a]][rows] != values[[b]][rows]]
+    rows <- rows[odd[[a]][rows]]
+    rows <- rows[(a < b | !odd[[b]][rows]) & values[[a]][rows] != values[[b]][rows]]
     steps <- step(a, b, rows) * step(b, a, rows)
     rows <- rows[!is.na(steps)]
     if (length(rows) == 0) return(NULL)
@@ -257,7 +261,8 @@ swap_hypotheses <- function(model, state, rows, numbers) {
     changes <- with_names(lapply(values[rev(pair)], `[`, rows), names(state$values)[j])
     joint <- if (j[1] == 1) 0 else model$precision[rbind(match(j, model$joint))]
     scale <- function(fitted) {
-      if (j[1] > 1) state$scale_at_y[rows] else scale_at(state, rows, replace(fitted, is.na(fitted), 0))
+      if (j[1] > 1) return(state$scale_at_y[rows])
+      scale_at(state, rows, replace(fitted, is.na(fitted), 0))
     }
     response <- log_response(state, rows, changes, scale)
     fits <- which(response > log(2 * wrong_as_well(state, rows)))

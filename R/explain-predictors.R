@@ -5,7 +5,7 @@
 #   w = (asinh((T(v) - median) / spread) - mean) / sd,    T(v) = asinh(v / knee),
 #
 # where T is a log but for the smallest values, or T(v) = v if any is negative. The scores are
-# jointly normal, so w given the others is N(mu, sigma^2). The chance of a number as it is written is
+# jointly normal, so w given the others is N(mu, sigma^2). The chance of a number as written is
 #
 #   P(v | others) = N(w; mu, sigma^2) * (width(v) * dw/dv + share(v) / N(w; 0, 1)) / 2.
 #
@@ -16,8 +16,8 @@
 # `state`: from `trial_rows()`.
 variable_model <- function(reference, state) {
   kind <- vapply(names(reference), function(name) variable_kind(reference[[name]], name, state), "")
-  kind[1] <- if (is.numeric(unclass(reference[[1]])) && !is.factor(reference[[1]])) "number" else "fixed"
-  margins <- Map(function(values, kind) if (kind == "number") johnson_margin(values), reference, kind)
+  kind[1] <- if (holds_numbers(reference[[1]])) "number" else "fixed"
+  margins <- Map(function(v, kind) if (kind == "number") johnson_margin(v), reference, kind)
   joint <- setdiff(which(kind == "number"), 1)
   count <- NROW(reference[[1]])
   scores <- vapply(margins[joint], function(m) normal_score(m, m$values), numeric(count))
@@ -29,6 +29,8 @@ variable_model <- function(reference, state) {
     precision = if (length(joint) > 0) chol2inv(chol(correlation)) else correlation
   )
 }
+
+holds_numbers <- function(values) is.numeric(unclass(values)) && !is.factor(values)
 
 variable_kind <- function(values, name, state) {
   if (NCOL(values) > 1 || !is.atomic(values)) return("fixed")
@@ -92,7 +94,8 @@ given_others <- function(model, state) {
   for (j in which(model$kind == "number")) {
     values <- as.double(state$values[[j]])
     widths <- model$widths[[j]] <- digit_widths(model$margins[[j]], values)
-    if (j > 1) model$log_plausibility[[j]] <- log_plausibility(model, j, seq_len(count), values, widths)
+    if (j == 1) next
+    model$log_plausibility[[j]] <- log_plausibility(model, j, seq_len(count), values, widths)
   }
   model
 }
@@ -180,6 +183,7 @@ likelihood_without_label <- function(model, state, j, rows) {
   each <- noise_density(residuals / scale) / scale * rep(shares / sum(shares), each = length(rows))
   each[is.na(each) | as.character(labels) == as.character(state$values[[j]])[trials]] <- 0
   best <- max.col(each, "first")
-  sure <- length(tried) == length(firsts) & each[cbind(seq_along(rows), best)] >= sure_chance * rowSums(each)
+  sure <- length(tried) == length(firsts) &
+    each[cbind(seq_along(rows), best)] >= sure_chance * rowSums(each)
   list(likelihood = rowSums(each), level = replace(tried[best], !sure, NA))
 }

@@ -52,7 +52,8 @@ constant_slopes <- function(fit, frame, variables) {
   reads <- unlist(lapply(variables$recipes[-1], all.vars))
   plain <- vapply(Filter(is.name, variables$recipes[-1]), as.character, "")
   plain <- setdiff(plain, reads[duplicated(reads)])
-  written <- vapply(variables$written[match(plain, names(variables$values))], deparse1, "", backtick = TRUE)
+  written <- variables$written[match(plain, names(variables$values))]
+  written <- vapply(written, deparse1, "", backtick = TRUE)
   known <- written %in% intersect(labels, names(fit$coefficients))
   with_names(fit$coefficients[written[known]], plain[known])
 }
@@ -79,7 +80,7 @@ trial_response <- function(state, rows, changes) {
   y <- as.double(eval_recipe(recipe, values, state$fit))
   if (is.name(recipe)) return(list(y = y, jacobian = rep(1, length(y))))
   own <- values[[1]]
-  if (!is.numeric(unclass(own)) || is.factor(own)) return(list(y = y, jacobian = rep(1, length(y))))
+  if (!holds_numbers(own)) return(list(y = y, jacobian = rep(1, length(y))))
   step <- 1e-6 * (abs(as.double(own)) + 1e-6)
   values[[1]] <- `attributes<-`(as.double(own) + step, attributes(own))
   list(y = y, jacobian = (as.double(eval_recipe(recipe, values, state$fit)) - y) / step)
@@ -119,10 +120,11 @@ trial_input <- function(state, rows, changes) {
       columns[[j]] <- like_column(eval_recipe(state$recipes[[j]], values, state$fit), columns[[j]])
     }
   }
-  complete <- if (length(used) > 0) stats::complete.cases(columns[used]) else rep(TRUE, length(rows))
+  complete <- stats::complete.cases(c(list(rows), columns[used]))
   if (!all(complete)) columns <- lapply(columns, some_values, complete)
   kept <- intersect(c("names", "class", "terms", "column_names"), names(attributes(state$frame)))
-  attributes(columns) <- c(attributes(state$frame)[kept], list(row.names = .set_row_names(sum(complete))))
+  row_names <- list(row.names = .set_row_names(sum(complete)))
+  attributes(columns) <- c(attributes(state$frame)[kept], row_names)
   list(
     frame = columns, x = predictor_columns(columns, state$fit$contrasts), complete = complete,
     offset = as.vector(stats::model.offset(columns)),
@@ -170,7 +172,8 @@ passes_detector <- function(state, rows) {
 # The user's response that gives these values on the model's scale, by Newton's method
 own_response <- function(state, rows, target, start) {
   if (is.name(state$recipes[[1]])) return(target)
-  at <- function(values) trial_response(state, rows, with_names(list(values), names(state$values)[1]))
+  name <- names(state$values)[1]
+  at <- function(values) trial_response(state, rows, with_names(list(values), name))
   values <- rep(start, length(rows))
   stride <- rep(1, length(rows))
   now <- at(values)

@@ -110,7 +110,8 @@ put_suggestions <- function(values, found) {
 
 # `new`: `NULL` if the rows were dropped.
 change_log <- function(found, old, new = NULL) {
-  change <- if (is.null(new)) rep("dropped", nrow(found)) else c("repaired", "blanked")[1 + is.na(new)]
+  change <- c("repaired", "blanked")[1 + is.na(new)]
+  if (is.null(new)) change <- rep("dropped", nrow(found))
   data.frame(
     row = found$row, column = found$column, old, new = new %||% rep(NA_character_, nrow(found)),
     cause = found$cause, change,

@@ -39,11 +39,13 @@ describe_audit <- function(audit, most) {
 describe_changes <- function(changes, most) {
   if (nrow(changes) == 0) return("Nothing was changed.")
   id <- changes[seq_len(match("column", names(changes)) - 1)][-(1:2)]
-  labels <- if (length(id) > 0) do.call(paste, c(unname(lapply(id, id_text)), sep = "/")) else changes$name
+  labels <- changes$name
+  if (length(id) > 0) labels <- table_row_labels(changes, id, seq_along(labels))
   sentence <- function(by, who) {
     kinds <- split(labels[changes$by == by], changes$change[changes$by == by])
     parts <- unlist(Map(function(rows, kind) {
-      count <- if (kind == "dropped") count_of(length(unique(rows)), "row") else count_of(length(rows), "value")
+      count <- count_of(length(rows), "value")
+      if (kind == "dropped") count <- count_of(length(unique(rows)), "row")
       paste0(kind, " ", count, " (", noted_rows(unique(rows), id_key(id), most), ")")
     }, kinds, names(kinds)))
     if (length(parts) > 0) paste0(who, " ", listing(parts), ".")

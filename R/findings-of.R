@@ -11,6 +11,7 @@ findings <- function(x, data = NULL, newdata = NULL, trusted = NULL, caller = pa
   if (inherits(x, "svrtrim_audit")) return(audit_findings(x, data, newdata, trusted))
   fit <- if (inherits(x, "svrtrim_tune")) open_regression(x) else open_fit(x)
   check_unchanged(fit$model)
+  check_flagged_unchanged(fit)
   if (!is.null(data)) fitted_positions(fit, data)
   if (!is.null(newdata) && lacks_columns(fit, newdata)) {
     return(named_findings(new_findings(), fit$prototype, attr(fit$prototype, "roles")$id))
@@ -97,10 +98,8 @@ flagged_new_labels <- function(fit, newdata) {
 # Positions of the new rows that were removed, and then of the suspects, worst first
 # `status`: a list of each row's `status` and `reason`.
 flagged_new_rows <- function(new, status, scores) {
-  names <- row_labels(list(frame = new$frame, roles = new$roles))
-  warn_unjudged(
-    which(status$status == "unjudged"), names, status$reason, "outliers(suspects = TRUE)"
-  )
+  unjudged <- which(status$status == "unjudged")
+  warn_unjudged(unjudged, row_labels(new), status$reason, "outliers(suspects = TRUE)")
   rank <- match(status$status, c("removed", "suspect"))
   rows <- which(!is.na(rank))
   rows[order(rank[rows], -abs(scores[rows]))]

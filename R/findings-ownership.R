@@ -38,3 +38,18 @@ without_rows <- function(data, rows) {
   }
   kept
 }
+
+# A fit shares a large table's predictors, and watches only a sample of them. An edit in place
+# matters most in a removed row, where the user may have mended the very value at fault.
+check_flagged_unchanged <- function(fit) {
+  rows <- fit$removed
+  shared <- !is.null(attr(fit$model, "fingerprint")) && inherits(fit, "svrtrim_svr")
+  if (!shared || length(rows) == 0) return(invisible())
+  some <- input_of(fit, rows)
+  moved <- evaluate_fit(fit, some$x) + (some$offset %||% 0) - values_at(fit$fitted.values, rows)
+  slack <- 1e-4 * abs(values_at(fit$residuals, rows)) + residual_resolution(fit)
+  if (isTRUE(all(abs(moved) <= slack))) return(invisible())
+  abort(
+    "data", "The table was edited in place after this fit, which shares its columns. Fit it again."
+  )
+}

@@ -26,7 +26,7 @@ own_row_findings <- function(fit, rows, data, trusted, caller,
   state <- trial_rows(
     fit, fit$model, fit$roles, variables, rows, values_at(fit$fitted.values, rows)
   )
-  reference <- good_rows(variables, kept_rows(fit), rows)
+  reference <- good_rows(variables, kept_rows(fit), unlist(fit$verdict$findings))
   found <- explained_findings(state, reference, status[judged], trusted, sum(used_rows(fit)))
   with_scores(found, fit$verdict, rows[found$row], fit$rows[rows[found$row]])
 }
@@ -41,7 +41,8 @@ new_row_findings <- function(fit, data, newdata, trusted, caller) {
   if (length(rows) > 0) {
     state <- trial_rows(fit, new$frame, new$roles, variables, rows, judged$fitted[rows])
     reference <- reference_for_batch(fit, data, caller, variables, judged$status$status == "kept")
-    found <- explained_findings(state, reference, judged$status$status[rows], trusted, nrow(new$frame))
+    status <- judged$status$status[rows]
+    found <- explained_findings(state, reference, status, trusted, nrow(new$frame))
     found <- with_scores(found, judged$verdict, judged$at[rows[found$row]], rows[found$row])
     found <- of_unknown_cause(found, judged$status$reason[found$row] %in% apart_reason)
   }
@@ -55,7 +56,7 @@ reference_for_batch <- function(fit, data, caller, variables, good) {
     svrtrim_error_argument = function(e) NULL
   )
   if (identical(names(own$values), names(variables$values))) {
-    return(good_rows(own, kept_rows(fit), listed_rows(fit, FALSE, "svr", TRUE) |> suppressMessages()))
+    return(good_rows(own, kept_rows(fit), unlist(fit$verdict$findings)))
   }
   if (sum(good) >= fewest_values) return(good_rows(variables, good, integer()))
   abort(

@@ -20,7 +20,7 @@ sure_chance <- 0.8
 new_findings <- function(row = integer(), column = NA, cause = NA, status = NA, ...) {
   given <- list(row = row, column = column, cause = cause, status = status, ...)
   given <- Filter(Negate(is.null), given)
-  as_findings(list2DF(lapply(given, function(values) unname(rep(values, length.out = length(row))))))
+  as_findings(list2DF(lapply(given, function(v) unname(rep(v, length.out = length(row))))))
 }
 
 # A table with every column of the findings, in their order and of their types
@@ -66,11 +66,14 @@ named_findings <- function(found, table, id, rows = found$row) {
 }
 
 table_row_names <- function(table, rows) {
-  if (is.data.frame(table)) row_names(table, rows) else rownames(table)[rows] %||% as.character(rows)
+  if (is.data.frame(table)) return(row_names(table, rows))
+  rownames(table)[rows] %||% as.character(rows)
 }
 
 table_row_labels <- function(table, id, rows) {
-  if (is.matrix(table)) table <- structure(list(), row.names = rownames(table) %||% seq_len(nrow(table)))
+  if (is.matrix(table)) {
+    table <- structure(list(), row.names = rownames(table) %||% seq_len(nrow(table)))
+  }
   row_labels(list(frame = table, roles = list(id = id)), as.integer(rows))
 }
 

@@ -107,7 +107,8 @@ describe_removal <- function(facts, most) {
     if (is.null(facts$rule)) {
       paste0("The ", rows_were(facts$used), " not screened for outliers, and none was removed.")
     } else {
-      paste0("The ", if (screened < facts$used) "other ", rows_were(screened), " screened by ", facts$rule, ".")
+      other <- if (screened < facts$used) "other "
+      paste0("The ", other, rows_were(screened), " screened by ", facts$rule, ".")
     },
     if (facts$exempt > 0) paste0("Of these, ", rows_were(facts$exempt), " exempt from removal."),
     if (count > 0) {

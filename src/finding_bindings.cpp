@@ -25,7 +25,8 @@ SEXP cpp_deep_copy(SEXP object) { return Rf_duplicate(object); }
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_group_totals(const Rcpp::NumericVector& values,
                                      const Rcpp::IntegerVector& groups) {
-  if (groups.size() != values.size()) throw std::invalid_argument("There is not one group a value.");
+  if (groups.size() != values.size())
+    throw std::invalid_argument("There is not one group a value.");
   std::vector<double> totals(values.size() > 0 ? std::max<int>(Rcpp::max(groups), 0) + 1 : 0);
   const int* group = groups.begin();
   for (const double value : values) totals.at(*group++) += value;

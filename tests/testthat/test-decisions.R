@@ -101,7 +101,7 @@ test_that("an audit and a classifier remember theirs", {
   fit <- svc_trim(y ~ u + v, data, rule = "misclassified", decisions = answers)
   expect_setequal(outliers(fit)$row, c(60, 150))
   wanted <- replace(replace(clean$y, 5, data$y[5]), 60, NA)
-  expect_identical(cleaned(fit, data, "repair")$y, wanted)
+  expect_identical(cleaned(fit, data, "blank")$y, replace(wanted, 150, NA))
 })
 
 test_that("a decision on one half of a swap bears on the other", {

@@ -24,7 +24,7 @@ test_that("a repair undoes slips, blanks codes, and counts what it leaves", {
 
 test_that("two slips in one row are both found", {
   data <- clean <- patients()
-  data$weight[10] <- data$weight[10] / 10
+  data$weight[10] <- data$weight[10] * 10
   data$waist[10] <- data$waist[10] * 100
   cells <- wrong_values(svr_trim(weight ~ waist, data), suspects = FALSE)
   expect_identical(cell_names(cells), c("10 waist", "10 weight"))
@@ -108,6 +108,17 @@ test_that("a table that was sorted or edited in place is noticed", {
       }
     }
   }
+})
+
+test_that("so is one edit to a removed row of a table too large to copy", {
+  skip_if_not_installed("data.table")
+  data <- withr::with_seed(1, data.frame(a = rnorm(4e5), b = rnorm(4e5), e = rnorm(4e5)))
+  data$y <- data$a + data$b + data$e
+  data$a[77] <- 500
+  fit <- svr_trim(y ~ a + b, data)
+  expect_identical(wrong_values(fit)$column[1], "a")
+  data.table::set(data, 77L, "a", 0.5)
+  expect_error(cleaned(fit, data), class = "svrtrim_error")
 })
 
 test_that("keys, indices and groups are true of the result", {

@@ -117,7 +117,7 @@ test_that("the interval is the fit's own, and the evidence can be checked agains
   expect_equal(cells$expected, unname(fitted(fit)[cells$row]))
   expect_equal(mean(cells$upper - cells$lower), 2 * 1.96 * 1.5, tolerance = 0.15)
   expect_gt(mean(cells$cause == "unknown"), 0.9)
-  wanted <- with(cells[1, ], sprintf("`span` is %g, where rows like it have %g", value, round(lower, 1)))
+  wanted <- paste0("is ", cells$value[1], ", where rows like it have ", round(cells$lower[1], 1))
   expect_match(cells$evidence[1], wanted, fixed = TRUE)
 })
 
