@@ -47,10 +47,12 @@ decided_table <- function(call, arguments) {
     abort("argument", "`decisions` needs the table itself, as a data frame or a dense matrix.")
   }
   table <- list(data = data, columns = table_columns(data))
-  if (!xy || !"y" %in% names(call)) return(table)
-  y <- if (is.data.frame(arguments$y)) arguments$y[[1]] else arguments$y
-  table$response <- make.unique(c(column_names(data), "y"))[ncol(data) + 1]
-  table$columns[[table$response]] <- y
+  if (xy && "y" %in% names(call)) with_y_column(table, arguments$y) else table
+}
+
+with_y_column <- function(table, y) {
+  table$response <- make.unique(c(names(table$columns), "y"))[length(table$columns) + 1]
+  table$columns[[table$response]] <- if (is.data.frame(y)) y[[1]] else y
   table
 }
 

@@ -2,7 +2,7 @@
 #
 # A good row has the chance P(x) p(y | x). P(x) is in explain-predictors.R, and
 #
-#   p(y | x) = f((y - m(x)) / s(x)) / s(x),
+#   p(y | x) = f((y - m(x)) / s(x)) / s(x)   for any x,
 #
 # where m is the fit, s the spread of the noise that its detector learnt, and f Student's t density
 # with 4 degrees of freedom. A hypothesis h says how the row came to be as it was written:
@@ -14,11 +14,12 @@
 #   unknown, in v    likewise                    L = the same, times g(v)
 #   like others      likewise                    L = the same, over the width of the error's bin
 #
-# Here g is the density of a value that is wrong in no known way, and f_tail mixes a normal density
-# with f, stretched as far as the detector found that tail to reach. The posterior is proportional
-# to rate_h * L. Slips recur, so with c other rows of n that are explained in the same way,
+# A lost value is integrated out under normal noise, so that it explains a row only by moving the
+# mean. Here g is the density of a value that is wrong in no known way, and f_tail mixes a normal
+# density with f, stretched as far as the detector found that tail to reach. The posterior is
+# proportional to rate_h * L. Slips recur, so with c other rows of n explained in the same way,
 #
-#   rate_h = error_rate * share_h + max(c - coincidences, 0) / n,
+#   rate_h = error_rate * share_h + max(c - coincidences, 0) / n   for each h,
 #
 # which EM solves. The response has half of each cause's share, and the predictors share the rest.
 # "Like others" has no share. It keeps a crowd with one offset, or a second group whose errors have
@@ -51,19 +52,6 @@ explain_priors <- list(
 )
 
 noise_density <- function(z) 12 / (4 + z^2)^2 / sqrt(4 + z^2)
-
-# The mean of f from `a` to `b`
-mean_noise_density <- function(a, b) {
-  # The lower tail loses no digits.
-  side <- 1 - 2 * (a + b > 0)
-  below <- function(z) {
-    sine <- z / sqrt(4 + z * z)
-    (1 + sine)^2 * (2 - sine) / 4
-  }
-  mean <- abs((below(side * a) - below(side * b)) / (a - b))
-  flat <- which(abs(a - b) < 1e-3 * (1 + abs(a)))
-  replace(mean, flat, noise_density(a[flat]))
-}
 
 tail_density <- function(z, noise) {
   reach <- pmax(noise$tail_reach %||% c(1, 1), 1)[1 + (z > 0)]

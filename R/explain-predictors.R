@@ -67,7 +67,7 @@ score_value <- function(m, scores) {
   if (is.null(m$knee)) bent else m$knee * sinh(pmin(pmax(bent, -600), 600))
 }
 
-# dw/dv
+# The derivative of w in v
 score_slope <- function(m, values) {
   asinh_slope <- function(u) 1 / sqrt(1 + pmin(u * u, 1e300))
   bend <- if (is.null(m$knee)) 1 else asinh_slope(values / m$knee) / m$knee
@@ -121,7 +121,8 @@ conditional_value <- function(model, j, rows, deviations) {
 #
 # The segments part `from` to `to`, in standard deviations. The residual is taken to be straight
 # within each, so that the noise's distribution function integrates it however narrow it is.
-segment_likelihoods <- function(model, state, j, rows, from, to, segments) {
+# `floor`: a density to add to the response's.
+segment_likelihoods <- function(model, state, j, rows, from, to, segments, floor = 0) {
   count <- length(rows)
   nodes <- from + (to - from) * rep(0:segments / segments, each = count)
   trials <- rep(rows, segments + 1)
@@ -135,7 +136,11 @@ segment_likelihoods <- function(model, state, j, rows, from, to, segments) {
   } else {
     stats::pnorm(nodes)
   }
-  found <- (below[right] - below[left]) * mean_noise_density(z[left], z[right]) / scale
+  passed <- stats::pnorm(z)
+  density <- (passed[right] - passed[left]) / (z[right] - z[left])
+  flat <- which(abs(z[right] - z[left]) < 1e-3)
+  density[flat] <- stats::dnorm(z[flat])
+  found <- (below[right] - below[left]) * (density / scale + floor)
   matrix(replace(found, is.na(found), 0), count)
 }
 
@@ -150,10 +155,11 @@ likelihood_without <- function(model, state, j, rows) {
 predictor_interval <- function(model, state, j, rows) {
   ends <- matrix(c(-1, 1) * explain_priors$reach, length(rows), 2, byrow = TRUE)
   segments <- 16
+  floor <- 1e-9 * wrong_as_well(state, rows)
   # Each pass narrows the range in which the next looks.
   for (shares in list(c(0.002, 0.998), c(0.002, 0.998), c(0.025, 0.5, 0.975))) {
-    mass <- segment_likelihoods(model, state, j, rows, ends[, 1], ends[, 2], segments) + 1e-300
-    mass <- mass / rowSums(mass)
+    mass <- segment_likelihoods(model, state, j, rows, ends[, 1], ends[, 2], segments, floor)
+    mass <- (mass + 1e-300) / rowSums(mass + 1e-300)
     below <- mass %*% upper.tri(diag(segments), diag = TRUE)
     ends <- matrix(vapply(shares, function(share) {
       at <- cbind(seq_along(rows), pmin(rowSums(below < share) + 1, segments))
@@ -180,7 +186,7 @@ likelihood_without_label <- function(model, state, j, rows) {
     spread <- sqrt(rowMeans((residuals - rowMeans(residuals, na.rm = TRUE))^2, na.rm = TRUE))
     scale <- pmax(scale, 8 * spread / length(tried))
   }
-  each <- noise_density(residuals / scale) / scale * rep(shares / sum(shares), each = length(rows))
+  each <- stats::dnorm(residuals / scale) / scale * rep(shares / sum(shares), each = length(rows))
   each[is.na(each) | as.character(labels) == as.character(state$values[[j]])[trials]] <- 0
   best <- max.col(each, "first")
   sure <- length(tried) == length(firsts) &

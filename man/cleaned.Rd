@@ -35,7 +35,8 @@ An object of the same class as the table. After \code{"blank"} or \code{"repair"
 decisions, its attribute \code{"changes"} is a data frame with a row for each change: its \code{row} in
 the table that was passed, the row's \code{name} and id, the \code{column}, the \code{old} and \code{new} values as
 text, the \code{cause}, the \code{change} (\code{"repaired"}, \code{"blanked"} or \code{"dropped"}), whether it was made
-\code{by} the \code{"rule"} or a \code{"decision"}, and the reviewer's \code{note}. \code{\link[=removal_note]{removal_note()}} puts it in words.
+\code{by} the \code{"rule"} or a \code{"decision"}, and the reviewer's \code{note}. \code{\link[=removal_note]{removal_note()}} puts it in
+words.
 }
 \description{
 Gives back a copy of the user's own table, with every column and its class. Unlike

@@ -1,6 +1,6 @@
 # Row 10 has a tenfold weight, and row 20 one that is far too high for no known reason.
-visits <- function() {
-  data <- cbind(code = sprintf("%04d", 1:200), patients(200))
+visits <- function(data = patients(200)) {
+  data <- cbind(code = sprintf("%04d", 1:200), data)
   data$weight[10] <- 10 * data$weight[10]
   data$weight[20] <- data$weight[20] + 47.3
   data

@@ -138,10 +138,14 @@ test_that("a handful of standards is enough, and so is a model with no predictor
   expect_identical(cells$cause[cells$row == 30], "transposed digits")
 })
 
-test_that("the integral over a predictor is that of the noise's density", {
-  a <- c(-300, -2, 0.5, 40, 3)
-  b <- c(-100, 5, 0.5, 41, -1e4)
-  wanted <- ifelse(a == b, dt(a, 4), (pt(a, 4) - pt(b, 4)) / (a - b))
-  expect_equal(mean_noise_density(a, b) / wanted, rep(1, 5), tolerance = 1e-4)
-  expect_equal(noise_density(a), dt(a, 4))
+test_that("a predictor's interval is that of inverse regression", {
+  data <- withr::with_seed(1, data.frame(x = rnorm(1000, 0, 5), e = rnorm(1000)))
+  data$y <- 2 * data$x + data$e
+  data$x[1:5] <- -999
+  cells <- removed_cells(svr_trim(y ~ x, data))
+  cells <- cells[cells$cause == "missing-value code", ]
+  wanted <- predict(lm(x ~ y, data[-(1:5), ]), data[cells$row, ], interval = "prediction")
+  expect_setequal(cells$row, 1:5)
+  expect_lt(max(abs(as.matrix(cells[c("expected", "lower", "upper")]) - wanted)), 0.15)
+  expect_equal(noise_density(c(-30, 0, 2)), dt(c(-30, 0, 2), 4))
 })
