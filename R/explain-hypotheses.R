@@ -89,19 +89,32 @@ row_hypotheses <- function(model, state, rows, open) {
   numbers <- intersect(open, which(model$kind == "number"))
   labels <- intersect(open, which(model$kind == "label"))
   predictors <- setdiff(numbers, 1)
+  concerned <- lapply(numbers, function(j) rows[may_matter(model, state, j, rows)])
   found <- c(
     list(hypotheses(rows, 0, "none", 1, log(tail + 1e-300))),
     if (1 %in% open) response_hypotheses(model, state, rows),
-    do.call(c, lapply(predictors, function(j) {
-      predictor_hypotheses(model, state, rows, j, 0.5 / length(predictors))
-    })),
+    do.call(c, Map(function(j, rows) {
+      if (length(rows) > 0) predictor_hypotheses(model, state, rows, j, 0.5 / length(predictors))
+    }, predictors, concerned[numbers > 1])),
     lapply(labels, function(j) {
       some <- likelihood_without_label(model, state, j, rows)
       hypotheses(rows, j, "wrong label", 1 / length(labels), log(some$likelihood), 0, some$level)
     }),
-    swap_hypotheses(model, state, rows, numbers)
+    swap_hypotheses(model, state, rows, numbers, unique(unlist(concerned[numbers > 1])))
   )
   do.call(Map, c(list(c), found))
+}
+
+# A shortcut: not if its value is ordinary, and no other within reach would bring the fit near y
+may_matter <- function(model, state, j, rows) {
+  name <- names(state$values)[j]
+  if (!name %in% names(state$slopes) || name %in% all.vars(state$recipes[[1]])) return(TRUE)
+  reach <- explain_priors$reach
+  z <- lapply(c(-reach, reach), function(deviations) {
+    changes <- with_names(list(conditional_value(model, j, rows, deviations)), name)
+    (state$y[rows] - trial_fitted(state, rows, changes)) / state$scale_at_y[rows]
+  })
+  do.call(pmin, z) < 2 * reach & do.call(pmax, z) > -2 * reach | is_odd(model, j, reach - 1)[rows]
 }
 
 # g(y), on the model's scale
@@ -183,9 +196,9 @@ predictor_hypotheses <- function(model, state, rows, j, share) {
   c(found, list(slip_hypotheses(model, state, tried, j, share, ends[[1]], ends[[2]])))
 }
 
-is_odd <- function(model, j) {
+is_odd <- function(model, j, deviations = explain_priors$reach / 2) {
   k <- match(j, model$joint)
-  abs(model$scores[, k] - model$mean[, k]) > explain_priors$reach / 2 * model$sd[k]
+  abs(model$scores[, k] - model$mean[, k]) > deviations * model$sd[k]
 }
 
 # `lower`, `upper`: the limits of each row's true value.
@@ -222,45 +235,4 @@ log_response <- function(state, rows, changes, scale) {
   density <- noise_density((response$y - fitted) / scale) / scale
   if (!names(state$values)[1] %in% names(changes)) density <- density + wrong_as_well(state, rows)
   log(density * response_slope(response) / response_slope(state)[rows])
-}
-
-# Swaps of the response, or of an odd predictor, with a predictor that could have had its value
-swap_hypotheses <- function(model, state, rows, numbers) {
-  numbers <- Filter(function(j) !model$margins[[j]]$dated, numbers)
-  share <- 1 / choose(length(numbers), 2)
-  values <- lapply(state$values[numbers], as.double)
-  odd <- lapply(numbers, function(j) if (j == 1) rep(TRUE, length(state$y)) else is_odd(model, j))
-  # The change in each row's normal score, if it is to a plausible one.
-  step <- function(a, b, rows) {
-    if (numbers[a] == 1) return(numeric(length(rows)))
-    k <- match(numbers[a], model$joint)
-    scores <- normal_score(model$margins[[numbers[a]]], values[[b]][rows])
-    replace(scores - model$scores[rows, k], abs(scores) > explain_priors$reach, NA)
-  }
-  one_pair <- function(a, b) {
-    # A pair of odd values is tried once.
-    rows <- rows[odd[[a]][rows]]
-    rows <- rows[(a < b | !odd[[b]][rows]) & values[[a]][rows] != values[[b]][rows]]
-    steps <- step(a, b, rows) * step(b, a, rows)
-    rows <- rows[!is.na(steps)]
-    if (length(rows) == 0) return(NULL)
-    pair <- sort(c(a, b))
-    j <- numbers[pair]
-    changes <- with_names(lapply(values[rev(pair)], `[`, rows), names(state$values)[j])
-    joint <- if (j[1] == 1) 0 else model$precision[rbind(match(j, model$joint))]
-    scale <- function(fitted) {
-      if (j[1] > 1) return(state$scale_at_y[rows])
-      scale_at(state, rows, replace(fitted, is.na(fitted), 0))
-    }
-    response <- log_response(state, rows, changes, scale)
-    fits <- which(response > log(2 * wrong_as_well(state, rows)))
-    if (length(fits) == 0) return(NULL)
-    gain <- (response - joint * steps[!is.na(steps)])[fits] +
-      log_gain(model, j[1], rows[fits], changes[[1]][fits]) +
-      log_gain(model, j[2], rows[fits], changes[[2]][fits])
-    hypotheses(rows[fits], j[1], "swap", share, gain, 0, changes[[1]][fits], j[2])
-  }
-  firsts <- which(vapply(odd, function(is) any(is[rows]), NA))
-  pairs <- lapply(firsts, function(a) lapply(setdiff(seq_along(numbers), a), one_pair, a = a))
-  Filter(Negate(is.null), do.call(c, pairs))
 }
