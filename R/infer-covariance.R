@@ -68,7 +68,7 @@ requested_cluster <- function(fit, request) {
   if (is.null(request$vcov) || !is_serial(cluster)) cluster
 }
 
-# `coefficient_covariance()`, for a caller that has no room to print the caveats and so warns of them
+# The covariance, for a caller that has no room to print the caveats and so warns of them
 checked_covariance <- function(fit, request = error_request()) {
   found <- coefficient_covariance(fit, request)
   warn_unreliable(found$caveats)

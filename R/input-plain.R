@@ -16,8 +16,8 @@ plain_model_frame <- function(formula, data, call, settings) {
   columns <- .subset(data, names)
   if (length(attr(terms, "term.labels")) != length(names) - 1) return(NULL)
   for (values in columns) if (!is_plain_numbers(values)) return(NULL)
-  attr(terms, "predvars") <- variables
-  attr(terms, "dataClasses") <- with_names(rep("numeric", length(names)), names)
+  classes <- with_names(rep("numeric", length(names)), names)
+  attributes(terms)[c("predvars", "dataClasses")] <- list(variables, classes)
   environment(terms) <- slim_environment(terms, data, call, environment(formula))
   # The copies keep the fit apart from a table that is later sorted in place.
   `attributes<-`(lapply(columns, c), list(

@@ -56,7 +56,7 @@ smooth_settings <- function(settings, values) {
 
 # The settings for another fit if ties have held a slope of this one at zero, and otherwise `NULL`
 unsnapped_settings <- function(fit) {
-  if (!is_linear(fit) || fit$loss != "epsilon" || !is.null(fit$settings$cost)) return(NULL)
+  if (any(!is_linear(fit), fit$loss != "epsilon", !is.null(fit$settings$cost))) return(NULL)
   rows <- thin_rows(if (is.null(fit$weights)) seq_along(fit$rows) else which(fit$weights > 0))
   values <- regression_target(list(frame = fit$model, offset = fit$offset))[rows]
   if (anyDuplicated(values) == 0) return(NULL)

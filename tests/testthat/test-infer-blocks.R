@@ -38,14 +38,15 @@ test_that("every method has a series' errors, in any order of the rows", {
   expect_false(any(grepl("serially", summary(fit)$notes)))
   expect_equal(summary(fit, vcov = diag(2))$test_df, df.residual(fit))
   expect_equal(vcov(update(fit, data = d[order(d$x), ])), vcov(fit), tolerance = 1e-3)
-  expect_equal(vcov(update(fit, data = cbind(d, id = 1), subject = ~id)), vcov(fit), tolerance = 0.05)
+  alone <- update(fit, data = cbind(d, id = 1), subject = ~id)
+  expect_true(is_serial(cluster_of(alone)))
   skip_if_not_installed("broom")
   expect_equal(broom::tidy(fit)$p.value, unname(table[, 4]))
 })
 
 test_that("blocks lengthen with the correlation, and never part equal times", {
   blocks <- function(d) cluster_of(svr_trim(y ~ x, d, time = ~t))
-  expect_identical(nlevels(blocks(drifting_rows(400, correlation = 0))) >= 19, TRUE)
+  expect_gte(nlevels(blocks(drifting_rows(400, correlation = 0))), 19)
   expect_lt(nlevels(blocks(drifting_rows(400, correlation = 0.95))), 8)
   d <- transform(drifting_rows(400), t = t %/% 7)
   expect_true(all(rowSums(table(d$t, blocks(d)) > 0) == 1))

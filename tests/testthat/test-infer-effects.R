@@ -1,7 +1,8 @@
 expect_same_errors <- function(dummies, absorbed, ...) {
   slopes <- names(coef(absorbed))
-  expect_equal(confint(dummies, ...)[slopes, , drop = FALSE], confint(absorbed, ...), tolerance = 0.01)
-  expect_equal(standard_errors(dummies, ...)[slopes], standard_errors(absorbed, ...), tolerance = 0.02)
+  expect_equal(confint(dummies, slopes, ...), confint(absorbed, ...), tolerance = 0.01)
+  errors <- standard_errors(dummies, ...)[slopes]
+  expect_equal(errors, standard_errors(absorbed, ...), tolerance = 0.02)
 }
 
 test_that("dummies and absorbed effects give one standard error, under every loss", {

@@ -42,7 +42,8 @@ test_that("what is fitted is what fixest fits", {
     theirs <- fixest::feols(formula, d, cluster = ~ firm^post, fixef.tol = 1e-10, notes = FALSE)
     ours <- svr(formula, d, loss = "gaussian", cluster = ~ firm^post)
     expect_equal(coef(ours), coef(theirs), tolerance = 1e-6)
-    if (has_absorbed(ours)) expect_equal(vcov(ours), vcov(theirs), tolerance = 1e-5, ignore_attr = TRUE)
+    if (!has_absorbed(ours)) next
+    expect_equal(vcov(ours), vcov(theirs), tolerance = 1e-5, ignore_attr = TRUE)
   }
 })
 
