@@ -18,7 +18,7 @@ sample_caveats <- function(fit, parts) {
   # Each absorbed level uses up a row, and then counts no further.
   rows <- fit$nobs - (design$level_rank %||% 0)
   sizes <- paste(count_of(fit$nobs, "row"), "for", count_of(fit$nobs - rows + rank, "coefficient"))
-  if (rows - rank < max(3, rank / 4)) {
+  if (min(rows - rank, fit$df.residual) < max(3, rank / 4)) {
     return(caveat(
       "There are no standard errors: too few rows are left to measure the noise (", sizes, ").",
       withholds = "all"

@@ -16,7 +16,10 @@ deleted_residuals <- function(fit, design, slopes) {
   spare <- max(1 - design_rank(design) / fit$nobs, 0.1)
   sizes <- abs(residuals[rows]) * sqrt(row_precisions(fit, rows))
   middle <- stats::quantile(sizes, 1 - spare / 2, names = FALSE)
-  typical <- middle / stats::qnorm(0.75) / sqrt(pmax(row_precisions(fit), 1e-300))
+  precisions <- row_precisions(fit)
+  # A row of no weight has no leverage, so any precision will do for it.
+  precisions[precisions == 0] <- max(precisions)
+  typical <- middle / stats::qnorm(0.75) / sqrt(precisions)
   # The mean curvature under normal noise of that size.
   width <- pmax(typical, fit$epsilon / 2, residual_resolution(fit))
   curvature <- smoothed_curvature(fit, 0, width)

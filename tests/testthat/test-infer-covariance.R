@@ -93,3 +93,12 @@ test_that("intervals with precision weights cover", {
   }, logical(5))
   expect_within(mean(covers), 0.95, 0.04)
 })
+
+test_that("rows of zero precision change no covariance, under any loss", {
+  d <- precise_rows()
+  d$w[1:10] <- 0
+  for (loss in c("epsilon", "huber")) {
+    fit <- svr(model, d, weights = w, loss = loss, epsilon = 0.6)
+    expect_equal(vcov(fit), vcov(update(fit, subset = w > 0)), tolerance = 0.01)
+  }
+})
