@@ -145,7 +145,7 @@ warn_not_applied <- function(lines, fault, keys) {
     "decisions", count_of(count, "decision"), if (count == 1) " was" else " were", " not applied: ",
     paste0(each, ", since ", names(each), collapse = "; "), ".",
     if (is.null(ids)) " Without an `id`, a row is known only by its name, which a sort may change.",
-    if (any(grepl("[0-9][eE][+][0-9]|^[0-9]+[./][0-9]+[./][0-9]", ids[!is.na(fault)]))) {
+    if (any(grepl("[0-9][eE][+][0-9]|[0-9]+[ ./-]\\w+,?[ ./-][0-9]", ids[!is.na(fault)]))) {
       " A spreadsheet may have rounded a long id or rewritten a date: format that column as text."
     }
   )

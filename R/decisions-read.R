@@ -18,6 +18,7 @@ read_decisions <- function(decisions, ids) {
   })
   lines <- list2DF(c(list(line = seq_len(nrow(decisions))), lines))
   lines$decision <- read_verdicts(lines)
+  lines$note <- trim_spaces(lines$note)
   lines$value <- ifelse(is.na(lines$label), lines$value, lines$label)
   decided <- which(!is.na(lines$decision))
   id <- lapply(with_names(ids, ids), function(name) {
@@ -65,7 +66,7 @@ typed_text <- function(values) {
 }
 
 read_verdicts <- function(lines) {
-  verdicts <- tolower(trim_spaces(lines$decision))
+  verdicts <- tolower(sub("[.]$", "", trim_spaces(lines$decision)))
   unknown <- which(!verdicts %in% c("wrong", "right", NA))
   if (length(unknown) > 0) {
     abort(
@@ -129,5 +130,10 @@ date_readings <- function(text, like) {
     if (inherits(like, "Date")) seconds %/% 86400 else seconds
   }
   year_last <- "^[0-9]{1,2}-[0-9]{1,2}-[0-9]{4}"
-  cbind(read("%Y-%m-%d", "^[0-9]{4}-"), read("%d-%m-%Y", year_last), read("%m-%d-%Y", year_last))
+  # A bare number is R's own count, or a spreadsheet's of the days since 1899-12-30.
+  count <- as.double(replace(text, !is_plain_number(text), NA))
+  cbind(
+    read("%Y-%m-%d", "^[0-9]{4}-"), read("%d-%m-%Y", year_last), read("%m-%d-%Y", year_last),
+    count, count - 25569
+  )
 }

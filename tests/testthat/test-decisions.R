@@ -172,6 +172,11 @@ test_that("what is ambiguous or unreadable is refused, with the cause", {
   refused("decisions.csv", "a data frame")
   mended <- cleaned(fit, data, decisions = decide(data, 1, "wrong", "31.01.2024", "day"))
   expect_identical(mended$day[1], as.Date("2024-01-31"))
+  by_day <- svr_trim(weight ~ waist, data, id = ~day)
+  for (day in list("2024-01-21", "1/21/2024", 45312)) {
+    answer <- data.frame(day, column = "weight", decision = "Right.")
+    expect_identical(cleaned(by_day, data, decisions = answer)$code, data$code[-10])
+  }
 
   data$code[11] <- "10"
   twins <- data.frame(code = 10, column = "weight", decision = "right")
