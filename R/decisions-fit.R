@@ -98,6 +98,9 @@ fit_around <- function(input, fitter, wrong, vouched) {
     input$roles$keep <- replace(input$roles$keep %||% logical(count), vouched, TRUE)
   }
   if (length(wrong) > 0) input$weights <- replace(input$weights %||% rep(1, count), wrong, 0)
+  if (length(wrong) > 0 && sum(input$weights > 0) < 2) {
+    abort("decisions", "`decisions` finds so many rows wrong that fewer than two are left to fit.")
+  }
   fit <- fitter(input)
   fit["weights"] <- list(given$weights)
   spared <- fit$verdict$findings$known_good

@@ -178,6 +178,9 @@ test_that("what is ambiguous or unreadable is refused, with the cause", {
     expect_identical(cleaned(by_day, data, decisions = answer)$code, data$code[-10])
   }
 
+  everything <- decide(data, 1:200, "wrong")
+  expect_error(visit_fit(data, decisions = everything), class = "svrtrim_error_decisions")
+
   data$code[11] <- "10"
   twins <- data.frame(code = 10, column = "weight", decision = "right")
   expect_warning(visit_fit(data, decisions = twins), "more than one row")
