@@ -30,6 +30,8 @@ overruled <- function(found, decided) {
     found[[name]][corrected] <- decided[[name]][at[corrected]]
   }
   found <- with_partners_decided(found)
+  settled <- found$decision %in% "wrong" & (found[["recovered_if_wrong"]] %||% FALSE) %in% TRUE
+  found$recovered[settled] <- TRUE
   found$status[found$decision %in% "wrong" & found$status == "suspect"] <- "removed"
   found$status[!is.na(found$corrected)] <- "kept"
   some_findings(found, !found$decision %in% "right")

@@ -110,16 +110,23 @@ fit_around <- function(input, fitter, wrong, vouched) {
   if (length(wrong) == 0) return(fit)
   fit$verdict$findings$decided_wrong <- sort(wrong)
   fit$removed <- sort(c(fit$removed, wrong))
-  if (inherits(fit, "svrtrim_svr")) with_scores_of_wrong(fit, wrong) else fit
+  with_scores_of_wrong(fit, wrong)
 }
 
 # The rule did not see these rows, so it scores them as new ones
 with_scores_of_wrong <- function(fit, wrong) {
   if (length(fit$detector) == 0) return(fit)
-  fitted <- values_at(fit$fitted.values, wrong)
-  verdict <- judge_input(fit, input_of(fit, wrong), numeric_response(fit$model)[wrong], fitted)
-  fit$verdict$scores[wrong] <- verdict$scores
-  if (length(verdict$p_values) > 0) fit$verdict$p_values[wrong] <- verdict$p_values
+  some <- input_of(fit, wrong)
+  verdict <- if (inherits(fit, "svrtrim_svr")) {
+    judge_input(fit, some, numeric_response(some$frame), values_at(fit$fitted.values, wrong))
+  } else {
+    judge_labels(fit, some, class_response(fit$model)[wrong], class_decisions(fit, some$x))
+  }
+  for (name in c("scores", "p_values", "suggested", "p_wrong", "p_suggested")) {
+    if (length(verdict[[name]]) > 0 && length(fit$verdict[[name]]) > 0) {
+      fit$verdict[[name]][wrong] <- verdict[[name]]
+    }
+  }
   fit
 }
 

@@ -78,7 +78,8 @@ label_findings <- function(fit, newdata, trusted) {
   found <- new_findings(
     judged$positions[judged$rows], label_column(fit), ifelse(agrees, "unknown", "wrong label"),
     judged$status, label = label, suggested_label = replace(suggested, agrees, NA),
-    confidence = checks$p_suggested, score = checks$scores, p_value = checks$p_values
+    confidence = checks$p_suggested, score = checks$scores, p_value = checks$p_values,
+    recovered_if_wrong = !agrees & checks$p_suggested >= sure_chance * checks$p_wrong
   )
   known <- c(label_column(fit), all.vars(fit$terms), fit$x_names)
   found <- without_trusted(found[found$status != "unjudged", ], trusted_names(trusted, known))

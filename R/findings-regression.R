@@ -101,7 +101,8 @@ explained_findings <- function(state, reference, status, trusted, count) {
     status[cells$row], value = shown$value, expected = shown$expected, lower = cells$lower,
     upper = cells$upper, suggestion = shown$suggestion, confidence = cells$confidence,
     other = c(NA, names)[cells$other + 1], label = shown$label,
-    suggested_label = shown$suggested_label, recovered = cells$recovered
+    suggested_label = shown$suggested_label, recovered = cells$recovered,
+    recovered_if_wrong = !is.na(cells$value)
   )
 }
 

@@ -3,7 +3,8 @@
 # `status` is "removed" if the value is surely wrong, "suspect" if it may be, and "kept" if the row
 # is sound but the cell can be repaired. A finding on a whole row has no `column`. Numbers are in
 # `value` and `suggestion`, text is in `label` and `suggested_label`, and a date is in both. A
-# repair writes a suggestion only if it is `recovered`.
+# repair writes a suggestion only if it is `recovered`, or if a reviewer found the value wrong and
+# it is `recovered_if_wrong`, as the other of two labels is.
 
 blank_finding <- list(
   row = NA_integer_, column = NA_character_, value = NA_real_, expected = NA_real_,
@@ -80,7 +81,7 @@ table_row_labels <- function(table, id, rows) {
 # The table that `wrong_values()` returns
 shown_findings <- function(found, suspects = TRUE) {
   if (!check_flag(suspects, "suspects")) found <- some_findings(found, found$status != "suspect")
-  hidden <- c("id", "score", "p_value", "recovered")
+  hidden <- c("id", "score", "p_value", "recovered", "recovered_if_wrong")
   shown <- found[union(c("row", "name"), setdiff(names(found), hidden))]
   # An id must not take the name of a column that a reviewer will add.
   id <- found[["id"]]

@@ -104,6 +104,19 @@ test_that("an audit and a classifier remember theirs", {
   expect_identical(cleaned(fit, data, "blank")$y, replace(wanted, 150, NA))
 })
 
+test_that("one of two labels that is found wrong becomes the other", {
+  withr::local_seed(1)
+  data <- blobs(100, 2, apart = 2)
+  fit <- svc_trim(y ~ u + v, data)
+  answer <- cbind(wrong_values(fit)[1, ], decision = "wrong")
+  expect_identical(answer$status, "suspect")
+  mended <- list(
+    cleaned(fit, data, "repair", answer),
+    cleaned(svc_trim(y ~ u + v, data, decisions = answer), data, "repair")
+  )
+  for (table in mended) expect_identical(which(table$y != data$y), answer$row)
+})
+
 test_that("a decision on one half of a swap bears on the other", {
   data <- clean <- cbind(code = 1:200, patients(200))
   data[7, c("weight", "height")] <- data[7, c("height", "weight")]
