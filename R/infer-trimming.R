@@ -10,7 +10,9 @@ removed_reach <- 3
 least_curvature_left <- 0.25
 
 allow_for_trimming <- function(curvature, fit, design) {
-  if (length(fit$removed) == 0 || fit$detector$scale <= residual_resolution(fit)) return(curvature)
+  # A reviewer may have removed rows from a table too small for a detector.
+  if (length(fit$removed) == 0 || length(fit$detector) == 0) return(curvature)
+  if (fit$detector$scale <= residual_resolution(fit)) return(curvature)
   whiten <- matrix_power(curvature, -0.5)
   lost <- eigen(whiten %*% lost_curvature(fit, design) %*% whiten, symmetric = TRUE)
   directions <- matrix_power(curvature, 0.5) %*% lost$vectors
