@@ -80,7 +80,7 @@ screening_passes <- function(view, posed, tally) {
     gram[pairs] <- gram[pairs[, 2:1, drop = FALSE]] <- found
     posed$factor * to_core %*% tcrossprod(gram, to_core)
   }
-  band_cost <- 0
+  folded <- band <- NULL
   tallied <- NULL
   list(
     gram = function() gram_of(fetch_sums(view, "summing cross-products", products(quote(cost)))),
@@ -98,40 +98,65 @@ screening_passes <- function(view, posed, tally) {
         c(pulls, if (soft) products(quote(bend)), list(
           loss = bquote(sum(folded * .(loss_call(quote(before), quote(piece), loss)))),
           band = quote(sum(cost - folded))
-        ))
+        )), proves = FALSE
       )
-      band_cost <<- sums$band
       curvature <- if (soft) gram_of(sums) / loss$softness else 0 * to_core
-      list(loss = posed$factor * sums$loss, pull = pull_of(sums), curvature = curvature)
+      folded <<- list(loss = posed$factor * sums$loss, pull = pull_of(sums), curvature = curvature,
+                      band_cost = sums$band)
+      folded
     },
     fetch = function(filter) {
       rows <- fetch_band(around(filter), posed)
-      if (!isTRUE(abs(sum(rows$total) - band_cost) <= 1e-9 * band_cost)) abort_changed_table()
-      posed_rows(view, posed, rows, rows$total)
+      missed <- abs(sum(rows$total) - folded$band_cost)
+      if (!isTRUE(missed <= 1e-7 * folded$band_cost)) abort_changed_table()
+      band <<- posed_rows(view, posed, rows, rows$total)
+      band
     },
     verify = function(filter, theta) {
-      size <- sum(abs(theta))
       moved <- define(
         around(filter), tally$definitions, after = residual_at(theta),
         new_piece = piece_call(quote(after), loss),
         new_loss = loss_call(quote(after), quote(new_piece), loss),
-        residual = bquote(.(posed$unit) * after), crossing = quote(new_piece != piece & folded > 0)
+        residual = bquote(.(posed$unit) * after)
       )
-      clear <- bquote(abs(abs(after) - .(loss$epsilon + loss$softness)) > .(1e-12 * size))
-      strayed <- bquote(abs(new_loss - .(loss_call(quote(after), quote(piece), loss))))
       tallied <<- fetch_sums(moved, "proving the optimum", c(tally$sums, list(
-        loss = quote(sum(cost * new_loss)), crossed = bquote(sum(case(crossing & .(clear), 1, 0))),
-        gap = bquote(sum(case(crossing, folded * .(strayed), 0))),
+        loss = quote(sum(cost * new_loss)),
         force = bquote(sum(cost * abs(.(slope_call(quote(after), quote(new_piece), loss)))))
       )))
-      list(
-        loss = posed$factor * tallied$loss, gap = posed$factor * tallied$gap,
-        crossed = tallied$crossed,
-        rounding = 8 * .Machine$double.eps * size * posed$factor * tallied$force
-      )
+      total <- posed$factor * tallied$loss
+      excess <- abs(total - screened_loss(folded, band, loss, theta - filter$theta, theta))
+      # A wild residual would hide the rest of the loss in its rounding.
+      plain <- isTRUE(excess <= 1e-12 * total) && tallied$loss <= 100 * tallied$force
+      found <- list(gap = if (loss$bounded) excess else 0, crossed = 0)
+      if (loss$bounded && !plain) found <- crossed_rows(moved, posed, sum(abs(theta)))
+      rounding <- 8 * .Machine$double.eps * sum(abs(theta)) * posed$factor * tallied$force
+      c(found, loss = total, rounding = rounding)
     },
     tallied = function() tallied
   )
+}
+
+# The loss at `theta`, a `move` from where the rows were folded, if none has crossed an edge since.
+# A row that has crossed one can only add to it.
+screened_loss <- function(folded, band, loss, move, theta) {
+  total <- folded$loss - sum(folded$pull * move) + sum(move * folded$curvature %*% move) / 2
+  if (length(band$y) == 0) return(total)
+  rows <- data.frame(r = band$y - drop(matrix(band$design, ncol = length(theta)) %*% theta))
+  losses <- evaluate_call(loss_call(quote(r), piece_call(quote(r), loss), loss), list(), rows)
+  total + sum(band$cost * losses)
+}
+
+# The folded rows that have `crossed` an edge beyond rounding, and what they add to the duality `gap`
+crossed_rows <- function(view, posed, size) {
+  loss <- posed$loss
+  clear <- bquote(abs(abs(after) - .(loss$epsilon + loss$softness)) > .(1e-12 * size))
+  strayed <- bquote(abs(new_loss - .(loss_call(quote(after), quote(piece), loss))))
+  view <- define(view, crossing = quote(new_piece != piece & folded > 0))
+  sums <- fetch_sums(view, "finding the rows that crossed an edge", list(
+    crossed = bquote(sum(case(crossing & .(clear), 1, 0))),
+    gap = bquote(sum(case(crossing, folded * .(strayed), 0)))
+  ))
+  list(gap = posed$factor * sums$gap, crossed = sums$crossed)
 }
 
 # Which pairs of columns, after the intercept's, may both be non-zero in a row

@@ -29,47 +29,76 @@ call_depths <- function(calls, definitions) {
 query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limit = NULL,
                       descending = NULL) {
   engine <- view$engine
-  listed <- function(calls) {
-    toString(paste(vapply(calls, as_sql, "", engine), "AS", sql_names(names(calls), engine)))
+  kept <- new.env()
+  simplify <- simplifier(view$definitions, kept)
+  select <- lapply(select, simplify)
+  filters <- lapply(Filter(Negate(is.null), list(view$filter, where)), simplify)
+  having <- simplify(having)
+  # A group's key needs a name, since an engine takes a number there for a position.
+  keys <- with_names(lapply(by, as.name), by)
+  for (name in intersect(by, names(view$definitions))) {
+    meaning <- simplify(keys[[name]])
+    kept[[name]] <- kept[[name]] %||% meaning
   }
-  select <- c(with_names(lapply(by, as.name), by), select)
-  filters <- Filter(Negate(is.null), list(view$filter, where))
-  needed <- call_depths(c(filters, select, having), view$definitions)
+  view$definitions <- as.list(kept)
+  select <- c(keys, select)
+  steps <- query_steps(view, c(select, having), filters)
+  paste0(
+    "WITH ", if (any(steps$joins)) paste0(known_sql(view$known, engine), ",\n"),
+    paste0("svrtrim_", seq_along(steps$sql), " AS (", steps$sql, engine$fence, ")", collapse = ",\n"),
+    "\nSELECT ", sql_list(select, engine), " FROM svrtrim_", length(steps$sql), steps$clause,
+    closing_clauses(by, having, descending, limit, engine)
+  )
+}
+
+sql_list <- function(calls, engine) {
+  toString(paste(vapply(calls, as_sql, "", engine), "AS", sql_names(names(calls), engine)))
+}
+
+# The steps that compute what some calls need. Each filter comes as early as it can.
+# Returns a list: their `sql`, whether any `joins` the known rows, and the `clause` that is left.
+query_steps <- function(view, calls, filters) {
+  engine <- view$engine
+  needed <- call_depths(c(filters, calls), view$definitions)
   done <- names(which(needed == 0))
-  steps <- paste0("SELECT ", listed(c(view$reads[done], if (length(done) == 0) list(one = 1L))),
-                  " FROM (", view$from, "\n) AS svrtrim_table")
-  clause <- ""
-  from_last <- function(joins = FALSE) {
-    paste0(" FROM svrtrim_", length(steps),
-           if (joins) " LEFT JOIN svrtrim_known ON tag1 = k_tag1 AND tag2 = k_tag2", clause)
-  }
-  for (stage in c(filters, list(NULL))) {
-    depths <- if (is.null(stage)) needed else call_depths(list(stage), view$definitions)
+  reads <- c(view$reads[done], if (length(done) == 0) list(one = 1L))
+  steps <- list(
+    sql = paste0("SELECT ", sql_list(reads, engine), " FROM (", view$from, "\n) AS svrtrim_table")
+  )
+  for (k in seq_len(length(filters) + 1)) {
+    depths <- if (k > length(filters)) needed else call_depths(filters[k], view$definitions)
     depths <- depths[!names(depths) %in% done]
     for (names in split(names(depths), depths)) {
-      joins <- any(vapply(view$definitions[names], is_call_to, NA, "joined"))
-      steps <- c(steps, paste0("SELECT svrtrim_", length(steps), ".*, ",
-                               listed(view$definitions[names]), from_last(joins)))
-      clause <- ""
+      steps <- add_step(steps, view$definitions[names], engine)
     }
     done <- c(done, names(depths))
-    if (is.null(stage)) break
-    condition <- as_sql(stage, engine)
-    # Spark would copy every definition into each use in a filter, but not past a value that it
-    # takes to be random.
-    if (engine$name == "Spark" && identical(stage, where)) {
-      steps <- c(steps, paste0("SELECT *, CASE WHEN SPARK_PARTITION_ID() >= 0 THEN ", condition,
-                               " END AS chosen", from_last()))
-      clause <- ""
-      condition <- "chosen"
-    }
-    clause <- paste(clause, if (nzchar(clause)) "AND" else "WHERE", condition)
+    if (k <= length(filters)) steps <- add_filter(steps, filters[[k]], engine)
   }
-  paste0(
-    "WITH ", if ("tag1" %in% done) paste0(known_sql(view$known, engine), ",\n"),
-    paste0("svrtrim_", seq_along(steps), " AS (", steps, engine$fence, ")", collapse = ",\n"),
-    "\nSELECT ", listed(select), from_last(), closing_clauses(by, having, descending, limit, engine)
+  steps
+}
+
+add_step <- function(steps, calls, engine) {
+  last <- paste0("svrtrim_", length(steps$sql))
+  joins <- any(vapply(calls, is_call_to, NA, "joined"))
+  sql <- paste0(
+    "SELECT ", last, ".*, ", sql_list(calls, engine), " FROM ", last,
+    if (joins) " LEFT JOIN svrtrim_known ON tag1 = k_tag1 AND tag2 = k_tag2", steps$clause
   )
+  list(sql = c(steps$sql, sql), joins = c(steps$joins, joins))
+}
+
+add_filter <- function(steps, condition, engine) {
+  # Spark would copy every definition into each use in a filter, but not past a value that it takes
+  # to be random.
+  if (engine$name == "Spark" && length(steps$sql) > 2) {
+    name <- paste0("chosen", length(steps$sql))
+    guarded <- call("case", call("verbatim", "SPARK_PARTITION_ID() >= 0"), condition, NA)
+    steps <- add_step(steps, with_names(list(guarded), name), engine)
+    condition <- as.name(name)
+  }
+  word <- if (is.null(steps$clause)) "WHERE" else "AND"
+  steps$clause <- paste(c(steps$clause, "", word, as_sql(condition, engine)), collapse = " ")
+  steps
 }
 
 closing_clauses <- function(by, having, descending, limit, engine) {

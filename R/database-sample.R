@@ -10,7 +10,9 @@ leverage_call <- function(survey, scaling) {
   numbers <- survey$view$numbers
   used <- numbers %in% survey$layout$predictors & is.finite(scaling$spread)
   squares <- lapply(which(used), function(k) {
-    deviation <- call("-", as.name(paste0("v", numbers[k])), scaling$centre[[k]])
+    # A centre near zero changes little, and is not worth a subtraction in every row.
+    centre <- scaling$centre[[k]] * (abs(scaling$centre[[k]]) > 0.1 * scaling$spread[[k]])
+    deviation <- shifted(numbered("v", numbers[k]), centre)[[1]]
     call("*", deviation, deviation)
   })
   rarities <- lapply(survey$groupings, function(cells) {

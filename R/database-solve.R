@@ -6,9 +6,8 @@ scaling_fence <- 6.1803
 # Returns a list: the `fit`, which has the table's model and the sample's rows; the sums of
 # `tally_calls()` as `tally`; and which of the sample's rows are `removed`.
 solve_in_database <- function(job, record) {
-  view <- define(
-    apply_rule(job$survey$view, job$survey$layout, record), share = quote(weight * one_if(!removed))
-  )
+  view <- apply_rule(job$survey$view, job$survey$layout, record)
+  view <- define(view, kept = quote(one_if(!removed)))
   rows <- job$rows
   removed <- evaluate_call(quote(removed), view$definitions, rows)
   weights <- rows$stands_for * rows$weight * !removed
@@ -34,7 +33,7 @@ sample_fit <- function(job, weights, rule = NULL) {
 # The call for what multiplies a row's loss, besides the cost
 cost_call <- function(fit) {
   rooted <- fit$settings$weight_type == "precision" && fit$loss != "gaussian"
-  if (rooted) quote(sqrt(share)) else quote(share)
+  bquote(.(if (rooted) quote(sqrt(weight)) else quote(weight)) * kept)
 }
 
 # Take a sample's fit to the table's optimum
@@ -59,9 +58,7 @@ screen_in_database <- function(view, job, fit, weights, tally) {
   view <- define(
     view, cost = cost_call(fit), sensitivity = call("sqrt", leverage_call(job$survey, sizes))
   )
-  cost <- rows$stands_for * evaluate_call(
-    cost_call(fit), list(), list2DF(list(share = rows$weight))
-  )
+  cost <- rows$stands_for * evaluate_call(cost_call(fit), list(kept = 1), rows)
   penalty <- if (fit$settings$scale) rep(1, length(spread)) else 1 / scaling$spread^2
   problem <- c(
     posed_rows(view, posed, rows, cost), loss,
@@ -148,7 +145,7 @@ tally_calls <- function(fit, job, weights) {
   target <- response_scale(regression_target(job$input)[weights > 0], TRUE)
   edge <- fit$epsilon - 1e3 * solver_resolution(target)
   definitions <- list(
-    kept = quote(one_if(!removed)), scaled = bquote(kept * residual * .(root)),
+    scaled = bquote(kept * residual * .(root)),
     usual = bquote(kept * one_if(abs(scaled) <= .(gross_residual * max(scales[weights > 0])))),
     usual_mass = quote(usual * weight), level = bquote(usual * (y - .(target$centre))),
     support = bquote(kept * one_if(abs(residual) >= .(edge))),

@@ -16,14 +16,16 @@ survey_table <- function(view, layout, na_action) {
   slopes <- 1000 * unrelated_numbers(length(reals) + 1)
   mark <- affine_call(reals, c(0, slopes[-1]), rough)
   if (!is.null(layout$weights)) mark <- bquote(.(mark) + .(slopes[1]) * weight)
+  # The mark is finite only if every number is, which saves a sum.
   view <- define(view, mark = mark)
+  surveyed <- define(view, any_sum = quote(mark))
   view$checksums <- list(values = checksum_call(quote(mark)))
   # As in memory, a level counts even if its rows have no weight.
   keys <- lapply(view$factors, function(j) {
     key <- bquote(case(state %in% .(c(1L, 6L)), .(as.name(paste0("r", j))), NA))
     if (is_text(view$terms[[j]]$like)) call("exact_text", key) else key
   })
-  view <- define(view, with_names(keys, names(numbered("key", view$factors))))
+  surveyed <- define(surveyed, with_names(keys, names(numbered("key", view$factors))))
   sums <- c(
     list(rows = row_count, weight = quote(sum(weight))), view$checksums,
     with_names(lapply(deviations, function(d) call("sum", d)), paste0("sum_", names(reals))),
@@ -32,7 +34,7 @@ survey_table <- function(view, layout, na_action) {
   )
   count_cells <- function(factors, select = list(rows = row_count)) {
     by <- c("state", names(numbered("key", factors)))
-    fetch_rows(view, "counting rows and levels", select, by, limit = most_survey_cells)
+    fetch_rows(surveyed, "counting rows and levels", select, by, limit = most_survey_cells)
   }
   cells <- count_cells(view$factors, sums)
   jointly <- nrow(cells) < most_survey_cells

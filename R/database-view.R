@@ -97,11 +97,12 @@ define_states <- function(view, layout) {
   if (length(layout$subtracted) > 0) present <- c(present, quote(!lacking))
   # NaN is above infinity, and a comparison with NULL fails.
   known <- call_with("every", c(lapply(reals, function(r) bquote(.(r) <= Inf)), present))
-  finite <- if (length(reals) > 0) bquote(abs(.(linear_call(reals))) < Inf)
+  finite <- if (length(reals) > 0) quote(abs(any_sum) < Inf)
   state <- if (weighted) quote(case(given > 0, 1L, given < 0, 5L, 6L)) else 1L
   state <- bquote(case(.(call_with("every", c(finite, present))), .(state), .(known), 4L, 3L))
   if (!is.null(layout$subset)) state <- bquote(case(subset, .(state), !subset, 2L, 3L))
-  view <- define(view, state = state, weight = if (weighted) quote(given) else 1)
+  view <- define(view, any_sum = linear_call(reals), state = state)
+  view <- define(view, weight = if (weighted) quote(given) else 1)
   define(view, vouched = if (is.null(layout$keep)) FALSE else quote(case(keep, TRUE, FALSE)))
 }
 
