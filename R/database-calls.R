@@ -14,6 +14,7 @@ row_functions <- list(
     constant
   },
   one_if = as.double,
+  largest = pmax,
   lookup = function(code, values) values[code],
   joined = function(tag1, tag2, known, name) {
     known[[name]][match(tag1 + 1i * tag2, known$tag1 + 1i * known$tag2)]
@@ -53,7 +54,8 @@ sql_templates <- c(
   "(" = "%s", "!" = "(NOT %s)", "^" = "POWER(%s, %s)", abs = "ABS(%s)", exp = "EXP(%s)",
   sqrt = "SQRT(%s)", floor = "FLOOR(%s)", sin = "SIN(%s)", cos = "COS(%s)", tan = "TAN(%s)",
   asin = "ASIN(%s)", acos = "ACOS(%s)", atan = "ATAN(%s)", tanh = "TANH(%s)",
-  is.na = "(%s IS NULL)", sum = "SUM(%s)", min = "MIN(%s)", max = "MAX(%s)", count = "COUNT(*)"
+  is.na = "(%s IS NULL)", or_zero = "COALESCE(%s, 0D)",
+  sum = "SUM(%s)", min = "MIN(%s)", max = "MAX(%s)", count = "COUNT(*)"
 )
 
 as_sql <- function(call, engine) {
@@ -99,6 +101,9 @@ sql_writers <- list(
     if (last == 1) return(parts)
     words <- c(rep_len(c("WHEN", "THEN"), last - 1), "ELSE")
     paste("CASE", paste(words, parts, collapse = " "), "END")
+  },
+  largest = function(arguments, engine) {
+    paste0(engine$largest, "(", toString(vapply(arguments, as_sql, "", engine)), ")")
   },
   joined = function(arguments, engine) paste0("k_", arguments[[4]]),
   linear = function(arguments, engine) {

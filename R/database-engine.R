@@ -19,7 +19,8 @@ dialects <- list(
   # It has no NaN and no dates, and RSQLite has its mathematical functions in an extension.
   SQLite = list(
     classes = "SQLiteConnection", days = "%s", seconds = "%s", not_nan = "%s", infinity = "1e999",
-    exact_text = "(%s COLLATE BINARY)", log = "LOG(%s)", fence = " LIMIT -1 OFFSET 0"
+    exact_text = "(%s COLLATE BINARY)", log = "LOG(%s)", largest = "MAX",
+    fence = " LIMIT -1 OFFSET 0"
   ),
   Spark = list(
     classes = "spark_connection", days = "DATEDIFF(%s, DATE '1970-01-01')", seconds = "%s",
@@ -30,7 +31,7 @@ dialects <- list(
 standard_dialect <- list(
   days = "%s - DATE '1970-01-01'", type_of = "TYPEOF(%s)", double = "DOUBLE PRECISION",
   not_nan = "NULLIF(%s, CAST('NaN' AS DOUBLE PRECISION))", infinity = "Infinity", log = "LN(%s)",
-  quote = "\"", fence = ""
+  largest = "GREATEST", quote = "\"", fence = ""
 )
 
 # `progress`: whether to announce each pass.

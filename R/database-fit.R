@@ -59,22 +59,32 @@ fit_by_passes <- function(job) {
   )
 }
 
-# Learn the robust rule from the sample, take its cut-off from all rows, and fit the rest
+# With this many distinct outliers, a sample gives the false-discovery cut-off to within 6%.
+ample_discoveries <- 300
+
+# Learn the robust rule from the sample, and fit the rows that it leaves
 # Returns the list from `solve_in_database()`, with the rule's `record`.
 trim_robustly <- function(job) {
   survey <- job$survey
-  even <- job$rows$even
-  weights <- if (all(even)) job$input$weights else job$rows$weight * even
+  rows <- job$rows
+  weights <- if (all(rows$even)) job$input$weights else rows$weight * rows$even
   learnt <- sample_fit(job, weights, job$rule)
   record <- new_record(job, learnt$detector)
   if (length(record$detector) > 0) {
-    record$largest_p <- discovery_cutoffs(survey$view, survey$layout, record)
+    cutoffs <- function(rows) discovery_cutoffs(survey$view, survey$layout, record, rows)
+    record$largest_p <- cutoffs(rows)
+    if (attr(record$largest_p, "steps") < ample_discoveries) record$largest_p <- cutoffs(NULL)
     view <- apply_rule(survey$view, survey$layout, record, "all")
-    cutoffs <- score_cutoffs(view$tails, record$largest_p[1])
-    record$detector$cutoffs <- c(-1, 1) * vapply(cutoffs, stats::median, 0)
-    agreeing <- job$rows[learnt$verdict$findings$replicates_agree, , drop = FALSE]
-    record$spared <- c(agreeing_cells(view, agreeing), spared_levels(job, record))
-    record$spared$alone <- levels_where(survey, function(name, counts) counts == 1)
+    sizes <- score_cutoffs(record$detector, record$largest_p[1], stats::median(view$roots))
+    record$detector$cutoffs <- c(-1, 1) * drop(sizes)
+    record$spared <- c(
+      agreeing_cells(view, rows[learnt$verdict$findings$replicates_agree, , drop = FALSE]),
+      list(alone = levels_where(survey, function(name, counts) counts == 1))
+    )
+    # The sample has all of a rare level, whose rows the core has judged each without itself.
+    record$known <- known_rows(survey$layout, rows, learnt$verdict, record)
+    record$known$rows <- record$known$rows[rows$even & rows$stands_for == 1, ]
+    record$spared$levels <- spared_levels(job, record)$levels
   }
   c(solve_in_database(job, record), list(record = record))
 }
@@ -135,8 +145,9 @@ levels_where <- function(survey, test) {
 
 # The `levels` that removal would empty. The sample has all of a rare level, and much of any other.
 spared_levels <- function(job, record) {
+  record$spared$levels <- NULL
   view <- apply_rule(job$survey$view, job$survey$layout, record)
-  flagged <- evaluate_call(quote(flagged & !vouched), view$definitions, job$rows)
+  flagged <- evaluate_call(quote(removed), view$definitions, job$rows)
   if (all(flagged)) abort("data", "The rule flagged every row, so none is left to fit.")
   list(levels = levels_where(job$survey, function(name, counts) {
     tabulate(job$rows[[name]][!flagged], length(counts)) == 0

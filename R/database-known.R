@@ -17,8 +17,9 @@ tag_calls <- function(layout, centres) {
 
 # The core's verdict on some rows
 # `rows`: their variables, `weight` and `vouched`.
-# Returns a list: the tags' `centres`, and a data frame of the distinct `rows`.
-known_rows <- function(layout, rows, verdict) {
+# `record`: the rule's, with no known rows.
+# Returns a list: the tags' `centres`, and a data frame of the `rows`.
+known_rows <- function(layout, rows, verdict, record) {
   centres <- vapply(rows[names(numbered("v", seq_along(layout$names)))], function(values) {
     centre <- stats::median(values)
     if (abs(centre) > 1000 * stats::mad(values, centre)) centre else 0
@@ -28,35 +29,31 @@ known_rows <- function(layout, rows, verdict) {
   for (name in names(verdict$findings)) known$finding[verdict$findings[[name]]] <- name
   known$score <- as.double(verdict$scores)[seq_len(nrow(rows))]
   known$p_value <- as.double(verdict$p_values)[seq_len(nrow(rows))]
+  view <- apply_rule(define_columns(list(), layout), layout, record, "findings")
+  scored <- evaluate_call(quote(finding), view$definitions, rows)
+  own <- known_codes(known)
+  # A query lists only the rows that it needs: for `removal`, those that SQL would treat otherwise.
+  known$removal <- xor(own == finding_code("outlier"), scored == finding_code("outlier"))
+  known$findings <- own > 0 | scored > 0
   list(centres = unname(centres), rows = known)
 }
 
-# Only the known rows that are listed as outliers or suspects, or that the rule in SQL would list
-# `view`: one with that rule applied.
-with_listed <- function(known, view, rows) {
-  scored <- evaluate_call(quote(finding), view$definitions, rows)
-  known$rows$listed <- !is.na(known$rows$finding) | scored > 0
-  known
-}
+known_codes <- function(rows) replace(finding_code(rows$finding), is.na(rows$finding), 0L)
 
 # Let the known rows' verdict stand in place of the one that SQL gives
-# `all`: whether the scores of rows with no finding are wanted too.
-apply_known <- function(view, layout, known, all) {
-  rows <- known$rows[all | known$rows$listed, , drop = FALSE]
+apply_known <- function(view, layout, known, reach) {
+  rows <- known$rows[if (reach == "all") TRUE else known$rows[[reach]], , drop = FALSE]
   if (NROW(rows) == 0) return(view)
   rows <- rows[!duplicated(complex(real = rows$tag1, imaginary = rows$tag2)), , drop = FALSE]
-  rows$finding <- replace(finding_code(rows$finding), is.na(rows$finding), 0L)
+  rows$finding <- known_codes(rows)
   results <- c("finding", "score", "p_value")
   view$known <- rows[c("tag1", "tag2", results)]
-  view <- define(view, tag_calls(layout, known$centres))
-  for (name in results) {
-    own <- paste0(c("scored_", "known_"), name)
-    view <- define(view, with_names(list(
-      view$definitions[[name]], call("joined", quote(tag1), quote(tag2), view$known, name),
-      bquote(case(is.na(known_finding), .(as.name(own[1])), .(as.name(own[2]))))
-    ), c(own, name)))
-  }
-  view
+  found <- lapply(results, function(name) call("joined", quote(tag1), quote(tag2), view$known, name))
+  found <- with_names(c(found, call("==", quote(known_finding), finding_code("outlier"))),
+                      paste0("known_", c(results, "removed")))
+  either <- Map(function(scored, name) call("case", quote(is.na(known_finding)), scored, as.name(name)),
+                view$definitions[c(results, "removed")], names(found))
+  define(view, tag_calls(layout, known$centres), found, either)
 }
 
 # The table `svrtrim_known`, for a query's WITH

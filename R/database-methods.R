@@ -1,45 +1,89 @@
 #' Tables in a database
 #'
 #' [svr()] and [svr_trim()] take a dbplyr table as `data`, in DuckDB, PostgreSQL, SQLite or Spark.
-#' The result is the optimum for all rows, with its duality gap. The database is only read: it adds
-#' up sums, and hands over a sample and the few rows near the edges of the tube.
-#' `vignette("databases")` shows it in use.
+#' The result is the optimum for all rows, with its duality gap. Whatever the database cannot
+#' compute as R does is refused. The database is only read. `vignette("databases")` shows it in use.
 #'
 #' @section What can be fitted:
 #' The linear kernel with any loss and either rule; factors, interactions and offsets, up to 200
-#' columns; and any function of single rows that dbplyr translates. `weights`, `subset` and `keep`
-#' are expressions of the columns, and `id` names columns. NULL and NaN are missing values, and all
-#' numbers are doubles. Kernels, `cluster`, absorbed effects, dates as predictors and functions of a
-#' whole column, such as `poly()`, are refused.
+#' columns. `weights`, `subset` and `keep` are expressions of the columns, and `id` names columns.
+#' Kernels, absorbed effects, `cluster`, `time`, `subject` and `decisions` are refused.
 #'
-#' A table of up to 100,000 rows is fetched whole; `options(svrtrim.fetch_rows = )` changes that.
-#' Of a larger one, a sample that holds every rare level and far row gives the rule's fit and noise
-#' model, the default `cost` and `epsilon`, and the sums behind the standard errors. Every row is
-#' scored, and the false-discovery cut-off comes from all rows. A lost connection, or a table that
-#' changes between passes, is an error of class `svrtrim_error_database`.
+#' A table of up to 100,000 usable rows is fetched whole and fitted as a data frame is, with the
+#' same coefficients, standard errors, statuses and scores. `options(svrtrim.fetch_rows = )` changes
+#' that limit. Of a larger table, a sample that holds every rare level and far row gives the rule's
+#' fit, noise model and cut-offs, the default `cost` and `epsilon`, and the sums behind the standard
+#' errors. The database scores every row against those cut-offs, so a row near one may get another
+#' status than in memory. A lost connection, or a table that changes between passes, is an error of
+#' class `svrtrim_error_database`.
+#'
+#' @section Columns:
+#' A column's type comes from the schema. SQLite has none to rely on, so the model's columns are
+#' read once more, beyond the `passes` that are counted.
+#'
+#' | Column | How it is read |
+#' |---|---|
+#' | Numbers | As doubles. NULL and NaN are missing. Text among them is an error. |
+#' | Integers beyond 2^53 | Rounded, as a quantity. As levels or in a condition, refused. |
+#' | Text | Byte by byte, whatever its collation. An `ENUM` keeps the order of its levels. |
+#' | Logical | As such. SQLite's 0 and 1 serve as a condition, or for a fit's logical column. |
+#' | Dates, times | As days and as seconds since 1970. |
+#'
+#' @section Functions:
+#' | Kind | Functions |
+#' |---|---|
+#' | Arithmetic | `+`, `-`, `*`, `/`, `^`, and R's remainder and whole division |
+#' | Curves | `exp`, `log`, `log2`, `log10`, `log1p`, `sqrt`, `tanh`, `sin`, `cos`, `tan` |
+#' | Angles | `asin`, `acos`, `atan` |
+#' | Steps | `abs`, `sign`, `floor`, `ceiling`, `trunc`, `round`, `pmin`, `pmax`, `cut` |
+#' | Conditions | Comparisons, logical operators, `xor`, `between`, and membership of a set |
+#' | Missing values | `is.na`, `is.finite`, `coalesce`, `na_if` |
+#' | Choices | `ifelse`, `if_else`, `case_when` |
+#' | Types | `as.numeric`, `as.double`, `as.integer`, `as.logical`, `I`, `offset` |
+#' | Categories | `factor`, `as.factor`, `ordered`, `as.ordered`, `relevel`, `C` |
+#' | Labels, in R | `as.character`, `paste`, `paste0`, `sprintf`, `interaction` |
+#' | Text, in R | `tolower`, `toupper`, `trimws`, `nchar`, `nzchar`, `substr`, `substring` |
+#' | Patterns, in R | `startsWith`, `endsWith`, `grepl`, `sub`, `gsub` |
+#' | stringr, in R | `str_detect`, `str_sub`, `str_to_lower`, `str_to_upper` |
+#' | Dates, in R | `as.Date`, `format`, `weekdays`, `months`, `quarters` |
+#' | lubridate, in R | `year`, `quarter`, `month`, `day`, `mday`, `wday`, `yday` |
+#'
+#' Those marked "in R" are computed there for each distinct value, up to 10,000, and looked up in
+#' the database. That takes a pass, as does `factor()` with `levels`. `cut()` needs its breaks, and
+#' a divisor must be a whole number or a half or a quarter of one. Text has no order, except against
+#' a date such as `"2020-06-01"`. For anything else, such as `poly()`, `x - mean(x)` or a level for
+#' missing values, compute a column first with `dplyr::mutate()`.
+#'
+#' R also computes each term for the rows that are fetched, and stops if the database differs.
 #'
 #' @section The fit:
-#' It holds no connection, and of the rows only about 1,000 for plots. It has the fields `passes`
-#' and `fetched_bytes`. `print()`, `summary()`, `vcov()`, `confint()`, `tidy()`, `glance()`,
-#' `coeftest()`, `linearHypothesis()` and `plot()` work, and so do `predict()` and `outliers()` with
-#' a data frame as `newdata`. Whatever needs each of the fit's rows in R is refused.
+#' It holds no connection, and of the rows only about 1,000 for plots. Of a table that was fetched
+#' whole it holds each row's status and score. It has the fields `passes` and `fetched_bytes`.
+#' `print()`, `summary()`, `vcov()`, `confint()`, `tidy()`, `glance()`, `coeftest()`,
+#' `linearHypothesis()` and `plot()` work. With a data frame as `newdata`, so do `outliers()` and
+#' `predict()`, with `se.fit` and confidence intervals. Whatever needs each of the fit's rows in R,
+#' such as a prediction interval, is refused.
 #'
 #' @section Lazy results:
 #' `outliers()`, `predict()` and `cleaned()` give queries, which judge the table as it is when they
-#' run. Their rows have no order. The first two start with the `id` columns, or without an `id` with
-#' all of the table's. `outliers()` has no `row`, `name`, `leverage` or `type`.
+#' run: a row that has been added or changed is judged by the fit's cut-offs. Their rows have no
+#' order. The first two start with the `id` columns, or without an `id` with all of the table's.
+#' `outliers()` has no `row`, `name`, `leverage` or `type`.
 #'
-#' A linear fit with such terms, made in memory or not, takes a database table as `newdata`, and a
-#' fit made in memory takes one as the `data` of `cleaned()`. Its rows are then judged as new rows,
-#' which takes one pass for the cut-off. A row with a missing value or an unseen level has a NULL
-#' prediction, is listed as unjudged by `suspects = TRUE`, and is not dropped.
+#' A linear fit with such terms, made in memory or not, takes a database table as `newdata`. Its
+#' rows are judged as new rows, which takes one pass for the cut-off. A row with a missing value or
+#' an unseen level has a NULL prediction, is listed as unjudged by `suspects = TRUE`, and is not
+#' dropped. A batch that has moved as a whole is refused.
+#'
+#' A fit made in memory also takes a table as the `data` of `cleaned()`. Its `subset`, `keep` and
+#' zero weights apply, and the rows that it was fitted to keep their status.
 #'
 #' @param fit,object A fit to a database table.
 #' @param all,suspects,level As for [outliers()].
 #' @param newdata A database table or a data frame of new rows; `NULL` for the fit's own.
 #' @param weights The weights of new rows in a database: a one-sided formula or a number.
-#' @param data The database table that was fitted. By default it is the one last fitted in this
-#'   session, or else the one that the fit's call names.
+#' @param data The database table that was fitted. By default it is the fit's own while that is
+#'   connected, or else the one that the fit's call names, if that is the same query.
 #' @param action String: only `"drop"`.
 #' @param ... Passed to the method for a fit in memory.
 #' @return A lazy table, or for a data frame as `newdata` what a fit in memory gives.
@@ -91,7 +135,7 @@ plotted_fit <- function(fit, worst = NULL) {
 # The rows with the largest scores, or for a fit with no rule the largest residuals
 worst_rows <- function(fit, table) {
   if (is.null(table)) return(NULL)
-  view <- c(judged_view(model_only(fit), table, "own", "removal"), filter = quote(usable))
+  view <- c(judged_view(model_only(fit), table, "own", "findings"), filter = quote(usable))
   ids <- raw_columns(view, view$layout$id)
   ruled <- length(fit$database$record$detector) > 0
   view <- define(view, badness = if (ruled) quote(abs(score)) else quote(abs(v1 - fitted)))

@@ -1,8 +1,7 @@
 # The noise model's spread and tails, as calls that a database can evaluate.
 
-# The logs of scores, and the roots of doubts, between which the core's p-values are interpolated.
+# The logs of the scores between which the core's p-values are interpolated.
 tail_knots <- c(seq(-8, -2.25, 0.25), seq(-2, 6, 0.125), 12, 30)
-doubt_step <- 0.04
 
 # A sum of effects from the detector
 # Returns a list: calls for its `mean` and `variance`, its `least` mean and its `most` variance.
@@ -27,41 +26,50 @@ additive_calls <- function(detector, name, covariates, layout) {
   )
 }
 
-# log(-log(p / 2)) on a grid of scores and doubts, for each side
+# The roots of the doubts between which cut-offs and p-values are interpolated
+doubt_roots <- function(most_doubt) 0.04 * 0:min(ceiling(sqrt(most_doubt) / 0.04), 19)
+
+# The core's sizes of score that have a p-value: a row for each root, and a column for each side
 # `normal`: whether to take the tails to be normal.
-# Returns a list of the `roots` of the doubts, and of `codes`: two matrices with a column for each.
-tail_table <- function(detector, most_doubt, normal = FALSE) {
-  roots <- doubt_step * 0:min(ceiling(sqrt(most_doubt) / doubt_step), 19)
-  grid <- expand.grid(size = exp(tail_knots), root = roots)
-  list(roots = roots, codes = lapply(c(-1, 1), function(side) {
-    p <- as_core_error(cpp_p_values(detector, side * grid$size, grid$root^2, normal))
-    matrix(log(-log(pmax(p / 2, 1e-300))), length(tail_knots))
-  }))
+score_cutoffs <- function(detector, p, roots, normal = FALSE) {
+  abs(as_core_error(cpp_score_cutoffs(detector, p, roots^2, normal)))
 }
 
-# The knots without which a broken line would move by over 0.002. Others only lengthen the query.
-needed_knots <- function(knots, values) {
-  needed <- c(1, length(knots))
-  repeat {
-    errors <- abs(stats::approx(knots[needed], values[needed], knots, ties = "ordered")$y - values)
-    if (max(errors) <= 0.002) return(needed)
-    needed <- sort.int(c(needed, which.max(errors)))
-  }
-}
-
-# The size of score that has a p-value, for each side and doubt
-score_cutoffs <- function(tails, p) {
-  lapply(tails$codes, apply, 2, function(codes) {
-    exp(stats::approx(cummax(codes), tail_knots, log(-log(p / 2)), rule = 2, ties = min)$y)
-  })
+# The least residual that could be flagged, in the noise's least standard deviation
+least_cutoff <- function(detector, p, level) {
+  lowest <- function(p, normal) min(score_cutoffs(detector, p, c(0, 0.4, 0.76), normal))
+  vague <- sqrt(uninformative_variance) * stats::qnorm(1 - level / 2)
+  min(lowest(p, FALSE), if (is.finite(detector$glaring_residual)) lowest(p, TRUE), vague)
 }
 
 # Whether a score's p-value is at most `p`
-beyond_call <- function(score, tails, p) {
-  edges <- lapply(score_cutoffs(tails, p), function(sizes) {
-    if (length(sizes) == 1) sizes else call("piecewise", quote(root_doubt), tails$roots, sizes)
+beyond_call <- function(score, detector, p, roots, normal = FALSE) {
+  edges <- apply(score_cutoffs(detector, p, roots, normal), 2, simplify = FALSE, function(sizes) {
+    if (length(roots) == 1) sizes else broken_line(quote(root_doubt), roots, sizes, 1e-4 * sizes[1])
   })
-  least <- min(unlist(score_cutoffs(tails, p)))
-  bquote(case(abs(.(score)) < .(least), FALSE,
-              .(score) <= -.(edges[[1]]) | .(score) >= .(edges[[2]])))
+  bquote(.(score) <= -.(edges[[1]]) | .(score) >= .(edges[[2]]))
+}
+
+# The p-value of the score `judged`. The code log(-log(p / 2)) is nearly straight in the score's log.
+p_value_call <- function(detector, roots, normal = FALSE) {
+  codes <- lapply(roots, function(root) {
+    sides <- lapply(c(-1, 1), function(side) {
+      p <- cpp_p_values(detector, side * exp(tail_knots), rep(root^2, length(tail_knots)), normal)
+      broken_line(quote(log_size), tail_knots, log(-log(pmax(p / 2, 1e-300))), 0.002)
+    })
+    share <- bquote(1 - abs(root_doubt - .(root)) * .(1 / roots[2]))
+    code <- bquote(case(judged < 0, .(sides[[1]]), .(sides[[2]])))
+    if (length(roots) == 1) code else bquote(case(.(share) > 0, .(share) * .(code), 0))
+  })
+  bquote(2 * exp(-exp(.(linear_call(codes)))))
+}
+
+# A line through as few of some points as keep it within `error` of them all
+broken_line <- function(x, knots, values, error) {
+  needed <- c(1, length(knots))
+  repeat {
+    errors <- abs(stats::approx(knots[needed], values[needed], knots, ties = "ordered")$y - values)
+    if (!isTRUE(max(errors) > error)) return(call("piecewise", x, knots[needed], values[needed]))
+    needed <- sort.int(c(needed, which.max(errors)))
+  }
 }

@@ -72,15 +72,27 @@ judged_view <- function(fit, table, rows, reach, level = NULL, weights = NULL) {
   record <- saved_record(with_detector(fit), level)
   if (fit$rule$name == "robust" && length(record$detector) > 0) {
     record$largest_p <- discovery_cutoffs(c(view, filter = quote(usable)), layout, record)
+    check_flood(fit, attributes(record$largest_p))
   }
   if (rows == "fitted") {
+    # Weights of zero have no logarithm.
     own <- model_rows(fit, layout)
-    known <- known_rows(layout, own, fit$verdict)
-    gone <- evaluate_call(quote(removed), apply_rule(view, layout, record)$definitions, own)
-    known$rows$listed <- used_rows(fit) & gone != is_removed(fit)
-    record$known <- known
+    own$weight[!used_rows(fit)] <- 1
+    record$known <- known_rows(layout, own, fit$verdict, record)
+    record$known$rows <- record$known$rows[used_rows(fit), ]
   }
   apply_rule(view, layout, record, reach)
+}
+
+# In memory, the rows that a batch's move explains are left unjudged. SQL cannot tell which they are.
+# `counts`: of the `tests`, and of the `rows` that are flagged.
+check_flood <- function(fit, counts) {
+  listed <- fit$database$removed %||% length(unlist(fit$verdict$findings))
+  if (!is_flood(counts$rows, counts$tests, listed / attr(fit$prototype, "rows"), FALSE)) return()
+  move <- with_names(flood_phrase(counts$rows, counts$tests), names(fit$prototype)[1])
+  if (counts$rows <= counts$tests / 2) return(warn_moved(move, 0))
+  abort("data", "The table has moved as a whole: `", names(move), "` ", move, ". Check its units ",
+        "and its source. If the change is real, fit it afresh.")
 }
 
 lazy_results <- function(view, results, where = NULL, keys = view$layout$id) {
@@ -95,7 +107,7 @@ lazy_results <- function(view, results, where = NULL, keys = view$layout$id) {
 # The lazy table of `outliers()`
 lazy_outliers <- function(fit, table, own, all, suspects, level = NULL, weights = NULL) {
   only_removed <- !check_flag(all, "all") & !check_flag(suspects, "suspects")
-  reach <- if (all) "all" else if (only_removed) "removal" else "findings"
+  reach <- if (all) "all" else "findings"
   view <- judged_view(fit, table, if (own) "own" else "new", reach, level, weights)
   if (own || only_removed) view$filter <- quote(usable)
   statuses <- c("kept", finding_table$status)

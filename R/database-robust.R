@@ -1,13 +1,16 @@
-# The robust rule's scores and findings, as the core's RowTest gives them.
+# The robust rule in SQL: a row's score, as the core's RowTest gives it, against the core's cut-offs.
 
-# These three are the core's kUninformative, kWild and kNearestError.
+# The core's kUninformative.
 uninformative_variance <- 100
-wild_value <- 30
-nearest_error <- 2.5
+
+# A detector of format 2 has none of these
+with_default_cutoffs <- function(detector) {
+  utils::modifyList(list(glaring_residual = Inf, wild_score = 30, crowd_score = 0), detector)
+}
 
 # The detector's standardised fit
-# Returns a list: calls for its `line` and that line's `variance`, its dense `columns` and their
-# `terms`.
+# Returns a list: calls for its `line`, that line's `variance`, and a row's `distance`: the most
+# robust standard deviations by which a column lies from its centre.
 detector_plane <- function(view, layout, detector) {
   coded <- attr(layout$terms, "coded")
   dense <- !labels(layout$terms)[view$assign] %in% coded
@@ -30,108 +33,98 @@ detector_plane <- function(view, layout, detector) {
   squares <- lapply(seq_len(ncol(transform)), function(k) {
     call("^", form(transform[, k], -drop(levels[, -1, drop = FALSE] %*% transform[, k])), 2)
   })
+  sizes <- Map(function(x, centre, spread) bquote(abs(.(x) - .(centre)) * .(1 / spread)),
+               columns, detector$centre, detector$spread)[view$assign[dense] %in% size_terms(layout)]
   list(
     line = form(detector$theta[seq_len(features)], utils::tail(detector$theta, length(owners))),
-    variance = linear_call(c(squares, by_level(levels[, 1]))), columns = columns,
-    terms = view$assign[dense]
+    variance = linear_call(c(squares, by_level(levels[, 1]))),
+    distance = if (length(sizes) > 0) call_with("largest", c(0, sizes)) else 0
   )
 }
 
-# Whether a row's residual could reach any of some cut-offs, under the least spread of the noise
-# `precise`: whether the weights are precisions.
-far_call <- function(detector, noise, precise, cutoffs) {
-  scale <- max(exp(noise$least), if (!precise) detector$least_scale)
-  miss <- if (precise) quote(abs(miss) * sqrt(weight)) else quote(abs(miss))
-  bquote(.(miss) >= .(0.999 * scale * min(unlist(cutoffs))))
-}
-
-# Define the robust rule's `score`, and `judged`: the nearer to zero of that and the one off a bend
-# `reach`: as there, or "candidates" for the rows that any cut-off might flag.
-robust_scores <- function(view, layout, record, reach) {
-  detector <- record$detector
+# Define a row's `own_score`, and the one that is `judged`, after what a tie or a bend excuses
+# `least`: a residual, in the noise's least standard deviation, below which a score is taken as 0.
+# Most rows are that near the fit, which saves nearly all the work.
+robust_scores <- function(view, layout, record, least) {
+  detector <- with_default_cutoffs(record$detector)
   plane <- detector_plane(view, layout, detector)
   weighted <- !is.null(layout$weights)
-  precise <- weighted && record$precise
+  precision <- if (weighted && record$precise) quote(weight) else 1
   own <- numbered("v", layout$predictors)
   along <- if (is.null(layout$spread)) own else numbered("v", layout$spread)
   noise <- additive_calls(
-    detector, "spread", c(quote(line), list(if (weighted) quote(log_weight)), along), layout
+    detector, "spread", c(quote(line), list(if (weighted) quote(log(weight))), along), layout
   )
   bend <- additive_calls(detector, "bend", c(quote(line), own), layout)
-  view$tails <- tail_table(detector, noise$most)
-  view$normal_tails <- tail_table(detector, noise$most, TRUE)
-  # Most rows are too near the fit for their score to matter, which saves nearly all the work.
-  far <- function(p, tails) far_call(detector, noise, precise, lapply(tails, score_cutoffs, p))
-  level <- record$rule$level
-  near <- function(value) if (reach %in% c("all", "findings")) value else call("case", quote(open), value, 0)
+  view$roots <- doubt_roots(noise$most)
+  near <- function(value) call("case", quote(open), value, 0)
+  standardised <- function(miss, more = 0) {
+    bquote(.(shrunk_call(miss, detector$step / 2)) / sqrt(variance + fit_variance + .(more)))
+  }
   unit <- detector$scale / detector$response[2]
-  atoms <- lapply(detector$atoms, function(at) bquote(abs(reading - .(at)) <= .(detector$rounding)))
-  wild <- Map(function(x, centre, spread) bquote(abs(.(x) - .(centre)) > .(wild_value * spread)),
-              plane$columns, detector$centre, detector$spread)[plane$terms %in% size_terms(layout)]
-  half_step <- detector$step / 2
-  least <- 0.99 * stats::qnorm(1 - level / 2)
+  at <- function(value) bquote(abs(reading - .(value)) <= .(detector$rounding))
+  ties <- unlist(Map(list, lapply(detector[["ties"]], at), detector$tie_shares), recursive = FALSE)
+  floored <- is.name(precision) || exp(noise$least) < detector$least_scale
+  variance <- bquote(exp(2 * .(noise$mean)) / .(precision))
   define(
     view, reading = bquote((y - .(detector$response[1])) * .(1 / detector$response[2])),
-    line = plane$line, miss = quote(reading - line),
-    log_weight = quote(log(weight)),
-    far = far(record$largest_p[1] %||% level, list(view$tails)),
-    open = if (reach == "removal") quote(far) else far(level, view[c("tails", "normal_tails")]),
-    free_variance = near(bquote(exp(2 * .(noise$mean)) / .(if (precise) quote(weight) else 1))),
-    variance = if (any(precise, exp(noise$least) < detector$least_scale)) {
-      larger_call(quote(free_variance), detector$least_scale^2)
+    line = plane$line, miss = quote(reading - line), size = bquote(abs(miss) * sqrt(.(precision))),
+    open = if (least == 0) TRUE else bquote(size >= .(0.999 * least * exp(noise$least))),
+    glaring = if (is.finite(detector$glaring_residual)) {
+      bquote(size > .(detector$glaring_residual))
     } else {
-      quote(free_variance)
+      FALSE
     },
-    root_doubt = near(call("sqrt", noise$variance)), fit_variance = near(plane$variance),
-    atom = call_with("some", atoms),
-    wild = call("case", quote(vague), call_with("some", wild), FALSE),
-    score = near(bquote(case(
-      atom & reading * miss < 0, 0,
-      .(shrunk_call(quote(miss), half_step)) / sqrt(variance + fit_variance)
-    ))),
-    unbent = near(bquote(miss - .(unit) * .(bend$mean))),
-    straight = if (!bend$present) quote(score) else near(bquote(
-      .(shrunk_call(quote(unbent), half_step)) /
-        sqrt(variance + fit_variance + .(unit^2) * .(bend$variance))
-    )),
+    variance = near(if (floored) call("largest", variance, detector$least_scale^2) else variance),
+    root_doubt = near(bquote(-largest(-sqrt(.(noise$variance)), .(-max(view$roots))))),
+    fit_variance = near(plane$variance),
     vague = bquote(fit_variance > .(uninformative_variance) * variance),
-    judged = if (!bend$present && length(atoms) == 0) quote(score) else bquote(case(
-      atom, 0, case(vague | abs(score) < .(least) | abs(score) <= abs(straight), score, straight)
-    ))
+    distance = bquote(case(vague & 2 * abs(miss) >= abs(line), .(plane$distance), 0)),
+    atom = call_with("some", lapply(detector$atoms, at)),
+    excuse = call_with("case", c(quote(atom), 1, ties, 0)),
+    own_score = near(bquote(case(atom & reading * miss < 0, 0, .(standardised(quote(miss)))))),
+    unbent = near(bquote(miss - .(unit) * .(bend$mean))),
+    straight = if (!bend$present) quote(own_score) else
+      near(standardised(quote(unbent), bquote(.(unit^2) * .(bend$variance)))),
+    excused = quote((1 - excuse) * own_score),
+    judged = if (!bend$present) quote(excused) else
+      quote(case(vague | abs(excused) <= abs(straight), excused, straight))
   )
 }
 
-robust_findings <- function(view, record) {
-  tails <- view$tails
-  codes <- lapply(seq_along(tails$roots), function(k) {
-    sides <- lapply(tails$codes, function(codes) {
-      bends <- needed_knots(tail_knots, codes[, k])
-      call("piecewise", quote(log_size), tail_knots[bends], codes[bends, k])
-    })
-    code <- bquote(case(judged < 0, .(sides[[1]]), .(sides[[2]])))
-    if (length(tails$roots) == 1) return(code)
-    around <- abs(seq_along(tails$roots) - k) <= 1
-    share <- call(
-      "piecewise", quote(root_doubt), tails$roots[around], as.double(which(around) == k)
-    )
-    call("*", share, code)
-  })
+# Define each row's `score` and `p_value`, whether it is `flagged`, and its finding if not
+robust_findings <- function(view, layout, record, reach) {
+  detector <- with_default_cutoffs(record$detector)
+  level <- record$rule$level
+  p <- record$largest_p
+  least <- switch(reach,
+    all = 0, findings = stats::qnorm(1 - level / 2),
+    removal = least_cutoff(detector, p[1], level)
+  )
+  view <- robust_scores(view, layout, record, least)
+  beyond <- function(p) {
+    bquote(case(glaring, .(beyond_call(quote(judged), detector, p, 0, TRUE)),
+                .(beyond_call(quote(judged), detector, p, view$roots))))
+  }
   define(
-    view, log_size = quote(log(abs(judged) + 1e-9)), tail_code = linear_call(codes),
-    p_value = quote(case(judged == 0, 1, 2 * exp(-exp(tail_code)))),
-    # So far a row would decide a slope alone. A wild one stands only if its response went with it.
-    flagged = bquote(case(far, case(
-      vague, .(beyond_call(quote(judged), tails, record$rule$level)) |
-        (wild & 2 * abs(miss) >= abs(line)),
-      .(beyond_call(quote(judged), tails, record$largest_p[1]))
-    ), FALSE)),
-    doubtful = call(
-      "&", quote(!vague), beyond_call(quote(score), view$normal_tails, record$largest_p[2])
-    ),
-    unflagged = call("case", quote(doubtful), first_finding(
-      shared_value = quote(atom),
-      on_bend = bquote(abs(straight) < .(nearest_error) & abs(straight) < abs(score) - 1),
-      in_tail = TRUE
-    ), first_finding(own_coefficient = quote(vague & !atom)))
+    view, contradicted = bquote(case(!open, FALSE, vague, .(beyond(level)), .(beyond(p[1])))),
+    # So far a row would decide a slope alone. A wild one stands only if its response went with it,
+    # and otherwise its predictor is what is scored, with Chebyshev's bound for a p-value.
+    wild = bquote(distance > .(detector$wild_score)),
+    crowded = if (detector$crowd_score == 0) FALSE else
+      bquote(contradicted & !glaring & !wild & abs(own_score) <= .(detector$crowd_score)),
+    flagged = quote((contradicted & !crowded) | wild),
+    score = quote(case(wild & !contradicted, case(miss < 0, -distance, distance), own_score)),
+    log_size = quote(log(abs(judged) + 1e-9)),
+    p_value = bquote(case(
+      wild & !contradicted, 1 / (distance * distance), judged == 0, 1,
+      glaring, .(p_value_call(detector, 0, TRUE)), .(p_value_call(detector, view$roots))
+    )),
+    doubtful = bquote(!vague & .(beyond_call(quote(own_score), detector, p[2], view$roots, TRUE))),
+    unflagged = first_finding(
+      in_crowd = quote(crowded), own_coefficient = quote(vague & !atom),
+      on_bend = quote(doubtful & !atom & abs(straight) < abs(own_score) / 2),
+      shared_value = quote(doubtful & excuse > 0), in_tail = quote(doubtful)
+    )
   )
 }

@@ -1,65 +1,51 @@
-# What a rule has learnt, as definitions that judge every row in the database. Each rule defines a
-# row's `score`, `p_value` and `finding`, and whether it is `flagged`, as the core's judge() does.
+# What a rule has learnt, as definitions that judge every row in the database.
 #
-# A rule's record is a list: the `detector`; for the robust rule the `largest_p` that is flagged,
-# under the learnt tails and under normal ones; for the thesis's its `rounds`; and what is `spared`.
-
-# The false-discovery cut-off comes from counts of scores, in this many steps to a factor of e.
-score_steps <- 2000
+# A rule's record is a list: the core's `detector`; for the robust rule the `largest_p` that is
+# flagged, under the learnt tails and under normal ones; for the thesis's its `rounds`; the groups
+# of rows that are `spared`; and the `known` rows, which keep the core's own verdict.
 
 # A finding's code in the database, where 0 is none
 # `name`: a name in `finding_table`.
 finding_code <- function(name) match(name, finding_table$name)
 
-# The first finding whose condition holds
-first_finding <- function(...) {
-  conditions <- Filter(function(condition) !isFALSE(condition), list(...))
-  Reduce(function(k, otherwise) {
-    call("case", conditions[[k]], finding_code(names(conditions)[k]), otherwise)
-  }, seq_along(conditions), 0L, right = TRUE)
+# The first finding whose condition holds, by its name
+first_finding <- function(..., otherwise = 0L) {
+  pairs <- Map(list, list(...), finding_code(...names()))
+  call_with("case", c(unlist(pairs, recursive = FALSE), otherwise))
 }
 
-# Define whether each row is `removed`, and the rest
+# Define each row's `finding`, `score` and `p_value`, and whether it is `removed`
 # `record`: a rule's record, or `NULL` for none.
-# `reach`: "removal" computes the score only of rows that might be removed, and "all" of every row.
+# `reach`: whose results are wanted: "removal" for none but `removed`, "findings" or "all".
 apply_rule <- function(view, layout, record, reach = "removal") {
-  view <- scored_findings(view, layout, record, reach)
-  if (is.null(record$known)) return(view)
-  view <- apply_known(view, layout, record$known, reach == "all")
-  define(view, removed = call("==", quote(finding), finding_code("outlier")))
-}
-
-scored_findings <- function(view, layout, record, reach) {
   if (length(record$detector) == 0) {
     finding <- if (is.null(record)) 0L else finding_code("too_few_rows")
-    return(define(view, removed = FALSE, finding = finding, score = NA_real_, p_value = NA_real_))
+    view <- define(view, removed = FALSE, finding = finding, score = NA_real_, p_value = NA_real_)
+    return(apply_known(view, layout, record$known, reach))
   }
   view <- if (is.null(record$rounds)) {
-    robust_findings(robust_scores(view, layout, record, reach), record)
+    robust_findings(view, layout, record, reach)
   } else {
     thesis_findings(view, record)
   }
+  spared <- record$spared
   in_levels <- function(levels) {
-    call_with(
-      "some", Map(function(name, codes) call("%in%", as.name(name), codes), names(levels), levels)
-    )
+    call_with("some", lapply(names(levels), function(v) call("%in%", as.name(v), levels[[v]])))
   }
   agree <- Map(function(line, score) {
     bquote(abs(line - .(line)) < 1e-9 & abs(score - .(score)) < 3)
-  }, record$spared$lines, record$spared$scores)
-  define(
-    view, emptied = in_levels(record$spared$levels), agreed = call_with("some", agree),
-    removed = quote(gone), gone = quote(case(flagged & !some(vouched, emptied, agreed), TRUE, FALSE)),
-    finding = call("case", quote(gone), finding_code("outlier"), call(
-      "case", quote(flagged),
-      first_finding(
-        known_good = quote(vouched), last_of_level = quote(emptied), replicates_agree = TRUE
-      ),
-      call(
-        "case", in_levels(record$spared$alone), finding_code("own_coefficient"), quote(unflagged)
-      )
-    ))
+  }, spared$lines, spared$scores)
+  view <- define(
+    view, emptied = in_levels(spared$levels), agreed = call_with("some", agree),
+    removed = quote(case(flagged & !some(vouched, emptied, agreed), TRUE, FALSE)),
+    finding = first_finding(
+      known_good = quote(vouched & (flagged | unflagged > 0L)),
+      last_of_level = quote(flagged & emptied), replicates_agree = quote(flagged & agreed),
+      outlier = quote(flagged), own_coefficient = in_levels(spared$alone),
+      otherwise = quote(unflagged)
+    )
   )
+  apply_known(view, layout, record$known, reach)
 }
 
 thesis_findings <- function(view, record) {
@@ -95,27 +81,36 @@ shrunk_call <- function(value, by) {
   bquote(case(.(value) > .(by), .(value) - .(by), case(.(value) < .(-by), .(value) + .(by), 0)))
 }
 
-# Benjamini and Hochberg's cut-offs, from one pass that counts the rows at each score
-# `view`, `layout`, `record`: The view's filter says which rows are tested.
-# Returns the largest p-value that is flagged, under the learnt tails and under normal ones.
-discovery_cutoffs <- function(view, layout, record) {
+# Benjamini and Hochberg's cut-offs, from the counts of rows in narrow steps of their scores
+# `rows`: some rows that have been fetched, or `NULL` for a pass over those of the view's filter.
+# Returns the largest p-value that is flagged, under the learnt tails and under normal ones. Its
+# attributes count the `tests`, and the `rows` and the distinct `steps` that are flagged.
+discovery_cutoffs <- function(view, layout, record, rows = NULL) {
+  level <- record$rule$level
+  view <- robust_scores(view, layout, record, stats::qnorm(1 - level / 2))
+  stepped <- function(score) {
+    bquote(case(vague | abs(.(score)) < 1, 0, case(.(score) < 0, -1, 1) *
+                  as.double(floor(2000 * log(-largest(-abs(.(score)), -1e4)) + 0.5))))
+  }
   view <- define(
-    robust_scores(view, layout, record, "candidates"),
-    size = quote(case(vague, 0, abs(judged))),
-    step = bquote(case(
-      size > 0.01, as.double(floor(.(score_steps) * log(case(size < 1e4, size, 1e4)))), NA
-    )),
-    side = quote(case(judged < 0, -1L, 1L)),
-    doubt_step = quote(case(open, as.double(floor(200 * root_doubt + 0.5)), 0))
+    view, step = stepped(quote(judged)), own_step = stepped(quote(own_score)),
+    doubt = quote(as.double(floor(200 * root_doubt + 0.5))), glares = quote(one_if(glaring))
   )
-  cells <- fetch_sums(view, "scoring every row", list(), c("step", "side", "doubt_step"), FALSE)
-  tests <- sum(cells$rows)
-  cells <- cells[!is.na(cells$step), , drop = FALSE]
-  scores <- as.double(cells$side) * exp((cells$step + 0.5) / score_steps)
-  vapply(c(FALSE, TRUE), function(normal) {
-    p <- cpp_p_values(record$detector, scores, (cells$doubt_step / 200)^2, normal)
-    ranks <- cumsum(cells$rows[order(p)])
-    passed <- ranks[sort(p) <= record$rule$level * ranks / tests]
-    record$rule$level * max(passed, 1) / max(tests, 1)
+  by <- c("step", "own_step", "doubt", "glares")
+  cells <- if (is.null(rows)) {
+    fetch_sums(view, "scoring every row", list(), by, FALSE)
+  } else {
+    c(evaluate_calls(sapply(by, as.name), view$definitions, rows), list(rows = rows$stands_for))
+  }
+  p_at <- function(steps, normal, doubts = (cells$doubt / 200)^2) {
+    cpp_p_values(record$detector, sign(steps) * exp(abs(steps) / 2000), doubts, normal)
+  }
+  p <- ifelse(cells$glares == 1, p_at(cells$step, TRUE, 0 * cells$step), p_at(cells$step, FALSE))
+  largest <- vapply(list(p, p_at(cells$own_step, TRUE)), function(p) {
+    shares <- cumsum(cells$rows[order(p)]) / max(sum(cells$rows), 1)
+    level * max(shares[sort(p) <= level * shares], 1 / max(sum(cells$rows), 1))
   }, 0)
+  flagged <- p <= largest[1]
+  structure(largest, tests = sum(cells$rows), rows = sum(cells$rows[flagged]),
+            steps = length(unique(cells$step[flagged])))
 }

@@ -82,18 +82,12 @@ with_chances <- function(survey, rate, thorough = FALSE) {
     own <- call("lookup", cell_call(survey$layout, cells$factors), pmin(least, 1))
     c(chance, own)
   }, survey$groupings, list())
-  floors <- with_names(c(list(rate), rarest), sprintf("floor%d", 0:length(rarest)))
-  for (k in seq_along(rarest)) {
-    floors[[k + 1]] <- larger_call(floors[[k + 1]], as.name(names(floors)[k]))
-  }
   define(
-    view, floors, even_chance = as.name(names(floors)[length(floors)]),
+    view, even_chance = if (length(rarest) > 0) call_with("largest", rarest) else rate,
     mixed = linear_call(terms, slopes, 0.382), turn = quote(mixed - floor(mixed)),
     spun = quote(turn * (7919.37 + 9973.61 * turn)), draw = quote(spun - floor(spun)),
     wanted = bquote(.(rate / 2 / survey$mean_weight) * weight *
                       (1 + .(leverage_call(survey, survey$scaling)))),
-    chance = quote(case(wanted > 1, 1, case(wanted > even_chance, wanted, even_chance)))
+    chance = quote(case(wanted > 1, 1, largest(wanted, even_chance)))
   )
 }
-
-larger_call <- function(a, b) bquote(case(.(a) > .(b), .(a), .(b)))

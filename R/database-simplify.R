@@ -26,7 +26,9 @@ folded_call <- function(call) {
   is_one <- function(part) identical(part, 1)
   switch(name,
     "(" = parts[[1]],
-    "*" = if (is_one(parts[[1]])) parts[[2]] else if (is_one(parts[[2]])) parts[[1]] else call,
+    "*" = if (all(vapply(parts, is.double, NA))) eval(call) else if (is_one(parts[[1]])) parts[[2]] else if (is_one(parts[[2]])) parts[[1]] else call,
+    "/" = if (is_one(parts[[2]])) parts[[1]] else call,
+    "+" = , "-" = if (all(vapply(parts, is.double, NA))) eval(call) else call,
     "&" = , every = folded_logic(parts, "every", FALSE),
     "|" = , some = folded_logic(parts, "some", TRUE),
     case = folded_case(parts),

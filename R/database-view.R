@@ -141,7 +141,9 @@ check_variable_kinds <- function(view, layout) {
 code_variables <- function(view, layout, lenient = FALSE) {
   check_variable_kinds(view, layout)
   numbers <- lapply(numbered("r", view$numbers), function(r) {
-    if (lenient) bquote(case(abs(.(r)) < Inf, .(r), NA)) else r
+    if (lenient) return(bquote(case(abs(.(r)) < Inf, .(r), NA)))
+    # Java compiles no method of over 8,000 bytes, and half of Spark's code is tests for NULL.
+    if (view$engine$name == "Spark") call("or_zero", r) else r
   })
   codes <- lapply(view$factors, function(j) {
     keys <- level_values(layout$keys[[j]], view$terms[[j]], layout$names[j])

@@ -54,11 +54,9 @@ fit_whole <- function(job) {
 own_record <- function(fit, layout, rows) {
   record <- saved_record(fit)
   if (fit$rule$name == "robust" && length(record$detector) > 0) {
-    p <- fit$verdict$p_values[fit$removed]
-    record$largest_p <- rep(fit$rule$level * max(length(p), 1) / nrow(rows), 2)
+    record$largest_p <- discovery_cutoffs(define_columns(list(), layout), layout, record, rows)
   }
-  view <- apply_rule(define_columns(list(), layout), layout, record, "all")
-  record$known <- with_listed(known_rows(layout, rows, fit$verdict), view, rows)
+  record$known <- known_rows(layout, rows, fit$verdict, record)
   record
 }
 

@@ -24,16 +24,17 @@ database_row <- function(engine, con, rows) {
   squares <- function() DBI::dbGetQuery(con, paste("SELECT", toString(sums), "FROM plane"))
   table <- dplyr::tbl(con, "plane")
   fit <- NULL
-  # The first run of the query also warms the engine.
-  times <- seconds(theirs = squares(), ours = fit <- svr_trim(y ~ ., table), times = c(3, 1))
+  # Spark's first run of the query also compiles it, so the median of three is taken.
+  runs <- c(if (engine == "Spark") 3 else 1, 1)
+  times <- seconds(theirs = squares(), ours = fit <- svr_trim(y ~ ., table), times = runs)
   stopifnot(fit$converged, abs(coef(fit) - 0:10 / 10) < 10 / sqrt(rows))
   ratio <- times$ours / times$theirs
-  targeted <- engine == "DuckDB" && rows >= 1e8
+  target <- c(DuckDB = 5, Spark = 15)[[engine]]
   data.frame(
     Engine = engine, Rows = figure(rows), Passes = fit$passes, `svr_trim()` = figure(times$ours),
     `Cross-products` = figure(times$theirs), Ratio = figure(ratio),
     `MB fetched` = figure(fit$fetched_bytes / 1e6), Gap = format(fit$duality_gap, digits = 1),
-    Met = if (targeted) fit$passes <= 10 && ratio <= 5 && fit$fetched_bytes < 1e9 else NA,
+    Met = fit$passes <= 10 && ratio <= target && fit$fetched_bytes < 1e9,
     check.names = FALSE
   )
 }
@@ -62,5 +63,5 @@ bench_database <- function(rows = 1e7) {
   if (!nzchar(Sys.getenv("SVRTRIM_SPARK_HOME"))) {
     stop("This section needs the engines; see \"Databases\" in bench/README.md.", call. = FALSE)
   }
-  list(Databases = rbind(duckdb_row(rows), duckdb_row(10 * rows), spark_row(rows)))
+  list(Databases = rbind(duckdb_row(10 * rows), spark_row(rows)))
 }

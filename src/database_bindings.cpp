@@ -107,3 +107,16 @@ Rcpp::NumericVector cpp_p_values(const Rcpp::List& detector, const Rcpp::Numeric
   for (Index i = 0; i < each.size(); ++i) p_values[i] = tails.p_value(scores[i], each[i]);
   return p_values;
 }
+
+// The scores that have a p-value: a row for each doubt, and a column for each side.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_score_cutoffs(const Rcpp::List& detector, double p,
+                                      const Rcpp::NumericVector& doubts, bool normal) {
+  const Tails tails = as_tails(detector, normal);
+  NumericMatrix cutoffs(static_cast<int>(doubts.size()), 2);
+  for (int k = 0; k < cutoffs.nrow(); ++k) {
+    cutoffs(k, 0) = tails.cutoff(-1, p, doubts[k]);
+    cutoffs(k, 1) = tails.cutoff(1, p, doubts[k]);
+  }
+  return cutoffs;
+}
