@@ -21,6 +21,10 @@ cpp_p_values <- function(detector, scores, doubts, normal) {
     .Call(`_svrtrim_cpp_p_values`, detector, scores, doubts, normal)
 }
 
+cpp_score_cutoffs <- function(detector, p, doubts, normal) {
+    .Call(`_svrtrim_cpp_score_cutoffs`, detector, p, doubts, normal)
+}
+
 cpp_gram <- function(design, weights, transform) {
     .Call(`_svrtrim_cpp_gram`, design, weights, transform)
 }

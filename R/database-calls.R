@@ -15,6 +15,8 @@ row_functions <- list(
   },
   one_if = as.double,
   largest = pmax,
+  # A value that matters only where a test holds.
+  if_needed = function(test, value) row_functions$case(test, value, 0),
   lookup = function(code, values) values[code],
   joined = function(tag1, tag2, known, name) {
     known[[name]][match(tag1 + 1i * tag2, known$tag1 + 1i * known$tag2)]
@@ -92,7 +94,9 @@ sql_writers <- list(
   },
   # Engines compute this for a run of rows at once, where CASE would branch.
   one_if = function(arguments, engine) {
-    sprintf("CAST(CAST(%s AS INTEGER) AS %s)", as_sql(arguments[[1]], engine), engine$double)
+    test <- as_sql(arguments[[1]], engine)
+    if (engine$name == "PostgreSQL") test <- sprintf("CAST(%s AS INTEGER)", test)
+    sprintf("CAST(%s AS %s)", test, engine$double)
   },
   # Tests and their values in turn, and then the value otherwise.
   case = function(arguments, engine) {
@@ -109,7 +113,9 @@ sql_writers <- list(
   linear = function(arguments, engine) {
     slopes <- arguments[[2]]
     terms <- vapply(arguments[-(1:2)], as_sql, "", engine)
-    terms[slopes != 1] <- paste(sql_doubles(slopes, engine), "*", terms)[slopes != 1]
+    terms <- vapply(split(terms, match(slopes, slopes)), paste, "", collapse = " + ")
+    slopes <- unique(slopes)
+    terms[slopes != 1] <- sprintf("%s * (%s)", sql_doubles(slopes, engine), terms)[slopes != 1]
     constant <- if (arguments[[1]] != 0 || length(terms) == 0) sql_doubles(arguments[[1]], engine)
     paste0("(", paste(c(constant, terms), collapse = " + "), ")")
   },

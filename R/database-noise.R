@@ -45,8 +45,9 @@ least_cutoff <- function(detector, p, level) {
 # Whether a score's p-value is at most `p`
 beyond_call <- function(score, detector, p, roots, normal = FALSE) {
   edges <- apply(score_cutoffs(detector, p, roots, normal), 2, simplify = FALSE, function(sizes) {
-    if (length(roots) == 1) sizes else broken_line(quote(root_doubt), roots, sizes, 1e-4 * sizes[1])
+    if (length(roots) == 1) sizes else broken_line(quote(root_doubt), roots, sizes, 1e-3 * sizes[1])
   })
+  if (identical(edges[[1]], edges[[2]])) return(bquote(abs(.(score)) >= .(edges[[1]])))
   bquote(.(score) <= -.(edges[[1]]) | .(score) >= .(edges[[2]]))
 }
 

@@ -85,8 +85,9 @@ screening_passes <- function(view, posed, tally) {
   list(
     gram = function() gram_of(fetch_sums(view, "summing cross-products", products(quote(cost)))),
     pull = function(theta) {
+      # This only improves the start, so the rule may pass over the error of its own fit.
       everywhere <- define(
-        around(list(theta = theta, width = 0, pinned = Inf)), folded = quote(cost)
+        around(list(theta = theta, width = 0, pinned = Inf)), folded = quote(cost), fit_variance = 0
       )
       pull_of(fetch_sums(everywhere, "summing the loss's slopes", pulls, proves = FALSE))
     },

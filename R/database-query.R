@@ -68,7 +68,7 @@ query_steps <- function(view, calls, filters) {
   for (k in seq_len(length(filters) + 1)) {
     depths <- if (k > length(filters)) needed else call_depths(filters[k], view$definitions)
     depths <- depths[!names(depths) %in% done]
-    for (names in split(names(depths), depths)) {
+    for (names in split(as.character(names(depths)), depths)) {
       steps <- add_step(steps, view$definitions[names], engine)
     }
     done <- c(done, names(depths))

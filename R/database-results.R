@@ -139,7 +139,7 @@ lazy_cleaned <- function(fit, table, own, action, fitted = TRUE) {
     return(table)
   }
   view <- judged_view(fit, table, if (own) "own" else if (fitted) "fitted" else "new", "removal")
-  lazy_results(view, list(), quote(!(usable & removed)), keys = NULL)
+  lazy_results(view, list(), quote(case(usable & removed, FALSE, TRUE)), keys = NULL)
 }
 
 # The lazy table of `predict()`

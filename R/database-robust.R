@@ -57,15 +57,15 @@ robust_scores <- function(view, layout, record, least) {
   )
   bend <- additive_calls(detector, "bend", c(quote(line), own), layout)
   view$roots <- doubt_roots(noise$most)
-  near <- function(value) call("case", quote(open), value, 0)
+  near <- function(value) call("if_needed", quote(open), value)
   standardised <- function(miss, more = 0) {
-    bquote(.(shrunk_call(miss, detector$step / 2)) / sqrt(variance + fit_variance + .(more)))
+    bquote(.(shrunk_call(miss, detector$step / 2)) / sqrt(fit_variance + (variance + .(more))))
   }
+  tested <- 0.99 * stats::qnorm(1 - record$rule$level / 2)
   unit <- detector$scale / detector$response[2]
   at <- function(value) bquote(abs(reading - .(value)) <= .(detector$rounding))
   ties <- unlist(Map(list, lapply(detector[["ties"]], at), detector$tie_shares), recursive = FALSE)
-  floored <- is.name(precision) || exp(noise$least) < detector$least_scale
-  variance <- bquote(exp(2 * .(noise$mean)) / .(precision))
+  variance <- bquote(largest(exp(2 * .(noise$mean)) / .(precision), .(detector$least_scale^2)))
   define(
     view, reading = bquote((y - .(detector$response[1])) * .(1 / detector$response[2])),
     line = plane$line, miss = quote(reading - line), size = bquote(abs(miss) * sqrt(.(precision))),
@@ -75,11 +75,11 @@ robust_scores <- function(view, layout, record, least) {
     } else {
       FALSE
     },
-    variance = near(if (floored) call("largest", variance, detector$least_scale^2) else variance),
+    variance = near(variance),
     root_doubt = near(bquote(-largest(-sqrt(.(noise$variance)), .(-max(view$roots))))),
     fit_variance = near(plane$variance),
     vague = bquote(fit_variance > .(uninformative_variance) * variance),
-    distance = bquote(case(vague & 2 * abs(miss) >= abs(line), .(plane$distance), 0)),
+    distance = bquote(case(vague, case(2 * abs(miss) >= abs(line), .(plane$distance), 0), 0)),
     atom = call_with("some", lapply(detector$atoms, at)),
     excuse = call_with("case", c(quote(atom), 1, ties, 0)),
     own_score = near(bquote(case(atom & reading * miss < 0, 0, .(standardised(quote(miss)))))),
@@ -88,7 +88,7 @@ robust_scores <- function(view, layout, record, least) {
       near(standardised(quote(unbent), bquote(.(unit^2) * .(bend$variance)))),
     excused = quote((1 - excuse) * own_score),
     judged = if (!bend$present) quote(excused) else
-      quote(case(vague | abs(excused) <= abs(straight), excused, straight))
+      bquote(case(vague | abs(excused) <= largest(abs(straight), .(tested)), excused, straight))
   )
 }
 
@@ -103,11 +103,14 @@ robust_findings <- function(view, layout, record, reach) {
   )
   view <- robust_scores(view, layout, record, least)
   beyond <- function(p) {
-    bquote(case(glaring, .(beyond_call(quote(judged), detector, p, 0, TRUE)),
-                .(beyond_call(quote(judged), detector, p, view$roots))))
+    bquote((glaring & .(beyond_call(quote(judged), detector, p, 0, TRUE))) |
+             ((!glaring) & .(beyond_call(quote(judged), detector, p, view$roots))))
   }
+  contradicted <- bquote(.(beyond(p[1])) | (vague & .(beyond(level))))
+  # An engine takes longer to choose between two values than to compare with a few constants.
+  if (length(view$roots) > 1) contradicted <- bquote(case(open, .(contradicted), FALSE))
   define(
-    view, contradicted = bquote(case(!open, FALSE, vague, .(beyond(level)), .(beyond(p[1])))),
+    view, contradicted = contradicted,
     # So far a row would decide a slope alone. A wild one stands only if its response went with it,
     # and otherwise its predictor is what is scored, with Chebyshev's bound for a p-value.
     wild = bquote(distance > .(detector$wild_score)),

@@ -37,7 +37,7 @@ apply_rule <- function(view, layout, record, reach = "removal") {
   }, spared$lines, spared$scores)
   view <- define(
     view, emptied = in_levels(spared$levels), agreed = call_with("some", agree),
-    removed = quote(case(flagged & !some(vouched, emptied, agreed), TRUE, FALSE)),
+    removed = quote(flagged & !some(vouched, emptied, agreed)),
     finding = first_finding(
       known_good = quote(vouched & (flagged | unflagged > 0L)),
       last_of_level = quote(flagged & emptied), replicates_agree = quote(flagged & agreed),
@@ -78,7 +78,7 @@ thesis_findings <- function(view, record) {
 # A value moved towards zero, but not past it
 shrunk_call <- function(value, by) {
   if (by == 0) return(value)
-  bquote(case(.(value) > .(by), .(value) - .(by), case(.(value) < .(-by), .(value) + .(by), 0)))
+  bquote(case(.(value) > .(by), .(value) - .(by), .(value) < .(-by), .(value) + .(by), 0))
 }
 
 # Benjamini and Hochberg's cut-offs, from the counts of rows in narrow steps of their scores

@@ -82,12 +82,15 @@ with_chances <- function(survey, rate, thorough = FALSE) {
     own <- call("lookup", cell_call(survey$layout, cells$factors), pmin(least, 1))
     c(chance, own)
   }, survey$groupings, list())
+  # Variables with nearly the same spread then share a multiplication.
+  rounded <- survey$scaling
+  rounded$spread <- 2^(round(2 * log2(rounded$spread) + 0.01) / 2)
   define(
-    view, even_chance = if (length(rarest) > 0) call_with("largest", rarest) else rate,
+    view, even_chance = if (length(rarest) > 0) call_with("largest", c(rate, rarest)) else rate,
     mixed = linear_call(terms, slopes, 0.382), turn = quote(mixed - floor(mixed)),
     spun = quote(turn * (7919.37 + 9973.61 * turn)), draw = quote(spun - floor(spun)),
     wanted = bquote(.(rate / 2 / survey$mean_weight) * weight *
-                      (1 + .(leverage_call(survey, survey$scaling)))),
+                      (1 + .(leverage_call(survey, rounded)))),
     chance = quote(case(wanted > 1, 1, largest(wanted, even_chance)))
   )
 }

@@ -24,21 +24,23 @@ folded_call <- function(call) {
   parts <- as.list(call)[-1]
   name <- as.character(call[[1]])
   is_one <- function(part) identical(part, 1)
+  fixed <- all(vapply(parts, is.atomic, NA))
+  if (fixed && name %in% constant_operations) return(eval(call, row_functions, baseenv()))
   switch(name,
     "(" = parts[[1]],
-    "*" = if (all(vapply(parts, is.double, NA))) eval(call) else if (is_one(parts[[1]])) parts[[2]] else if (is_one(parts[[2]])) parts[[1]] else call,
+    "*" = if (is_one(parts[[1]])) parts[[2]] else if (is_one(parts[[2]])) parts[[1]] else call,
     "/" = if (is_one(parts[[2]])) parts[[1]] else call,
-    "+" = , "-" = if (all(vapply(parts, is.double, NA))) eval(call) else call,
     "&" = , every = folded_logic(parts, "every", FALSE),
     "|" = , some = folded_logic(parts, "some", TRUE),
     case = folded_case(parts),
-    "!" = , one_if = , sqrt = , log = , exp = {
-      if (is.atomic(parts[[1]])) eval(call, row_functions, baseenv()) else call
-    },
-    linear = if (length(parts) == 2) parts[[1]] else call,
+    if_needed = if (is.atomic(parts[[2]])) parts[[2]] else folded_case(c(parts, 0)),
     call
   )
 }
+
+constant_operations <- c(
+  "+", "-", "*", "/", "!", ">", "sqrt", "log", "exp", "one_if", "largest", "linear"
+)
 
 # `decisive`: the value that settles the result alone.
 folded_logic <- function(parts, name, decisive) {

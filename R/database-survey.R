@@ -11,7 +11,8 @@ unrelated_numbers <- function(count) 1 + (1000 * sin(seq_len(count))) %% 1
 # with factors, among its `groupings`, those `factors` and the `counts` of their cells.
 survey_table <- function(view, layout, na_action) {
   reals <- numbered("r", view$numbers)
-  rough <- rough_scaling(checked_rows(view, more = reals), reals)
+  first <- checked_rows(view, more = c(reals, state = quote(state)))
+  rough <- rough_scaling(first, reals)
   deviations <- shifted(reals, far_centres(rough))
   slopes <- 1000 * unrelated_numbers(length(reals) + 1)
   mark <- affine_call(reals, c(0, slopes[-1]), rough)
@@ -36,7 +37,10 @@ survey_table <- function(view, layout, na_action) {
     by <- c("state", names(numbered("key", factors)))
     fetch_rows(surveyed, "counting rows and levels", select, by, limit = most_survey_cells)
   }
-  cells <- count_cells(view$factors, sums)
+  # Sums take half as long with no groups, and are all that a table of plain numbers needs.
+  plain <- length(view$factors) == 0 && all(first$state == 1)
+  cells <- if (plain) fetch_rows(surveyed, "counting rows", c(state = quote(max(state)), sums))
+  if (!isTRUE(cells$state == 1)) cells <- count_cells(view$factors, sums)
   jointly <- nrow(cells) < most_survey_cells
   if (!jointly) cells <- count_cells(integer(), sums)
   counts <- with_names(vapply(seq_along(row_states), function(k) {

@@ -33,8 +33,8 @@
 
 \item{...}{Passed to the method for a fit in memory.}
 
-\item{data}{The database table that was fitted. By default it is the one last fitted in this
-session, or else the one that the fit's call names.}
+\item{data}{The database table that was fitted. By default it is the fit's own while that is
+connected, or else the one that the fit's call names, if that is the same query.}
 
 \item{action}{String: only \code{"drop"}.}
 }
@@ -43,43 +43,91 @@ A lazy table, or for a data frame as \code{newdata} what a fit in memory gives.
 }
 \description{
 \code{\link[=svr]{svr()}} and \code{\link[=svr_trim]{svr_trim()}} take a dbplyr table as \code{data}, in DuckDB, PostgreSQL, SQLite or Spark.
-The result is the optimum for all rows, with its duality gap. The database is only read: it adds
-up sums, and hands over a sample and the few rows near the edges of the tube.
-\code{vignette("databases")} shows it in use.
+The result is the optimum for all rows, with its duality gap. Whatever the database cannot
+compute as R does is refused. The database is only read. \code{vignette("databases")} shows it in use.
 }
 \section{What can be fitted}{
 
 The linear kernel with any loss and either rule; factors, interactions and offsets, up to 200
-columns; and any function of single rows that dbplyr translates. \code{weights}, \code{subset} and \code{keep}
-are expressions of the columns, and \code{id} names columns. NULL and NaN are missing values, and all
-numbers are doubles. Kernels, \code{cluster}, absorbed effects, dates as predictors and functions of a
-whole column, such as \code{poly()}, are refused.
+columns. \code{weights}, \code{subset} and \code{keep} are expressions of the columns, and \code{id} names columns.
+Kernels, absorbed effects, \code{cluster}, \code{time}, \code{subject} and \code{decisions} are refused.
 
-A table of up to 100,000 rows is fetched whole; \code{options(svrtrim.fetch_rows = )} changes that.
-Of a larger one, a sample that holds every rare level and far row gives the rule's fit and noise
-model, the default \code{cost} and \code{epsilon}, and the sums behind the standard errors. Every row is
-scored, and the false-discovery cut-off comes from all rows. A lost connection, or a table that
-changes between passes, is an error of class \code{svrtrim_error_database}.
+A table of up to 100,000 usable rows is fetched whole and fitted as a data frame is, with the
+same coefficients, standard errors, statuses and scores. \code{options(svrtrim.fetch_rows = )} changes
+that limit. Of a larger table, a sample that holds every rare level and far row gives the rule's
+fit, noise model and cut-offs, the default \code{cost} and \code{epsilon}, and the sums behind the standard
+errors. The database scores every row against those cut-offs, so a row near one may get another
+status than in memory. A lost connection, or a table that changes between passes, is an error of
+class \code{svrtrim_error_database}.
+}
+
+\section{Columns}{
+
+A column's type comes from the schema. SQLite has none to rely on, so the model's columns are
+read once more, beyond the \code{passes} that are counted.\tabular{ll}{
+   Column \tab How it is read \cr
+   Numbers \tab As doubles. NULL and NaN are missing. Text among them is an error. \cr
+   Integers beyond 2^53 \tab Rounded, as a quantity. As levels or in a condition, refused. \cr
+   Text \tab Byte by byte, whatever its collation. An \code{ENUM} keeps the order of its levels. \cr
+   Logical \tab As such. SQLite's 0 and 1 serve as a condition, or for a fit's logical column. \cr
+   Dates, times \tab As days and as seconds since 1970. \cr
+}
+}
+
+\section{Functions}{
+\tabular{ll}{
+   Kind \tab Functions \cr
+   Arithmetic \tab \code{+}, \code{-}, \code{*}, \code{/}, \code{^}, and R's remainder and whole division \cr
+   Curves \tab \code{exp}, \code{log}, \code{log2}, \code{log10}, \code{log1p}, \code{sqrt}, \code{tanh}, \code{sin}, \code{cos}, \code{tan} \cr
+   Angles \tab \code{asin}, \code{acos}, \code{atan} \cr
+   Steps \tab \code{abs}, \code{sign}, \code{floor}, \code{ceiling}, \code{trunc}, \code{round}, \code{pmin}, \code{pmax}, \code{cut} \cr
+   Conditions \tab Comparisons, logical operators, \code{xor}, \code{between}, and membership of a set \cr
+   Missing values \tab \code{is.na}, \code{is.finite}, \code{coalesce}, \code{na_if} \cr
+   Choices \tab \code{ifelse}, \code{if_else}, \code{case_when} \cr
+   Types \tab \code{as.numeric}, \code{as.double}, \code{as.integer}, \code{as.logical}, \code{I}, \code{offset} \cr
+   Categories \tab \code{factor}, \code{as.factor}, \code{ordered}, \code{as.ordered}, \code{relevel}, \code{C} \cr
+   Labels, in R \tab \code{as.character}, \code{paste}, \code{paste0}, \code{sprintf}, \code{interaction} \cr
+   Text, in R \tab \code{tolower}, \code{toupper}, \code{trimws}, \code{nchar}, \code{nzchar}, \code{substr}, \code{substring} \cr
+   Patterns, in R \tab \code{startsWith}, \code{endsWith}, \code{grepl}, \code{sub}, \code{gsub} \cr
+   stringr, in R \tab \code{str_detect}, \code{str_sub}, \code{str_to_lower}, \code{str_to_upper} \cr
+   Dates, in R \tab \code{as.Date}, \code{format}, \code{weekdays}, \code{months}, \code{quarters} \cr
+   lubridate, in R \tab \code{year}, \code{quarter}, \code{month}, \code{day}, \code{mday}, \code{wday}, \code{yday} \cr
+}
+
+
+Those marked "in R" are computed there for each distinct value, up to 10,000, and looked up in
+the database. That takes a pass, as does \code{factor()} with \code{levels}. \code{cut()} needs its breaks, and
+a divisor must be a whole number or a half or a quarter of one. Text has no order, except against
+a date such as \code{"2020-06-01"}. For anything else, such as \code{poly()}, \code{x - mean(x)} or a level for
+missing values, compute a column first with \code{dplyr::mutate()}.
+
+R also computes each term for the rows that are fetched, and stops if the database differs.
 }
 
 \section{The fit}{
 
-It holds no connection, and of the rows only about 1,000 for plots. It has the fields \code{passes}
-and \code{fetched_bytes}. \code{print()}, \code{summary()}, \code{vcov()}, \code{confint()}, \code{tidy()}, \code{glance()},
-\code{coeftest()}, \code{linearHypothesis()} and \code{plot()} work, and so do \code{predict()} and \code{outliers()} with
-a data frame as \code{newdata}. Whatever needs each of the fit's rows in R is refused.
+It holds no connection, and of the rows only about 1,000 for plots. Of a table that was fetched
+whole it holds each row's status and score. It has the fields \code{passes} and \code{fetched_bytes}.
+\code{print()}, \code{summary()}, \code{vcov()}, \code{confint()}, \code{tidy()}, \code{glance()}, \code{coeftest()},
+\code{linearHypothesis()} and \code{plot()} work. With a data frame as \code{newdata}, so do \code{outliers()} and
+\code{predict()}, with \code{se.fit} and confidence intervals. Whatever needs each of the fit's rows in R,
+such as a prediction interval, is refused.
 }
 
 \section{Lazy results}{
 
 \code{outliers()}, \code{predict()} and \code{cleaned()} give queries, which judge the table as it is when they
-run. Their rows have no order. The first two start with the \code{id} columns, or without an \code{id} with
-all of the table's. \code{outliers()} has no \code{row}, \code{name}, \code{leverage} or \code{type}.
+run: a row that has been added or changed is judged by the fit's cut-offs. Their rows have no
+order. The first two start with the \code{id} columns, or without an \code{id} with all of the table's.
+\code{outliers()} has no \code{row}, \code{name}, \code{leverage} or \code{type}.
 
-A linear fit with such terms, made in memory or not, takes a database table as \code{newdata}, and a
-fit made in memory takes one as the \code{data} of \code{cleaned()}. Its rows are then judged as new rows,
-which takes one pass for the cut-off. A row with a missing value or an unseen level has a NULL
-prediction, is listed as unjudged by \code{suspects = TRUE}, and is not dropped.
+A linear fit with such terms, made in memory or not, takes a database table as \code{newdata}. Its
+rows are judged as new rows, which takes one pass for the cut-off. A row with a missing value or
+an unseen level has a NULL prediction, is listed as unjudged by \code{suspects = TRUE}, and is not
+dropped. A batch that has moved as a whole is refused.
+
+A fit made in memory also takes a table as the \code{data} of \code{cleaned()}. Its \code{subset}, \code{keep} and
+zero weights apply, and the rows that it was fitted to keep their status.
 }
 
 \examples{

@@ -79,6 +79,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_score_cutoffs
+Rcpp::NumericMatrix cpp_score_cutoffs(const Rcpp::List& detector, double p, const Rcpp::NumericVector& doubts, bool normal);
+RcppExport SEXP _svrtrim_cpp_score_cutoffs(SEXP detectorSEXP, SEXP pSEXP, SEXP doubtsSEXP, SEXP normalSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type detector(detectorSEXP);
+    Rcpp::traits::input_parameter< double >::type p(pSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type doubts(doubtsSEXP);
+    Rcpp::traits::input_parameter< bool >::type normal(normalSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_score_cutoffs(detector, p, doubts, normal));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_gram
 Rcpp::NumericMatrix cpp_gram(const Rcpp::List& design, SEXP weights, SEXP transform);
 RcppExport SEXP _svrtrim_cpp_gram(SEXP designSEXP, SEXP weightsSEXP, SEXP transformSEXP) {
@@ -517,6 +530,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_class_scores", (DL_FUNC) &_svrtrim_cpp_class_scores, 6},
     {"_svrtrim_cpp_solve_remote", (DL_FUNC) &_svrtrim_cpp_solve_remote, 4},
     {"_svrtrim_cpp_p_values", (DL_FUNC) &_svrtrim_cpp_p_values, 4},
+    {"_svrtrim_cpp_score_cutoffs", (DL_FUNC) &_svrtrim_cpp_score_cutoffs, 4},
     {"_svrtrim_cpp_gram", (DL_FUNC) &_svrtrim_cpp_gram, 3},
     {"_svrtrim_cpp_row_squares", (DL_FUNC) &_svrtrim_cpp_row_squares, 2},
     {"_svrtrim_cpp_whiten", (DL_FUNC) &_svrtrim_cpp_whiten, 2},
