@@ -76,6 +76,15 @@ compare_with_memory <- function(model, table, rows) {
   sum(found$status == "removed")
 }
 
+# Taken for a large table, it gives the same optimum or a refusal.
+compare_by_passes <- function(model, table, rows) {
+  local_small_sample(80)
+  model$keep <- NULL
+  call <- as.call(c(quote(svr), model, data = quote(table)))
+  fit <- tryCatch(suppressWarnings(eval(call)), svrtrim_error_unsupported = function(e) NULL)
+  if (!is.null(fit)) suppressWarnings(expect_same_optimum(fit, rows))
+}
+
 # Compares a database with the rows that its driver hands over, on some random models.
 expect_like_memory <- function(con, tables, models, seed = 1) {
   withr::local_seed(seed)
@@ -83,7 +92,12 @@ expect_like_memory <- function(con, tables, models, seed = 1) {
   outcomes <- unlist(lapply(split(ordinary, rep(seq_len(tables), each = models)), function(kinds) {
     table <- copy_table(con, random_table(240), "random", factors = TRUE)
     rows <- collect_by(table, "id")
-    lapply(kinds, function(kind) compare_with_memory(random_model(kind), table, rows))
+    lapply(kinds, function(kind) {
+      model <- random_model(kind)
+      outcome <- compare_with_memory(model, table, rows)
+      if (is.numeric(outcome)) compare_by_passes(model, table, rows)
+      outcome
+    })
   }))
   expect_gte(mean(outcomes[ordinary & outcomes != "unfit"] != "refused"), 0.8)
   expect_gte(mean(as.integer(outcomes[!outcomes %in% c("unfit", "refused")]) > 0), 0.8)

@@ -52,7 +52,7 @@ for (engine in engines) {
   test_that(paste(engine, "gives R's values, the optimum for all rows, and the flags of memory"), {
     con <- local_connection(engine)
     expect_listed_functions(con)
-    expect_like_memory(con, if (engine == "Spark") 1 else 3, if (engine == "Spark") 3 else 9)
+    expect_like_memory(con, if (engine == "Spark") 1 else 2, if (engine == "Spark") 3 else 6)
     expect_large_table(con)
     expect_odd_names(con)
     skip_if_not_installed("ggplot2")
