@@ -3,6 +3,7 @@
 #ifdef SVRTRIM_HAS_AVX
 #define SVRTRIM_TARGET __attribute__((target("avx512f,avx512dq,fma")))
 #define SVRTRIM_LANES 8
+#define SVRTRIM_SET avx512
 #include "core/simd/loop_set.h"
 #endif
 
@@ -11,7 +12,8 @@ namespace svrtrim::simd {
 const Loops* avx512_loops() {
 #ifdef SVRTRIM_HAS_AVX
   __builtin_cpu_init();
-  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq")) return &kLoopSet;
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq"))
+    return &avx512::kLoopSet;
 #endif
   return nullptr;
 }

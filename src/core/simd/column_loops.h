@@ -3,7 +3,7 @@
 
 #include "core/simd/pack.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 SVRTRIM_TARGET static bool all_finite(const double* x, Size count) {
   // Zero times a number is zero unless the number is infinite or missing.
@@ -52,4 +52,4 @@ SVRTRIM_TARGET static Moments moments(const double* x, const double* weights, Si
   return {total(weight), total(sum), total(squares), -largest(-low), largest(high)};
 }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

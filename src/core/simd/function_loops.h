@@ -5,7 +5,7 @@
 
 #include "core/simd/pack.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 // Adding 1.5 * 2^52 rounds to an integer and leaves it in the low bits.
 constexpr double kIntegerShift = 6755399441055744.0;
@@ -70,4 +70,4 @@ SVRTRIM_TARGET static void apply_in_place(double* x, Size count) {
   for (Size lane = 0; i + lane < count; ++lane) x[i + lane] = values[lane];
 }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

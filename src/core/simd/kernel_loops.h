@@ -4,7 +4,7 @@
 #include "core/simd/kernel_set.h"
 #include "core/simd/single_pack.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 // Several packs go through each operation together, since one alone is a chain that keeps the
 // processor waiting.
@@ -196,4 +196,4 @@ SVRTRIM_TARGET static double sum_of_powers(const double* exponents, const double
   return total(sums);
 }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

@@ -7,7 +7,7 @@
 #include "core/simd/product_loops.h"
 #include "core/simd/smo_loops.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 template <typename Real>
 constexpr KernelLoops<Real> kernel_set() {
@@ -23,4 +23,4 @@ constexpr Loops kLoopSet = {
     add_cross,      multiply,      apply_in_place<false>, apply_in_place<true>,
     &kDoubleKernel, &kSingleKernel};
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

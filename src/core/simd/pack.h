@@ -1,5 +1,6 @@
-// A register of doubles. The including file sets its width and the instruction set, and gets a
-// private copy of every loop, so that no AVX code can be linked into the portable path.
+// A register of doubles. The including file sets its width and the instruction set, and gets its
+// own copy of every loop and type in the namespace SVRTRIM_SET, so that no AVX code can be linked
+// into the portable path.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +12,7 @@
 #define SVRTRIM_INLINE SVRTRIM_TARGET __attribute__((always_inline)) static inline
 #define SVRTRIM_UNROLL _Pragma("GCC unroll 16")
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 constexpr Size kLanes = SVRTRIM_LANES;
 constexpr double kHuge = std::numeric_limits<double>::infinity();
@@ -53,4 +54,4 @@ SVRTRIM_INLINE double largest(Pack values) {
   return top;
 }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

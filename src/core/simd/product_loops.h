@@ -3,7 +3,7 @@
 
 #include "core/simd/wide_product_loops.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 // Columns, beyond which a panel does not stay in the cache.
 constexpr Size kWide = 96;
@@ -118,4 +118,4 @@ SVRTRIM_TARGET static void multiply(Panel a, Panel b, double* out, Size out_stri
   for (; j < b.cols; ++j) multiply_strip<6, 1>(a, b, j, out, out_stride);
 }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

@@ -3,7 +3,7 @@
 
 #include "core/simd/pack.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 using SinglePack = float __attribute__((vector_size(8 * SVRTRIM_LANES)));
 using SingleBits = std::uint32_t __attribute__((vector_size(8 * SVRTRIM_LANES)));
@@ -38,4 +38,4 @@ SVRTRIM_INLINE PackOf<Real> pack_of(Real value) {
 
 SVRTRIM_INLINE SinglePack larger(SinglePack a, SinglePack b) { return a > b ? a : b; }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

@@ -4,7 +4,7 @@
 #include "core/simd/kernel_set.h"
 #include "core/simd/single_pack.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 // The largest value seen in each lane, and where. Ties go to the first.
 template <typename Real>
@@ -93,4 +93,4 @@ SVRTRIM_TARGET static Extremes step_and_scan(DualScan<Real> scan, const Real* ro
   return {winner(rise), {-cheapest.value, cheapest.at}};
 }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET

@@ -7,7 +7,7 @@
 
 #include "core/simd/pack.h"
 
-namespace svrtrim::simd {
+namespace svrtrim::simd::SVRTRIM_SET {
 
 constexpr Size kWidePacks = 3;
 constexpr Size kWideRows = kWidePacks * kLanes;
@@ -167,4 +167,4 @@ SVRTRIM_TARGET static void wide_product(const Panel& a, const Panel& b, bool upp
   }
 }
 
-}  // namespace svrtrim::simd
+}  // namespace svrtrim::simd::SVRTRIM_SET
