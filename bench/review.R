@@ -78,8 +78,11 @@ is_warned <- function(model, batch) {
   warned
 }
 
-batch_figures <- function(samples = 100) {
-  makers <- list(`svr_trim()` = function(old) svr_trim(y ~ ., old), `audit_table()` = audit_table)
+batch_makers <- list(
+  `svr_trim()` = function(old) svr_trim(y ~ ., old), `audit_table()` = audit_table
+)
+
+batch_figures <- function(samples = 100, makers = batch_makers) {
   cases <- expand.grid(kind = names(batch_columns), of = names(makers), stringsAsFactors = FALSE)
   shares <- t(mapply(function(kind, of) {
     draw <- batch_columns[[kind]]
