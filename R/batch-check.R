@@ -74,7 +74,7 @@ check_batch <- function(fit, new, status, residuals = NULL, mended = NULL) {
     misfit <- if (flood) flood_phrase(sum(flagged), sum(judged))
   } else {
     now <- batch_numbers(residuals[judged])
-    misfit <- residual_move(profile$residuals, now, flood)
+    misfit <- residual_move(profile$residuals, now, flood, profile$columns[[1]]$quantiles)
     reach <- batch_reach * stats::mad(now) + 1e-9 * abs(residuals)
     held <- flagged & !is.null(misfit) & abs(residuals - stats::median(now)) < reach
   }
@@ -95,10 +95,14 @@ check_batch <- function(fit, new, status, residuals = NULL, mended = NULL) {
 
 frame_moves <- function(profile, new, mended) {
   columns <- frame_columns(new$frame, seq_len(nrow(new$frame)))
-  moves <- batch_moves(profile, replace(columns, names(new$labels), new$labels))
+  columns <- replace(columns, names(new$labels), new$labels)
+  # The fit's own rows are complete, and rows with a gap are often of another kind.
+  complete <- which(!Reduce(`|`, lapply(columns, is.na)))
+  empty <- vapply(columns, function(values) all(is.na(values)), NA)
+  moves <- batch_moves(profile, replace(columns, !empty, lapply(columns[!empty], `[`, complete)))
   # Wrong labels are findings, and no change in the classes' shares.
-  same <- !is.null(mended) && !all(is.na(mended)) &&
-    is.null(column_move(profile[[1]], mended, batch_level))
+  same <- !is.null(mended) && !empty[1] &&
+    is.null(column_move(profile[[1]], mended[complete], batch_level))
   if (same) moves[names(moves) != names(profile)[1]] else moves
 }
 
@@ -106,16 +110,19 @@ frame_moves <- function(profile, new, mended) {
 batch_reach <- 4.5
 
 # A fit's own residuals are smaller than new rows', so their spread counts only in a flood.
-residual_move <- function(old, new, flood) {
+# `response`: its quantiles.
+residual_move <- function(old, new, flood, response) {
   if (length(old) == 0 || length(new) < fewest_batch_rows) return(NULL)
+  # The residuals of an exact relation are the solver's rounding.
+  least <- 1e-6 * diff(range(response %||% old$quantiles))
   shift <- stats::median(new) - stats::median(old$quantiles)
   widening <- stats::mad(new) / stats::mad(old$quantiles)
   # The fit has its own error, which new rows share and its own rows do not show.
   old$rows <- old$rows / max(widening^2, 1, na.rm = TRUE)
-  if (has_moved(old, new, batch_level / 4, spread = FALSE)) {
+  if (abs(shift) > least && has_moved(old, new, batch_level / 4, spread = FALSE)) {
     side <- if (shift > 0) "above" else "below"
     paste("lies about", shown_number(signif(abs(shift), 2)), side, "the model")
-  } else if (flood && isTRUE(widening > 1.5)) {
+  } else if (flood && stats::mad(new) > least && widening > 1.5) {
     "scatters more widely about the model"
   }
 }

@@ -48,6 +48,17 @@ test_that("wrong values in a batch are findings, and no move", {
   expect_true(all(1:80 %in% found$row))
 })
 
+test_that("neither rows with gaps nor the rounding of an exact relation pass for a move", {
+  gappy <- function(table) transform(table, days = replace(days, weight > 12, NA))
+  partial <- svr_trim(fee ~ weight + days, gappy(january))
+  expect_no_warning(outliers(partial, all = TRUE, newdata = gappy(february)))
+  exact <- function(table) transform(table, fee = weight / 3 + days / 7)
+  summed <- suppressWarnings(svr_trim(fee ~ weight + days, exact(january)))
+  expect_no_warning(outliers(summed, newdata = exact(february)))
+  shifted <- transform(exact(february), fee = fee + 0.01)
+  expect_identical(nrow(expect_moved(outliers(summed, newdata = shifted), "0.01 above")), 0L)
+})
+
 test_that("a new unit gives one warning, and what is wrong within the batch is still found", {
   cents <- transform(february, fee = 100 * fee)
   words <- "`fee` is about (9.|1[01]0) times as large"
