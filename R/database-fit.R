@@ -25,7 +25,7 @@ fit_database <- function(fitter, call, arguments, caller, settings, rule = NULL)
   rows <- if (whole) fetch_whole(survey) else draw_sample(survey)
   input <- layout_input(survey$layout, rows, call)
   survey$layout$contrasts <- input$x$contrasts
-  settings <- settle_loss(settings, c(input, list(count = survey$counts[["used"]])))
+  if (!whole) settings <- settle_loss(settings, c(input, list(count = survey$counts[["used"]])))
   job <- list(survey = survey, rows = rows, input = input, settings = settings, rule = rule)
   fit <- new_database_fit(job, if (whole) fit_whole(job) else fit_by_passes(job))
   fit$database$table <- remember_table(arguments$data)

@@ -176,7 +176,9 @@ level_table <- function(sizes) {
   g <- factor(rep(seq_along(sizes), sizes))
   effects <- rnorm(length(sizes), sd = 3)
   x <- rnorm(length(g)) + effects[g] / 6
-  rows <- with_errors(data.frame(g, x, y = x + effects[g] + rnorm(length(g))))
+  rows <- data.frame(g, x, y = x + effects[g] + rnorm(length(g)))
+  # An error in a row that is alone in its level cannot be told from that level's effect.
+  rows <- with_errors(rows, spread = sizes[g] > 1)
   list(rows = rows, contrasts = effects[-1] - effects[1])
 }
 
