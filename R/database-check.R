@@ -13,7 +13,8 @@ checked_columns <- function(view) unique(unlist(lapply(view$computed, free_names
 
 # What to fetch of a row for the check: each computed read, and the columns behind it
 check_reads <- function(view) {
-  c(sapply(names(view$computed), as.name, simplify = FALSE), raw_columns(view, checked_columns(view)))
+  reads <- sapply(names(view$computed), as.name, simplify = FALSE)
+  c(reads, raw_columns(view, checked_columns(view)))
 }
 
 # Stop if R and the database differ in any of some rows

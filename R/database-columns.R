@@ -10,10 +10,9 @@ term_kind <- function(term) {
   like <- term$like
   if (is_text(like)) return("text")
   if (is.logical(like)) return("flag")
-  if (inherits(like, "Date")) return("date")
-  if (inherits(like, "POSIXct")) return("time")
-  if (identical(class(like), "difftime") && units(like) == "days") return("duration")
-  if (is.numeric(like) && !is.object(like)) "number" else "other"
+  if (!is.object(like)) return(if (is.numeric(like)) "number" else "other")
+  class <- if (inherits(like, "difftime")) units(like) else class(like)[1]
+  switch(class, Date = "date", POSIXct = "time", days = "duration", "other")
 }
 
 # Values that were fetched for a term, with its type
@@ -98,14 +97,16 @@ stored_type <- function(found, name, declared) {
       encodeString(strtrim(found[[3]], 40), quote = "\""), ". Correct it, or set it to NULL."
     )
   }
-  if (is_measure(declared) || types[1] == "null" && is.character(declared)) {
-    return(list(like = declared))
-  }
+  empty_text <- types[1] == "null" & is.character(declared)
+  if (is_measure(declared) || empty_text) list(like = declared) else stored_numbers(found, types)
+}
+
+stored_numbers <- function(found, types) {
   range <- as.double(c(as.character(found[[3]]), as.character(found[[4]])))
   whole <- isTRUE(found[[5]] == 1)
   list(
     like = if (whole) integer() else double(), binary = whole && all(range %in% 0:1),
-    wide = any(types == "integer" & abs(range) >= 2^53)
+    wide = any(types == "integer") && any(abs(range) >= 2^53)
   )
 }
 

@@ -11,7 +11,7 @@ fit_database <- function(fitter, call, arguments, caller, settings, rule = NULL)
   call <- resolve_dots(call, arguments)
   for (name in c("cluster", "time", "subject", "decisions")) {
     if (is.null(call[[name]]) || is.null(tryCatch(arguments[[name]], simpleError = identity))) next
-    abort("unsupported", "`", name, "` is not available for a database table. Use dplyr::collect().")
+    abort("unsupported", "`", name, "` is not available in a database. Use dplyr::collect().")
   }
   view <- open_view(arguments$data, settings$control$progress)
   layout <- read_layout(call, arguments, caller, view$head, rule)
@@ -50,7 +50,8 @@ fit_by_passes <- function(job) {
     fit[c("rule", "detector")] <- list(job$rule, solved$record$detector)
     class(fit) <- c("svrtrim_svr_trim", class(fit))
   }
-  sampled <- with_sample_verdict(with_own_residuals(fit, job$input), layout, solved$record, job$rows)
+  sampled <- with_own_residuals(fit, job$input)
+  sampled <- with_sample_verdict(sampled, layout, solved$record, job$rows)
   fit$df.residual <- tally$kept - fit$rank
   list(
     fit = fit, layout = layout, record = solved$record, kept = tally$kept, support = tally$support,

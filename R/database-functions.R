@@ -26,13 +26,13 @@ measure_kinds <- list(date = .Date(double()), time = .POSIXct(double()),
 # `also`: the kinds that are allowed besides numbers.
 number_of <- function(term, also = NULL, nan = FALSE) {
   kind <- term_kind(term)
-  if (!kind %in% c("number", "flag", also)) stop("it needs a number where it has ", kind_of(term$like))
+  if (!kind %in% c("number", "flag", also)) stop("it needs a number, not ", kind_of(term$like))
   if (is_constant_term(term)) return(as.double(term$call))
   if (kind == "flag") return(call("one_if", term$call))
   if (nan || is.integer(term$like)) term$call else call("not_nan", term$call)
 }
 
-truth_of <- function(term) if (term_kind(term) == "flag") term$call else call("!=", number_of(term), 0)
+truth_of <- function(term) if (is.logical(term$like)) term$call else call("!=", number_of(term), 0)
 
 constant_of <- function(term) {
   if (is_constant_term(term)) term$value else stop("an argument must be the same for every row")

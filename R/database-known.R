@@ -48,11 +48,12 @@ apply_known <- function(view, layout, known, reach) {
   rows$finding <- known_codes(rows)
   results <- c("finding", "score", "p_value")
   view$known <- rows[c("tag1", "tag2", results)]
-  found <- lapply(results, function(name) call("joined", quote(tag1), quote(tag2), view$known, name))
+  found <- lapply(results, function(name) bquote(joined(tag1, tag2, .(view$known), .(name))))
   found <- with_names(c(found, call("==", quote(known_finding), finding_code("outlier"))),
                       paste0("known_", c(results, "removed")))
-  either <- Map(function(scored, name) call("case", quote(is.na(known_finding)), scored, as.name(name)),
-                view$definitions[c(results, "removed")], names(found))
+  either <- Map(function(scored, name) {
+    bquote(case(is.na(known_finding), .(scored), .(as.name(name))))
+  }, view$definitions[c(results, "removed")], names(found))
   define(view, tag_calls(layout, known$centres), found, either)
 }
 

@@ -85,6 +85,7 @@
 #' @param data The database table that was fitted. By default it is the fit's own while that is
 #'   connected, or else the one that the fit's call names, if that is the same query.
 #' @param action String: only `"drop"`.
+#' @param decisions Must be `NULL`.
 #' @param ... Passed to the method for a fit in memory.
 #' @return A lazy table, or for a data frame as `newdata` what a fit in memory gives.
 #' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
@@ -132,6 +133,13 @@ plotted_fit <- function(fit, worst = NULL) {
   with_sample_verdict(with_own_residuals(fit, input), layout, record, rows)
 }
 
+# A model that can judge new rows. One from svr() learns a rule from the rows that it keeps.
+with_sample_rule <- function(fit) {
+  model <- model_only(fit)
+  if (!is.null(fit$rule)) return(model)
+  replace(model, c("rule", "detector"), with_detector(plotted_fit(fit))[c("rule", "detector")])
+}
+
 # The rows with the largest scores, or for a fit with no rule the largest residuals
 worst_rows <- function(fit, table) {
   if (is.null(table)) return(NULL)
@@ -164,12 +172,8 @@ autoplot.svrtrim_database <- function(object, ..., data = NULL) {
 outliers.svrtrim_database <- function(fit, all = FALSE, newdata = NULL, suspects = FALSE,
                                       level = NULL, weights = NULL, ..., data = NULL) {
   check_dots_empty(...)
-  model <- model_only(fit)
   if (!is.null(newdata)) {
-    if (is.null(fit$rule)) {
-      model[c("rule", "detector")] <- with_detector(plotted_fit(fit))[c("rule", "detector")]
-    }
-    return(outliers(model, all, newdata, suspects, level, weights))
+    return(outliers(with_sample_rule(fit), all, newdata, suspects, level, weights))
   }
   if (!is.null(weights) || !is.null(level) && !identical(level, fit$rule$level)) {
     abort("argument", "`level` and `weights` apply to `newdata`, which is missing.")
@@ -177,7 +181,7 @@ outliers.svrtrim_database <- function(fit, all = FALSE, newdata = NULL, suspects
   if (is.null(fit$rule) && !isTRUE(all)) {
     message("svr() keeps every row. Use svr_trim() to look for outliers.")
   }
-  lazy_outliers(model, table_of(fit, data, parent.frame()), TRUE, all, suspects)
+  lazy_outliers(model_only(fit), table_of(fit, data, parent.frame()), TRUE, all, suspects)
 }
 
 #' @rdname svrtrim_database
@@ -196,9 +200,14 @@ predict.svrtrim_database <- function(object, newdata = NULL, ..., data = NULL) {
 
 #' @rdname svrtrim_database
 #' @export
-cleaned.svrtrim_database <- function(fit, data = NULL, action = "drop", ...) {
+cleaned.svrtrim_database <- function(fit, data = NULL, action = "drop", decisions = NULL,
+                                     newdata = NULL, ...) {
   check_dots_empty(...)
   action <- check_choice(action, "action", cleaning_actions)
+  if (!is.null(decisions) || !is.null(newdata) && !is_lazy_table(newdata)) {
+    abort("unsupported", "A fit to a database table cleans only such a table, with no `decisions`.")
+  }
+  if (!is.null(newdata)) return(lazy_cleaned(with_sample_rule(fit), newdata, FALSE, action, FALSE))
   lazy_cleaned(model_only(fit), table_of(fit, data, parent.frame()), TRUE, action)
 }
 

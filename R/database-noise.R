@@ -51,7 +51,7 @@ beyond_call <- function(score, detector, p, roots, normal = FALSE) {
   bquote(.(score) <= -.(edges[[1]]) | .(score) >= .(edges[[2]]))
 }
 
-# The p-value of the score `judged`. The code log(-log(p / 2)) is nearly straight in the score's log.
+# The p-value of the score `judged`, by way of log(-log(p / 2)), which is nearly straight in its log
 p_value_call <- function(detector, roots, normal = FALSE) {
   codes <- lapply(roots, function(root) {
     sides <- lapply(c(-1, 1), function(side) {

@@ -147,7 +147,7 @@ screened_loss <- function(folded, band, loss, move, theta) {
   total + sum(band$cost * losses)
 }
 
-# The folded rows that have `crossed` an edge beyond rounding, and what they add to the duality `gap`
+# The folded rows that have `crossed` an edge beyond rounding, and what they add to the `gap`
 crossed_rows <- function(view, posed, size) {
   loss <- posed$loss
   clear <- bquote(abs(abs(after) - .(loss$epsilon + loss$softness)) > .(1e-12 * size))

@@ -45,7 +45,8 @@ query_sql <- function(view, select, where = NULL, by = NULL, having = NULL, limi
   steps <- query_steps(view, c(select, having), filters)
   paste0(
     "WITH ", if (any(steps$joins)) paste0(known_sql(view$known, engine), ",\n"),
-    paste0("svrtrim_", seq_along(steps$sql), " AS (", steps$sql, engine$fence, ")", collapse = ",\n"),
+    paste(sprintf("svrtrim_%d AS (%s%s)", seq_along(steps$sql), steps$sql, engine$fence),
+          collapse = ",\n"),
     "\nSELECT ", sql_list(select, engine), " FROM svrtrim_", length(steps$sql), steps$clause,
     closing_clauses(by, having, descending, limit, engine)
   )

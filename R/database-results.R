@@ -80,11 +80,29 @@ judged_view <- function(fit, table, rows, reach, level = NULL, weights = NULL) {
     own$weight[!used_rows(fit)] <- 1
     record$known <- known_rows(layout, own, fit$verdict, record)
     record$known$rows <- record$known$rows[used_rows(fit), ]
+    check_same_roles(fit, view, record$known)
   }
   apply_rule(view, layout, record, reach)
 }
 
-# In memory, the rows that a batch's move explains are left unjudged. SQL cannot tell which they are.
+# A variable in `subset` or `keep`, such as a loop's, may have changed since the fit. They must then
+# still choose the fit's own rows, of which some are looked for.
+check_same_roles <- function(fit, view, known) {
+  written <- as.list(fit$call)[c("subset", "keep")]
+  outside <- setdiff(unlist(lapply(written, free_names)), names(view$head))
+  if (length(outside) == 0) return(invisible())
+  vouched <- utils::head(which((fit$roles$keep %||% FALSE)[used_rows(fit)]), 100)
+  known$rows <- known$rows[union(vouched, sample_positions(nrow(known$rows), 100)), ]
+  view <- apply_known(apply_rule(view, view$layout, NULL), view$layout, known, "all")
+  found <- fetch_rows(view, "looking for the fit's rows", list(), c("tag1", "tag2"),
+                      where = quote(usable & !is.na(known_finding)))
+  if (nrow(found) < nrow(view$known)) {
+    abort("argument", "`data` is not the table that was fitted, or ",
+          listing(outside, "`", last = "or"), " has changed since. Give new rows as `newdata`.")
+  }
+}
+
+# In memory, the rows that a batch's move explains are left unjudged. SQL cannot tell them apart.
 # `counts`: of the `tests`, and of the `rows` that are flagged.
 check_flood <- function(fit, counts) {
   listed <- fit$database$removed %||% length(unlist(fit$verdict$findings))
@@ -174,9 +192,10 @@ mark_inestimable_rows <- function(view, fit, action) {
                view$columns[!varies], design$centre[!varies])
   outside <- bquote(.(squares(design$null)) >
                       .(estimable_tolerance) * .(squares(diag(nrow(design$null)))))
-  view <- define(view, inestimable = call("&", quote(complete), call_with("some", c(outside, moved))))
+  outside <- call_with("some", c(outside, moved))
+  view <- define(view, inestimable = call("&", quote(complete), outside))
   count <- if (action != "NA") {
-    fetch_rows(view, "counting inestimable rows", list(rows = row_count), where = quote(inestimable))
+    fetch_rows(view, "counting rows", list(rows = row_count), where = quote(inestimable))
   }
   if (isTRUE(count$rows > 0)) {
     warn(

@@ -1,4 +1,4 @@
-# The robust rule in SQL: a row's score, as the core's RowTest gives it, against the core's cut-offs.
+# The robust rule in SQL: a row's score, as RowTest gives it, against the core's cut-offs.
 
 # The core's kUninformative.
 uninformative_variance <- 100
@@ -34,7 +34,8 @@ detector_plane <- function(view, layout, detector) {
     call("^", form(transform[, k], -drop(levels[, -1, drop = FALSE] %*% transform[, k])), 2)
   })
   sizes <- Map(function(x, centre, spread) bquote(abs(.(x) - .(centre)) * .(1 / spread)),
-               columns, detector$centre, detector$spread)[view$assign[dense] %in% size_terms(layout)]
+               columns, detector$centre, detector$spread)
+  sizes <- sizes[view$assign[dense] %in% size_terms(layout)]
   list(
     line = form(detector$theta[seq_len(features)], utils::tail(detector$theta, length(owners))),
     variance = linear_call(c(squares, by_level(levels[, 1]))),

@@ -6,13 +6,13 @@
 simplifier <- function(definitions, kept) {
   meanings <- new.env()
   simplify <- function(call) {
-    if (is.call(call)) return(folded_call(as.call(c(call[[1]], lapply(as.list(call)[-1], simplify)))))
+    if (is.call(call)) return(folded_call(as.call(c(call[[1]], lapply(call[-1], simplify)))))
     name <- if (is.name(call)) as.character(call)
     if (!isTRUE(name %in% names(definitions))) return(call)
     if (is.null(meanings[[name]])) {
       value <- simplify(definitions[[name]])
       if (is.call(value)) kept[[name]] <- value
-      meanings[[name]] <- if (is.call(value)) call else value
+      assign(name, if (is.call(value)) call else value, meanings)
     }
     meanings[[name]]
   }

@@ -106,6 +106,9 @@ check_states <- function(counts, view, layout, na_action) {
     abort("data", "`na.action` refused the missing values in ",
           count_of(counts[["missing"]], "row"), ". Use `na.action = na.omit`.")
   }
+  if (counts[["missing"]] > 0 && length(layout$spread) > 0) {
+    check_spread_complete(view, layout, counts[["missing"]])
+  }
   if (counts[["infinite"]] > 0) {
     reals <- c(numbered("r", view$numbers), weight = quote(weight))
     row <- fetch_rows(
@@ -126,6 +129,16 @@ check_states <- function(counts, view, layout, na_action) {
   }
 }
 
+# As in memory, a row may not lack only a variable that the spread follows
+check_spread_complete <- function(view, layout, missing) {
+  view$reads[names(numbered("r", layout$spread))] <- 0
+  left <- fetch_rows(view, "counting rows", list(rows = row_count), where = quote(state == 3L))$rows
+  if (left == missing) return(invisible())
+  abort("data", "`spread` needs a value in every row, but ",
+        listing(layout$names[layout$spread], "`", last = "or"), " is missing in ",
+        count_of(missing - left, "row"), ". Fill it in, or leave such rows out with `subset`.")
+}
+
 # A layout with each factor's `categories`, the `keys` that the database knows them by, and an empty
 # vector for each of the `measures`: dates, times and durations
 with_categories <- function(layout, view, tables) {
@@ -135,8 +148,10 @@ with_categories <- function(layout, view, tables) {
   }
   for (k in seq_along(view$factors)) {
     j <- view$factors[k]
-    found <- read_categories(tables[[k]][[paste0("key", j)]], tables[[k]]$rows,
-                             layout$variables[[j]], layout$names[j], view$terms[[j]]$like, view$home)
+    found <- read_categories(
+      tables[[k]][[paste0("key", j)]], tables[[k]]$rows, layout$variables[[j]], layout$names[j],
+      view$terms[[j]]$like, view$home
+    )
     layout$categories[[j]] <- found$values
     layout$keys[[j]] <- found$keys
   }

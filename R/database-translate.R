@@ -21,15 +21,19 @@ with_constants <- function(expr, columns, homes) {
   if (is.name(expr)) return(expr)
   name <- function_name(expr)
   if (!name %in% c(names(translations), tabulated_functions, category_makers, "~")) {
-    abort_untranslated(expr, paste0(
-      "`", name, if (make.names(name) == name) "()", "` is not known to mean there what it means ",
-      "in R (?svrtrim_database lists what is)"
-    ))
+    abort_unlisted(expr, name)
   }
   # The contrasts of C() may be the name of a function.
   parts <- if (name == "C" && is.name(expr[[min(3, length(expr))]])) 2 else seq_along(expr)[-1]
   expr[parts] <- lapply(as.list(expr)[parts], with_constants, columns, homes)
   expr
+}
+
+abort_unlisted <- function(expr, name) {
+  abort_untranslated(expr, paste0(
+    "`", name, if (make.names(name) == name) "()", "` is not known to mean there what it means in ",
+    "R (?svrtrim_database lists what is)"
+  ))
 }
 
 constant_value <- function(expr, columns, homes) {
@@ -104,7 +108,7 @@ translate_call <- function(expr, view, exact) {
       } else if (name %in% names(translations)) {
         do.call(translations[[name]], terms, quote = TRUE)
       } else {
-        stop("it is not known to mean there what it means in R")
+        abort_unlisted(expr, name)
       }
     },
     error = function(e) {

@@ -16,6 +16,9 @@ read_variables <- function(view, layout, positions = seq_along(layout$names)) {
   for (k in seq_along(positions)) {
     j <- positions[k]
     named <- makes_categories(layout$variables[[j]])
+    if (is.atomic(keys[[k]]) && length(keys[[k]]) == 1) {
+      abort("data", "`", layout$names[j], "` is not made from any of the table's columns.")
+    }
     term <- read_term(keys[[k]], view, named)
     if (needs_labels(term, layout$keys[[j]])) {
       keys[[k]] <- call("as.character", keys[[k]])

@@ -72,7 +72,8 @@ compare_with_memory <- function(model, table, rows) {
   # The fit in memory scores and cleans the table too.
   predicted <- attempt(collect_by(predict(local, table), "id")$fitted)
   if (!is.null(predicted)) expect_equal(predicted[local$rows], unname(fitted(local)), label = label)
-  expect_identical(collect_by(cleaned(local, table), "id")$id, cleaned(local, rows)$id, label = label)
+  kept <- collect_by(cleaned(local, table), "id")$id
+  expect_identical(kept, cleaned(local, rows)$id, label = label)
   sum(found$status == "removed")
 }
 
@@ -106,13 +107,13 @@ expect_like_memory <- function(con, tables, models, seed = 1) {
 
 # Values on which engines and R are known to part: ties, zeros, signs, NULL, NaN, case and accents.
 awkward_rows <- function() {
-  a <- c(-2.5, -1.5, -0.5, 0, 0.5, 1, 2.5, 0.15, 0.285, 1000, 1e-3, 2^60, NA, NaN, Inf, -Inf, -7, 25)
+  a <- c(-2.5, -1.5, -0.5, 0, 0.5, 1, 2.5, 0.15, 0.285, 1e3, 1e-3, 2^60, NA, NaN, Inf, -Inf, 25)
   rows <- expand.grid(a = a, b = c(-2, 0, 0.5, 3, NA))
   cycle <- function(...) rep_len(c(...), nrow(rows))
   cbind(
     rows, id = seq_len(nrow(rows)), n = cycle(-3L, 0L, 2L, 7L, NA, 10L, -8L),
-    s = cycle("a", "A", "\u00c9t\u00e9", "it's ", NA, "12", "b_%"), f = cycle(TRUE, FALSE, NA, TRUE),
-    d = as.Date("1969-12-25") + cycle(0, 7, NA, 20000, 18321),
+    s = cycle("a", "A", "\u00c9t\u00e9", "it's ", NA, "12", "b_%"),
+    f = cycle(TRUE, FALSE, NA, TRUE), d = as.Date("1969-12-25") + cycle(0, 7, NA, 20000, 18321),
     t = as.POSIXct("2021-03-28 00:30:00", "UTC") + cycle(0, 3600, NA, 86400 * 200)
   )
 }

@@ -144,6 +144,8 @@ test_that("a fit made in memory cleans a table as it cleans the data frame", {
   expect_identical(collect_by(cleaned(fit, table))$sale, cleaned(fit, sales)$sale)
   expect_identical(intersect(collect_by(cleaned(fit, table))$sale, 1:12), c(1:5, 7:10))
   expect_error(cleaned(update(fit, keep = 7:8), table), "`keep`", class = "svrtrim_error")
+  first <- 200
+  expect_error(cleaned(fit, table), "`first` has changed", class = "svrtrim_error_argument")
   expect_warning(kept <- cleaned(svr(price ~ size, sales), table), class = "svrtrim_warning")
   expect_identical(nrow(collect_by(kept)), 400L)
 })
@@ -168,4 +170,21 @@ test_that("a database fit of format 2 still lists the rows that it removed", {
   expect_equal(dplyr::collect(outliers(saved$fit, data = table))$mpg, 60)
   expect_equal(nrow(dplyr::collect(cleaned(saved$fit, table))), nobs(saved$fit))
   expect_true(is.matrix(predict(saved$fit, saved$newdata, interval = "confidence")))
+})
+
+test_that("a table of new rows is cleaned by either kind of fit, unless it has moved as a whole", {
+  con <- local_connection()
+  old <- sales[sales$wrong == 0, ][1:400, ]
+  new <- copy_table(con, sales[1001:1600, ], "new")
+  for (data in list(old, copy_table(con, old))) {
+    fit <- svr_trim(price ~ size + shop, data)
+    kept <- collect_by(cleaned(fit, newdata = new))
+    expect_equal(sum(kept$wrong[!is.na(kept$shop)]), 0)
+    expect_gt(nrow(kept), 580)
+    moved <- dplyr::mutate(new, price = 100 * price)
+    expect_error(cleaned(fit, newdata = moved), "moved as a whole", class = "svrtrim_error_data")
+  }
+  size <- 1
+  expect_error(predict(fit, dplyr::select(new, -"size")), "`size`", class = "svrtrim_error_data")
+  expect_error(svr_trim(price ~ size, new, rule = rule_robust(spread = ~age)), "`spread` needs")
 })
