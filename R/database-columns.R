@@ -98,10 +98,10 @@ stored_type <- function(found, name, declared) {
     )
   }
   empty_text <- types[1] == "null" & is.character(declared)
-  if (is_measure(declared) || empty_text) list(like = declared) else stored_numbers(found, types)
+  if (is_measure(declared) || empty_text) list(like = declared) else stored_number_type(found, types)
 }
 
-stored_numbers <- function(found, types) {
+stored_number_type <- function(found, types) {
   range <- as.double(c(as.character(found[[3]]), as.character(found[[4]])))
   whole <- isTRUE(found[[5]] == 1)
   list(

@@ -160,6 +160,7 @@ check_tabulated <- function(values, count, name, first) {
   if (length(values) != count || term_kind(list(like = values)) == "other") {
     stop("it does not give one plain value for each row")
   }
+  if (all(is.na(values))) stop("it is missing in every row")
   if (anyNA(levels(values))) stop("it makes a level of missing values")
 }
 

@@ -149,7 +149,11 @@ code_variables <- function(view, layout, lenient = FALSE) {
     if (view$engine$name == "Spark") call("or_zero", r) else r
   })
   codes <- lapply(view$factors, function(j) {
-    keys <- level_values(layout$keys[[j]], view$terms[[j]], layout$names[j])
+    # factor() with `levels` gives labels, where a fit of format 2 has the values behind them.
+    expr <- layout$variables[[j]]
+    labelled <- makes_categories(category_key(expr)) && !has_own_labels(expr)
+    keys <- if (labelled) layout$categories else layout$keys
+    keys <- level_values(keys[[j]], view$terms[[j]], layout$names[j])
     call("match", as.name(paste0("r", j)), keys)
   })
   values <- with_names(c(numbers, codes), names(numbered("v", c(view$numbers, view$factors))))

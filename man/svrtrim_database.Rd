@@ -20,7 +20,14 @@
 
 \method{predict}{svrtrim_database}(object, newdata = NULL, ..., data = NULL)
 
-\method{cleaned}{svrtrim_database}(fit, data = NULL, action = "drop", ...)
+\method{cleaned}{svrtrim_database}(
+  fit,
+  data = NULL,
+  action = "drop",
+  decisions = NULL,
+  newdata = NULL,
+  ...
+)
 }
 \arguments{
 \item{fit, object}{A fit to a database table.}
@@ -37,6 +44,8 @@
 connected, or else the one that the fit's call names, if that is the same query.}
 
 \item{action}{String: only \code{"drop"}.}
+
+\item{decisions}{Must be \code{NULL}.}
 }
 \value{
 A lazy table, or for a data frame as \code{newdata} what a fit in memory gives.
