@@ -144,7 +144,8 @@ test_that("a fit made in memory cleans a table as it cleans the data frame", {
   expect_identical(collect_by(cleaned(fit, table))$sale, cleaned(fit, sales)$sale)
   expect_identical(intersect(collect_by(cleaned(fit, table))$sale, 1:12), c(1:5, 7:10))
   expect_error(cleaned(update(fit, keep = 7:8), table), "`keep`", class = "svrtrim_error")
-  first <- 200
+  # A fit made at the top level would see such a change.
+  assign("first", 200, environment(fit$terms))
   expect_error(cleaned(fit, table), "`first` has changed", class = "svrtrim_error_argument")
   expect_warning(kept <- cleaned(svr(price ~ size, sales), table), class = "svrtrim_warning")
   expect_identical(nrow(collect_by(kept)), 400L)
