@@ -1,42 +1,57 @@
 #' Check every value of a table
 #'
-#' Learns how the columns of a table relate, with no formula, and lists the values that do not fit:
-#' which one is wrong, what the slip was, and what it should be. It changes nothing; [cleaned()]
-#' does that.
+#' Learns the rules and the habits of a table, with no formula, and lists what breaks them: which
+#' value is wrong, what the slip was, what it should be, and the evidence. It changes nothing;
+#' [cleaned()] does that. A saved audit judges new rows by itself, as `newdata`.
 #'
-#' Each numeric column is predicted from all the others, on its own scale or a log scale, with
-#' curves, and without the row being judged. Its noise is learnt as [rule_robust()] learns it, and
-#' then matched to the column's floors, gaps and modes. For a row that does not fit, the accounts
-#' in [wrong_values()] are weighed against the chance that nothing is wrong, at the rates that the
-#' table's other rows show. The model is learnt from at most 4,000 rows, so the time is linear in
-#' the rows.
+#' @section What is checked:
+#' In this order, each step on what the earlier ones have read and mended. `vignette("audit")` gives
+#' the methods.
 #'
-#' The relations are additive. A value that is wrong only in light of an interaction, or of the rows
-#' before and after it, is missed; [svr_trim()] with a formula or a kernel can find it. A slip that
-#' a twentieth of a column shares may pass for a second mode.
+#' 1. Text among numbers or dates: units, separators, letters for digits, and words for missing. The
+#'    `cause` is `"format"`, `"not a number"`, `"change of unit"` or `"missing-value code"`.
+#' 1. Rows that are no record: a `"total row"`, a `"duplicate"`, or headings (`"not a number"`).
+#' 1. Rare forms of a common label (`"spelling"`, `"typo"`), and codes or times in an odd
+#'    `"format"`.
+#' 1. A number that several rows share, apart from the rest: a `"missing-value code"`.
+#' 1. Dates away from their column, their neighbours or the row's other dates: a `"wrong year"`, or
+#'    `"day and month"` swapped.
+#' 1. Equations, orders and bounds (see [relations()]), and your `rules`: a `"broken rule"`, or the
+#'    slip that broke it.
+#' 1. A value that differs from the others with its key, or is missing there: a `"contradiction"`.
+#' 1. Numbers and labels that the rest of their row contradicts: the slips in [wrong_values()].
 #'
-#' @section Columns:
-#' * Numbers are checked, and so are dates and times, though no slip is named for them. Missing
-#'   values are allowed, and are never listed.
-#' * Factors, text with up to 50 levels, logicals and numbers with two values are checked as
-#'   [svc_trim()] checks labels under `rule = "robust"`.
-#'   One is left out if the other columns would give another label to over an eighth of its good
-#'   rows, or a quarter of all.
-#' * Labels that differ only in case, spaces, punctuation or Unicode form are listed with the cause
-#'   `"spelling"`. Their rows are kept, and a repair gives them the commonest form.
-#' * Ids, free text, constant columns, lists, matrices and columns with fewer than 8 values are left
-#'   out. `print()` names them. Whole numbers are taken for an id if they count off the rows, or
-#'   have a name such as `patient_id`.
+#' A finding's `status` is `"removed"` if it is sure, and `"suspect"` if not. It is `"kept"` if the
+#' row is sound and the cell needs only tidying, as `"12 kg"` among numbers does. A finding on a
+#' whole row has no `column`.
+#'
+#' @section Limits:
+#' * Numbers are predicted from the rest of their row by an additive model, learnt from at most
+#'   4,000 rows. A value that is wrong only in light of an interaction is missed; [svr_trim()] with
+#'   a formula or a kernel can find it.
+#' * A label is judged only if a key fixes it, or if it has up to 50 levels and the numbers foretell
+#'   it. [svc_trim()] looks harder.
+#' * If most rows of a level share a slip, they pass for a group with its own mean.
+#' * Constant columns, lists, matrices and columns with fewer than 8 values are left out. Whole
+#'   numbers are taken for an id if they count off the rows, or have a name such as `patient_id`.
+#'   `print()` says what was not checked.
 #'
 #' @param data A data frame or a matrix.
-#' @param id One-sided formula, column names or a vector: what names each row. `NULL` for none.
-#' @param level Number between 0 and 1: the share of the flagged rows that may be expected to be
-#'   right.
+#' @param id One-sided formula, column names or a vector: what names each row. `NULL` for none. An
+#'   id is never changed, and changes no verdict on the other columns. If it names nearly every row,
+#'   one that repeats is a suspect.
+#' @param level Number between 0 and 1: the greatest chance of being right that a row may have, if
+#'   the model of the numbers is to flag it.
 #' @param control A result of [svr_control()], for its `threads` and `progress`.
+#' @param trusted One-sided formula or column names: columns that are right by design. They inform,
+#'   and are never blamed.
+#' @param rules A `validate::validator()` of rules that every row must keep, or `NULL`. If nothing
+#'   else explains why a row breaks one, each of the rule's columns is listed. No repair breaks one.
 #' @param decisions A data frame of a reviewer's [decisions], which override the rule, or `NULL`.
 #' @return An object of class `svrtrim_audit`, for `print()`, [plot()][plot.svrtrim_audit()],
-#'   [wrong_values()], [outliers()] and [cleaned()]. Its `columns` is a data frame that says how
-#'   each `column` was `checked`, or the `reason` why it was not.
+#'   [relations()], [wrong_values()], [outliers()] and [cleaned()]. Its `columns` is a data frame
+#'   that says how each `column` was `checked`, and the `reason` if it was not compared with the
+#'   others.
 #'
 #'   `outliers()` gives a row for each row with a wrong value: its `row`, `name` and id, the
 #'   `columns` concerned, the greatest `confidence` among them, and `outlier`, `status` and `reason`
@@ -49,45 +64,43 @@
 #' audit
 #' wrong_values(audit)
 #' attr(cleaned(audit, flowers, "repair"), "changes")
+#'
+#' # New rows, by the same model
+#' wrong_values(audit, newdata = transform(iris[1:2, ], Sepal.Width = c(3.5, 30)))
 #' @export
-audit_table <- function(data, id = NULL, level = 0.05, control = svr_control(),
-                        decisions = NULL) {
+audit_table <- function(data, id = NULL, level = 0.05, control = svr_control(), trusted = NULL,
+                        rules = NULL, decisions = NULL) {
   if (missing(data)) abort("argument", "`data` is missing.")
   table <- as_audited(data)
-  level <- check_number(level, "level", "share")
-  control <- as_control(control)
+  settings <- list(
+    level = check_number(level, "level", "share"), control = as_control(control),
+    trusted = trusted_names(trusted, names(table)), rules = check_rules(rules)
+  )
   id <- read_id(id, table, substitute(id))
-  originals <- as.list(table)
-  variants <- lapply(originals, spelling_variants)
-  is_id <- names(table) %in% id_names(id, table)
-  variants[is_id] <- list(spelling_variants(NULL))
-  columns <- Map(function(values, name, variants, is_id) {
-    if (is_id) "the id" else checkable_column(respelled(values, variants), name)
-  }, originals, names(table), variants, is_id)
-  used <- which(!vapply(columns, is.character, NA))
-  if (length(used) == 0) {
-    reasons <- paste0("`", names(columns), "` (", unlist(columns), ")")
+  id_columns <- id_names(id, table)
+  sheet <- run_stages(table, settings)
+  columns <- column_report(sheet, id_columns)
+  if (length(sheet$values) == 0) {
+    reasons <- paste0("`", columns$column, "` (", columns$reason, ")")
     abort("data", "`data` has no column that can be checked: ", listing(reasons), ".")
   }
-  dates <- vapply(originals, is_date, NA)
-  found <- run_core(function(core) {
-    cpp_audit(unname(columns[used]), which(dates[used]), level, core)
-  }, quiet_runtime(control), control)
-  cells <- found_cells(found, columns[used], originals[used])
-  cells <- cells_by_row(cells, unique(cells$row[order(cells$status, -cells$confidence)]))
-  columns[used[found$unjudged]] <- "the other columns say too little"
   audit <- structure(
     list(
-      cells = rbind(cells, spelling_cells(originals, variants, cells)),
-      columns = column_report(columns, dates, used[found$logged]),
-      variants = Filter(nrow, variants), level = level, id = own_copy(id), data = own_copy(data)
+      format_version = audit_format,
+      model = list(parts = sheet$model, settings = settings, id_columns = id_columns),
+      cells = final_findings(sheet, id, id_columns), columns = columns, relations = sheet$relations,
+      level = settings$level, id = own_copy(id), data = own_copy(data)
     ),
     class = "svrtrim_audit"
   )
   with_decisions(audit, decisions)
 }
 
-# A plain data frame with distinct names
+# A column with fewer values than this says nothing of what is usual.
+fewest_values <- 8
+
+is_date <- function(values) inherits(values, c("Date", "POSIXt"))
+
 as_audited <- function(data) {
   if (!is.data.frame(data) && !is.matrix(data)) abort_argument("data", "a data frame", data)
   if (nrow(data) < fewest_values || ncol(data) == 0) {
@@ -96,6 +109,11 @@ as_audited <- function(data) {
       ". An audit needs at least ", fewest_values, " rows and one column."
     )
   }
+  plain_table(data)
+}
+
+# A plain data frame with distinct names
+plain_table <- function(data) {
   if (is.matrix(data)) return(with_names(as.data.frame(data), column_names(data)))
   structure(
     lapply(seq_along(data), function(j) .subset2(data, j)),
@@ -103,26 +121,37 @@ as_audited <- function(data) {
   )
 }
 
-# A cell for each label in a rarer spelling, unless it is wrong anyway
-spelling_cells <- function(originals, variants, found) {
-  do.call(rbind, lapply(names(Filter(nrow, variants)), function(name) {
-    forms <- variants[[name]]
-    form <- match(as.character(originals[[name]]), forms$label)
-    wrong <- found$row[found$column == name & found$status == "removed"]
-    rows <- setdiff(which(!is.na(form)), wrong)
-    cbind(
-      cell_table(rows, name, NA_real_, NA_real_, "spelling", NA_real_, NA_real_, "kept"),
-      label = forms$label[form[rows]], suggested_label = forms$usual[form[rows]]
-    )
-  }))
+# How each column was checked, or why it was not
+column_report <- function(sheet, id_columns) {
+  model <- sheet$model
+  names <- names(model$columns)
+  kinds <- vapply(model$columns, `[[`, "", "kind")
+  has_text <- function(part) names %in% names(Filter(function(p) !is.null(p[[part]]), model$text))
+  modelled <- names %in% setdiff(model$numbers$columns, model$numbers$unjudged)
+  labels <- names %in% names(Filter(Negate(is.null), model$numbers$levels))
+  related <- names %in%
+    c(unlist(lapply(model$equations, `[[`, "columns")), unlist(lapply(model$keys, `[[`, "column")))
+  checks <- cbind(
+    numbers = modelled & !labels & kinds != "date",
+    "on a log scale" = modelled & names %in% model$numbers$logged & kinds != "date",
+    labels = modelled & labels, dates = modelled & kinds == "date", relations = related,
+    spelling = has_text("counts") & !vapply(sheet$table, is.logical, NA),
+    format = has_text("shape") | kinds == "clock"
+  )
+  checked <- apply(checks, 1, function(made) toString(colnames(checks)[made]))
+  grouping <- names %in% model$numbers$columns | is.null(model$numbers)
+  reason <- unlist(Map(unchecked_reason, model$columns, has_text("counts"), grouping))
+  reason[modelled | related] <- NA
+  reason[names %in% sheet$trusted] <- "trusted"
+  reason[names %in% id_columns] <- "the id"
+  checked[checked == "" | names %in% c(sheet$trusted, id_columns)] <- NA
+  data.frame(column = names, checked = unname(checked), reason = unname(reason))
 }
 
-# How each column was checked, or why it was not
-column_report <- function(columns, dates, logged) {
-  reason <- vapply(columns, function(v) if (is.character(v)) v else NA_character_, "")
-  checked <- ifelse(vapply(columns, is.factor, NA), "labels", "numbers")
-  checked[logged] <- "numbers, on a log scale"
-  checked[dates] <- "dates"
-  checked[!is.na(reason)] <- NA
-  data.frame(column = names(columns), checked = unname(checked), reason = unname(reason))
+# Why a column's values were not compared with the rest of their rows
+unchecked_reason <- function(reader, recurs, grouping) {
+  if (reader$kind == "none") return(reader$reason)
+  if (reader$kind == "id") return("an id")
+  if (reader$kind == "text" && !recurs) return("free text or an id")
+  if (reader$kind == "text" && !grouping) "too many levels" else "the other columns say too little"
 }

@@ -24,10 +24,12 @@ findings <- function(x, data = NULL, newdata = NULL, trusted = NULL, caller = pa
 }
 
 audit_findings <- function(audit, data, newdata, trusted) {
+  audit <- open_audit(audit)
   if (!is.null(data)) check_audited(audit, data)
-  if (!is.null(newdata)) abort("unsupported", "An audit cannot judge `newdata`.")
-  found <- without_trusted(as_findings(audit$cells), trusted_names(trusted, audit$columns$column))
-  named_findings(found, audit$data, audit$id)
+  found <- if (is.null(newdata)) audit$cells else new_audit_findings(audit, newdata)
+  found <- without_trusted(found, trusted_names(trusted, audit$columns$column))
+  id <- if (is.null(newdata)) audit$id else table_ids(audit$id, newdata)
+  named_findings(found, newdata %||% audit$data, id)
 }
 
 # Findings that blame no trusted column. What was either such a column or another is the other.

@@ -76,8 +76,11 @@ cause_colours <- function() {
   c(
     "decimal shift" = plot_colours[["orange"]], swap = plot_colours[["sky"]],
     "transposed digits" = "#F0E442", sign = "#B39DDB", "change of unit" = "#A6D854",
-    "missing-value code" = "#4DBB9D", "wrong label" = plot_colours[["purple"]],
-    spelling = "#F4CAE4", unknown = "#F0825A", undecided = "#E5C494", suspect = "grey70",
+    "missing-value code" = "#4DBB9D", "wrong label" = "#8DA0CB", spelling = "#F4CAE4",
+    typo = "#FCCDE5", format = "#CCEBC5", "not a number" = "#80CDC1", contradiction = "#D9B44A",
+    "broken rule" = "#FB8072", "wrong year" = "#B3CDE3", "day and month" = "#DECBE4",
+    duplicate = "grey70", "total row" = "#BF9B7A", unknown = "#F0825A", undecided = "#E5C494",
+    suspect = plot_colours[["purple"]],
     missing = "white", fits = "grey92"
   )
 }
@@ -85,6 +88,7 @@ cause_colours <- function() {
 # What the map shows
 cell_map <- function(audit, n, suspects) {
   n <- check_number(n, "n", "count_limit")
+  audit <- open_audit(audit)
   cells <- audit$cells
   if (!check_flag(suspects, "suspects")) cells <- cells[cells$status != "suspect", ]
   found <- unique(cells$row)
@@ -92,8 +96,14 @@ cell_map <- function(audit, n, suspects) {
   cells <- cells[cells$row %in% rows, ]
   report <- audit$columns
   columns <- report$column[!is.na(report$checked) | report$column %in% cells$column]
+  # A finding on a whole row is drawn across it.
+  whole <- cells[is.na(cells$column), ]
+  whole <- whole[rep(seq_len(nrow(whole)), length(columns)), ]
+  whole$column <- rep(columns, each = sum(is.na(cells$column)))
+  whole$label <- rep("", nrow(whole))
+  cells <- rbind(whole, cells[!is.na(cells$column), ])
   tiles <- expand.grid(y = seq_along(rows), x = seq_along(columns))
-  absent <- lapply(as_audited(audit$data)[columns], function(values) is.na(values[rows]))
+  absent <- lapply(plain_table(audit$data)[columns], function(values) is.na(values[rows]))
   tiles$key <- c("fits", "missing")[unlist(absent, use.names = FALSE) + 1]
   tiles$text <- rep(NA_character_, nrow(tiles))
   at <- match(cells$row, rows) + length(rows) * (match(cells$column, columns) - 1)
@@ -103,6 +113,7 @@ cell_map <- function(audit, n, suspects) {
     tiles$text[at] <- ifelse(is.na(cells$label), numbers, cells$label)
   }
   colours <- cause_colours()
+  tiles$key[!tiles$key %in% names(colours)] <- "unknown"
   title <- if (length(rows) < length(found)) {
     paste(count_of(length(rows)), "of the", count_of(length(found)), "rows with a finding")
   } else {
@@ -111,7 +122,7 @@ cell_map <- function(audit, n, suspects) {
   list(
     tiles = tiles, columns = columns, title = title,
     colours = colours[names(colours) %in% tiles$key],
-    rows = if (is.null(audit$id)) as.character(rows) else audit_labels(audit, rows)
+    rows = audit_labels(audit, rows)
   )
 }
 

@@ -1,7 +1,8 @@
-// Wrong values: of a whole table, and of the rows that a regression flagged.
+// The wrong numbers of a whole table.
 #include <array>
 
 #include "convert.h"
+#include "core/profile/column_profile.h"
 #include "core/tasks/audit.h"
 
 using namespace svrtrim;
@@ -22,7 +23,9 @@ Rows as_positions(const Rcpp::IntegerVector& values, Index limit) {
 }
 
 // The result points into R's own vectors.
-Sheet as_sheet(const Rcpp::List& columns, const Rcpp::IntegerVector& dates) {
+Sheet as_sheet(const Rcpp::List& parts) {
+  const Rcpp::List columns = parts["columns"];
+  const Rcpp::List cleared = parts["cleared"];
   Sheet sheet;
   sheet.rows = columns.size() > 0 ? Rf_xlength(columns[0]) : 0;
   if (sheet.rows == 0) throw std::invalid_argument("The table is empty.");
@@ -41,57 +44,69 @@ Sheet as_sheet(const Rcpp::List& columns, const Rcpp::IntegerVector& dates) {
     }
     sheet.columns.push_back(factor);
   }
-  sheet.dates = as_positions(dates, sheet.cols());
+  if (cleared.size() != columns.size()) throw std::invalid_argument("A column has no flags.");
+  for (SEXP flags : cleared) {
+    const bool given = TYPEOF(flags) == LGLSXP && Rf_xlength(flags) == sheet.rows;
+    sheet.cleared.push_back(given ? LOGICAL_RO(flags) : nullptr);
+  }
+  sheet.dates = as_positions(parts["dates"], sheet.cols());
+  sheet.trusted = as_positions(parts["trusted"], sheet.cols());
   return sheet;
 }
 
 // Rows and columns count from 1, and levels from 0.
-Rcpp::List audit_to_r(const Audit& audit) {
-  const Index count = length(audit.cells);
-  Matrix cells(count, 9);
+Rcpp::List cells_to_r(const std::vector<WrongCell>& cells) {
+  const Index count = length(cells);
+  Matrix values(count, 11);
   Rcpp::CharacterVector causes(count);
+  Rcpp::CharacterVector units(count);
   for (Index k = 0; k < count; ++k) {
-    const WrongCell& cell = audit.cells[k];
-    cells.row(k) << as_real(cell.row + 1), as_real(cell.column + 1), as_real(cell.other + 1),
-        cell.confidence, cell.suggestion, cell.expected, cell.lower, cell.upper,
-        audit.sure[k] ? 1 : 0;
+    const WrongCell& cell = cells[k];
+    values.row(k) << as_real(cell.row + 1), as_real(cell.column + 1), as_real(cell.other + 1),
+        cell.confidence, cell.cause_chance, cell.row_chance, cell.score, cell.suggestion,
+        cell.expected, cell.lower, cell.upper;
     causes[k] = kCauseNames[static_cast<std::size_t>(cell.cause)];
+    if (cell.cause == Cause::kUnit) units[k] = conversion_phrase(cell.variant);
   }
-  Rcpp::NumericMatrix numbers = to_r(cells);
+  Rcpp::NumericMatrix numbers = to_r(values);
   Rcpp::colnames(numbers) = Rcpp::CharacterVector::create(
-      "row", "column", "other", "confidence", "suggestion", "expected", "lower", "upper", "sure");
-  return Rcpp::List::create(Rcpp::Named("cells") = numbers, Rcpp::Named("causes") = causes,
-                            Rcpp::Named("unjudged") = to_r(audit.unjudged),
-                            Rcpp::Named("logged") = to_r(audit.logged));
+      "row", "column", "other", "confidence", "cause_chance", "row_chance", "score", "suggestion",
+      "expected", "lower", "upper");
+  return Rcpp::List::create(Rcpp::Named("numbers") = numbers, Rcpp::Named("cause") = causes,
+                            Rcpp::Named("units") = units);
 }
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_audit(const Rcpp::List& columns, const Rcpp::IntegerVector& dates, double level,
-                     const Rcpp::List& settings) {
-  return audit_to_r(audit_sheet(as_sheet(columns, dates), level, as_runtime(settings)));
+Rcpp::List cpp_audit(const Rcpp::List& sheet, const Rcpp::List& settings) {
+  const Audit audit = audit_sheet(as_sheet(sheet), as_runtime(settings));
+  Rcpp::List records(length(audit.model));
+  for (Index k = 0; k < length(audit.model); ++k) records[k] = to_r(audit.model[k]);
+  return Rcpp::List::create(Rcpp::Named("cells") = cells_to_r(audit.cells),
+                            Rcpp::Named("records") = records,
+                            Rcpp::Named("logged") = to_r(audit.logged));
 }
 
-// The first column is the response, and the last holds the fitted values.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_explain_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& dates,
-                            const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& removed,
-                            const Rcpp::IntegerVector& suspects, const Rcpp::Function& predict,
-                            const Rcpp::List& settings) {
-  Sheet sheet = as_sheet(columns, dates);
-  sheet.response = 0;
-  sheet.fitted = sheet.cols() - 1;
-  const Vector kept = as_weights(weights, sheet.rows);
-  if (!sheet.is_number(0) || sheet.columns.back().is_factor() || count_positive(kept) == 0) {
-    throw std::invalid_argument("There is no regression to explain.");
-  }
-  const Predict ask = [&](const Rows& rows, const Matrix& values) {
-    const Rcpp::IntegerVector positions = to_r(rows);
-    const Rcpp::NumericMatrix trials = to_r(values);
-    const Rcpp::NumericVector fitted = predict(positions, trials);
-    return Vector(as_view(fitted));
-  };
-  return audit_to_r(explain_rows(sheet, kept, as_positions(removed, sheet.rows),
-                                 as_positions(suspects, sheet.rows), ask, as_runtime(settings)));
+Rcpp::List cpp_audit_new_rows(const Rcpp::List& sheet, const Rcpp::List& records,
+                              const Rcpp::List& settings) {
+  std::vector<Record> model;
+  for (SEXP record : records) model.push_back(as_record(record));
+  return cells_to_r(judge_sheet(as_sheet(sheet), model, as_runtime(settings)));
+}
+
+// Of finite numbers: the step between readings, the worth of the last digit (0 if they were
+// computed), and the common values that stand apart from the rest.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_column_profile(const Rcpp::NumericVector& values) {
+  Vector sorted = as_view(values);
+  if (sorted.size() == 0 || !sorted.allFinite()) throw std::invalid_argument("There is no number.");
+  std::sort(sorted.data(), sorted.data() + sorted.size());
+  const ColumnProfile profile =
+      ColumnProfile::of(sorted, 1e-12 * std::abs(sorted[sorted.size() / 2]));
+  const std::optional<int> place = Digits(sorted).place();
+  return Rcpp::List::create(Rcpp::Named("step") = profile.step,
+                            Rcpp::Named("unit") = place ? shift_point(1, *place) : 0,
+                            Rcpp::Named("codes") = to_r(profile.codes));
 }

@@ -25,3 +25,29 @@ with_slips <- function(data) {
 }
 
 cell_names <- function(cells) sort(paste(cells$row, cells$column))
+
+# Lines of an invoice, held together by a key, a product, a sum and an order of dates.
+invoices <- function(rows = 300, seed = 1) {
+  withr::local_seed(seed)
+  zip <- sample(30, rows, TRUE)
+  towns <- c("Ashford", "Bristol", "Carlisle", "Durham", "Exeter", "Falmouth", "Glasgow", "Hexham")
+  data <- data.frame(
+    order = sprintf("A-%04d", sample(9999, rows)), zip = sprintf("Z%02d", zip),
+    town = towns[1 + zip %% 8], quantity = sample(20, rows, TRUE),
+    price = round(rlnorm(rows, 3, 0.6), 2), postage = round(runif(rows, 2, 9), 2),
+    ordered = as.Date("2024-01-01") + sample(0:180, rows, TRUE)
+  )
+  data$net <- round(data$quantity * data$price, 2)
+  data$total <- round(data$net + data$postage, 2)
+  data$shipped <- data$ordered + rpois(rows, 3)
+  data
+}
+
+repaired <- function(data, ...) {
+  `attr<-`(suppressMessages(cleaned(audit_table(data, ...), data, "repair")), "changes", NULL)
+}
+
+causes_by_row <- function(data, ..., suspects = FALSE) {
+  found <- wrong_values(audit_table(data, ...), suspects = suspects)
+  sort(unique(paste(found$row, found$cause)))
+}

@@ -152,7 +152,9 @@ test_that("bad input is refused", {
   expect_error(audit_table(data[1:3, ]), "at least 8 rows", class = "svrtrim_error_data")
   expect_error(audit_table(data.frame(a = rep(1, 20))), "constant", class = "svrtrim_error_data")
   expect_error(cleaned(audit, data[50:1, ]), "differs in row", class = "svrtrim_error_argument")
-  expect_error(outliers(audit, newdata = data), class = "svrtrim_error_unsupported")
+  expect_error(audit_table(data, trusted = ~absent), "absent", class = "svrtrim_error_argument")
+  expect_error(audit_table(data, rules = "height > 0"), class = "svrtrim_error_argument")
+  expect_error(relations(data), class = "svrtrim_error_argument")
 })
 
 test_that("an audit prints as a short list, and draws as a map", {
@@ -162,7 +164,7 @@ test_that("an audit prints as a short list, and draws as a map", {
   text <- paste(capture.output(print(audit)), collapse = " ")
   expect_match(text, "12 rows have a wrong value")
   expect_match(text, "`temperature` has 0 for a missing value in 6 rows: P101")
-  expect_match(text, "Row 10 \\(P010\\): `weight` is [0-9]+ and should be")
+  expect_match(text, "Row P010: `weight` is [0-9]+ and should be")
   expect_match(text, "Not checked: `site` \\(constant\\)")
   expect_output(print(audit, n = 2), "and 5 more")
   tiles <- cell_map(audit, Inf, FALSE)$tiles
@@ -181,8 +183,12 @@ test_that("known slips in public tables are named", {
   expect_setequal(with(davis, paste(column, cause)[row == 12]), c("weight swap", "height swap"))
   expect_identical(with(wrong_values(audit_table(MASS::hills)), column[row == 18][1]), "time")
   data("PimaIndiansDiabetes", package = "mlbench", envir = environment())
-  zeros <- subset(wrong_values(audit_table(PimaIndiansDiabetes)), value == 0)
-  expect_identical(c(table(zeros$column)), c(glucose = 5L, mass = 11L, pressure = 35L))
+  data("PimaIndiansDiabetes2", package = "mlbench", envir = environment())
+  zeros <- wrong_values(audit_table(PimaIndiansDiabetes))
+  impossible <- which(is.na(PimaIndiansDiabetes2), arr.ind = TRUE)
+  expect_setequal(
+    cell_names(zeros), paste(impossible[, 1], names(PimaIndiansDiabetes)[impossible[, 2]])
+  )
   expect_identical(unique(zeros$cause), "missing-value code")
   widths <- subset(wrong_values(audit_table(ggplot2::diamonds[-(2:4)])), column == "y")$value
   expect_true(all(c(58.9, 31.8) %in% widths))

@@ -5,51 +5,51 @@
 namespace svrtrim {
 namespace {
 
-// The chance from which a cell or a cause is named, and that from which a rival is mentioned.
-constexpr double kSure = 0.8;
-constexpr double kPossible = 0.15;
+using audit_priors::kSure;
 
-const Slip* slip_at(const Doubt& doubt, const Hypothesis& account, Index j) {
-  for (const int k : account.slips) {
-    if (doubt.slips[k].touches(j)) return &doubt.slips[k];
+const Slip* slip_at(const RowPosterior& posterior, const Hypothesis& hypothesis, Index j) {
+  for (const int k : hypothesis.slips) {
+    if (posterior.slips[k].touches(j)) return &posterior.slips[k];
   }
   return nullptr;
 }
 
-// The likeliest account that passes the test, or else the one with no slip.
+// The likeliest hypothesis that passes the test, or else the one with no slip.
 template <typename Test>
-const Hypothesis& likeliest(const Doubt& doubt, Test test) {
-  const Hypothesis* best = doubt.accounts.data();
-  for (const Hypothesis& account : doubt.accounts) {
-    if (account.slips.empty() || !test(account)) continue;
-    if (best->slips.empty() || account.chance > best->chance) best = &account;
+const Hypothesis& likeliest(const RowPosterior& posterior, Test test) {
+  const Hypothesis* best = posterior.hypotheses.data();
+  for (const Hypothesis& hypothesis : posterior.hypotheses) {
+    if (hypothesis.slips.empty() || !test(hypothesis)) continue;
+    if (best->slips.empty() || hypothesis.chance > best->chance) best = &hypothesis;
   }
   return *best;
 }
 
-WrongCell describe(const Doubt& doubt, Index j, double confidence, RowCheck& row) {
-  const auto blames = [&](const Hypothesis& account) {
-    return slip_at(doubt, account, j) != nullptr;
+WrongCell describe(const RowPosterior& posterior, Index j, double confidence, RowCheck& row) {
+  const auto blames = [&](const Hypothesis& hypothesis) {
+    return slip_at(posterior, hypothesis, j) != nullptr;
   };
-  const Hypothesis& account = likeliest(doubt, blames);
-  const Slip& slip = *slip_at(doubt, account, j);
-  WrongCell cell{doubt.row, j, slip.cause, confidence};
-  const Rows unknown = apply(doubt, account, row);
+  const Hypothesis& hypothesis = likeliest(posterior, blames);
+  const Slip& slip = *slip_at(posterior, hypothesis, j);
+  WrongCell cell{posterior.row, j, slip.cause, confidence};
+  cell.cause_chance = posterior.chance_of([&](const Slip& other) { return &other == &slip; });
+  cell.row_chance = 1 - posterior.chance_right();
+  cell.score = posterior.score;
+  const Rows unknown = apply(posterior, hypothesis, row);
   if (slip.cause == Cause::kLabel) {
     cell.expected = cell.suggestion = slip.restored;
     return cell;
   }
   const ColumnNoise& noise = row.model().noise(j);
-  const auto [lower, middle, upper] = noise.interval(row.forecast(j, unknown, true));
+  const auto [lower, middle, upper] = noise.interval(row.predictive(j, unknown));
   cell.value = row.recorded(j);
   cell.variant = slip.variant;
   cell.lower = lower;
   cell.expected = middle;
   cell.upper = upper;
-  const double same = doubt.chance_of([&](const Slip& other) { return &other == &slip; });
-  if (same < kSure * confidence) cell.cause = Cause::kUnknown;
+  if (cell.cause_chance < kSure * confidence) cell.cause = Cause::kUnknown;
   const bool restored = cell.cause != Cause::kUnknown && slip.restores();
-  cell.rounded = noise.margin().digits().rounded(middle);
+  cell.rounded = noise.marginal().digits().rounded(middle);
   cell.suggestion = restored ? row.value(j) : cell.rounded;
   if (cell.cause == Cause::kSwap) cell.other = slip.column + slip.partner - j;
   return cell;
@@ -57,27 +57,28 @@ WrongCell describe(const Doubt& doubt, Index j, double confidence, RowCheck& row
 
 }  // namespace
 
-std::vector<WrongCell> blame(const Doubt& doubt, RowCheck& row) {
-  row.load(doubt.row);
+std::vector<WrongCell> blame(const RowPosterior& posterior, RowCheck& row) {
+  row.load(posterior.row);
   const Index cols = row.model().sheet().cols();
   const Vector chances = Vector::NullaryExpr(cols, [&](Index j) {
-    return doubt.chance_of([&](const Slip& slip) { return slip.touches(j); });
+    return posterior.chance_of([&](const Slip& slip) { return slip.touches(j); });
   });
-  const double wrong = doubt.chance_of([](const Slip&) { return true; });
+  const double wrong = posterior.chance_of([](const Slip&) { return true; });
   Rows named = rows_where(cols, [&](Index j) {
-    return chances[j] > 0 && chances[j] >= std::min(kPossible * wrong, chances.maxCoeff() / 2);
+    return chances[j] > 0 && chances[j] >= std::min((1 - kSure) * wrong, chances.maxCoeff() / 2);
   });
   std::stable_sort(named.begin(), named.end(),
                    [&](Index a, Index b) { return chances[a] > chances[b]; });
   std::vector<WrongCell> cells;
   for (const Index j : named) {
-    WrongCell cell = describe(doubt, j, chances[j], row);
+    WrongCell cell = describe(posterior, j, chances[j], row);
     if (chances[j] < kSure * wrong) {
       // Beside a cell that is surely wrong, one that only might be as well is no finding.
-      const Hypothesis& without =
-          likeliest(doubt, [&](const Hypothesis& account) { return !slip_at(doubt, account, j); });
+      const Hypothesis& without = likeliest(posterior, [&](const Hypothesis& hypothesis) {
+        return !slip_at(posterior, hypothesis, j);
+      });
       const auto rival = std::find_if(named.begin(), named.end(), [&](Index k) {
-        return chances[k] < kSure * wrong && slip_at(doubt, without, k) != nullptr;
+        return chances[k] < kSure * wrong && slip_at(posterior, without, k) != nullptr;
       });
       const bool settled = chances.maxCoeff() >= kSure * wrong;
       if (rival == named.end() && settled) continue;

@@ -1,7 +1,7 @@
-// From the chances of a row's accounts to the cells that are named, and what each should be.
+// From the chances of a row's hypotheses to the cells that are named, and what each should be.
 #pragma once
 
-#include "core/explain/accounts.h"
+#include "core/explain/hypotheses.h"
 
 namespace svrtrim {
 
@@ -18,11 +18,14 @@ struct WrongCell {
   double upper = kMissing;
   double rounded = kMissing;  // The expected value, to the usual digits.
   double value = kMissing;
-  int variant = 0;  // Of the slip.
+  int variant = 0;          // Of the slip.
+  double cause_chance = 0;  // That just this slip was made.
+  double row_chance = 0;    // That any cell of the row is wrong.
+  double score = 0;         // Of the row's oddest cell.
 };
 
 // Supposing that something is wrong with the row. The likeliest cell comes first.
-std::vector<WrongCell> blame(const Doubt& doubt, RowCheck& row);
+std::vector<WrongCell> blame(const RowPosterior& posterior, RowCheck& row);
 
 // Among many errors of much the same size, some fit a change of unit by chance. So one is named
 // only if it explains most of the otherwise unexplained errors of its size in its column.

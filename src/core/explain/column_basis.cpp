@@ -3,7 +3,6 @@
 #include <map>
 
 #include "core/data/quantiles.h"
-#include "core/explain/slips.h"
 
 namespace svrtrim {
 namespace {
@@ -76,6 +75,25 @@ ColumnBasis::ColumnBasis(const Vector& values, Index extra) {
       Vector::NullaryExpr(count, [&](Index k) { return low + (as_real(k) + 0.5) * step_width_; });
 }
 
+ColumnBasis::ColumnBasis(const Record& record)
+    : steps_(record.vector("steps")), step_width_(record.number("step_width")) {
+  const Matrix& scales = record.matrix("scales", Record::kAnySize, 4);
+  if (scales.rows() == 0) throw Damaged("scales");
+  for (Index k = 0; k < scales.rows(); ++k) {
+    scales_.push_back({scales(k, 0), scales(k, 1), scales(k, 2), scales(k, 3)});
+  }
+}
+
+void ColumnBasis::save(Record& record) const {
+  Matrix scales(length(scales_), 4);
+  for (Index k = 0; k < scales.rows(); ++k) {
+    scales.row(k) << scales_[k].knee, scales_[k].origin, scales_[k].centre, scales_[k].spread;
+  }
+  record.set("scales", std::move(scales));
+  record.set("steps", steps_);
+  record.set("step_width", step_width_);
+}
+
 void ColumnBasis::fill(double value, double* features) const {
   std::fill_n(features, width(), 0.0);
   if (std::isnan(value)) return;
@@ -97,26 +115,15 @@ Flags far_numbers(const Vector& values) {
   std::map<double, double> counts;
   for (Index i = 0; i < values.size(); ++i) ++counts[values[i]];
   // Where half of the rows share a value, it is the others that show how far the numbers reach.
-  const Rows varied = rows_where(values.size(), [&](Index i) {
-    return counts[values[i]] < rows / 2 && !looks_like_code(values[i]);
-  });
+  const Rows varied =
+      rows_where(values.size(), [&](Index i) { return counts[values[i]] < rows / 2; });
   if (length(varied) < 5) return Flags::Zero(values.size());
   const Vector others = pick(values, varied);
   const auto [low, high] = fences(others, choose_scales(others)[0]);
-  const auto [plain_low, plain_high] = fences(others, Scale());
-  const double smallest = others.minCoeff();
-  Flags far(values.size());
-  for (Index i = 0; i < values.size(); ++i) {
-    const double x = values[i];
-    const double count = counts[x];
-    far[i] = (x < low || x > high) && count < std::max(3.0, 0.005 * rows);
-    if (!looks_like_code(x) || count < 2) continue;
-    // Every log scale puts zero far away, and so many zeros are rather a kind of row than a gap.
-    const bool outside = x < std::max(low, plain_low) || x > high;
-    const bool apart = x == 0 ? x < plain_low : (outside && x < smallest) || x > high;
-    far[i] = apart && count < (x == 0 ? rows / 3 : 0.9 * rows);
-  }
-  return far;
+  // A far value that many rows share has been weighed as a code already.
+  return Flags::NullaryExpr(values.size(), [&, low = low, high = high](Index i) {
+    return (values[i] < low || values[i] > high) && counts[values[i]] < std::max(3.0, rows / 200);
+  });
 }
 
 }  // namespace svrtrim

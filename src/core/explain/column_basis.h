@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "core/data/record.h"
 #include "core/explain/sheet.h"
 
 namespace svrtrim {
@@ -17,7 +18,7 @@ struct Scale {
 
   double operator()(double x) const {
     const double bent = knee > 0 ? std::asinh((x - origin) / knee) : x;
-    return std::clamp((bent - centre) / spread, -1e100, 1e100);
+    return std::clamp((bent - centre) / spread, -kVast, kVast);
   }
   double inverse(double z) const {
     return knee > 0 ? origin + knee * std::sinh(centre + spread * z) : centre + spread * z;
@@ -35,6 +36,8 @@ class ColumnBasis {
   explicit ColumnBasis(Index levels) : levels_(levels) {}
   // With at most `extra` features beyond the first, which is on the most symmetric scale.
   ColumnBasis(const Vector& values, Index extra);
+  explicit ColumnBasis(const Record& record);
+  void save(Record& record) const;
 
   Index width() const { return levels_ + length(scales_) + steps_.size(); }
   const std::vector<Scale>& scales() const { return scales_; }

@@ -1,6 +1,6 @@
-// The chance of a column's value, given a guess at it. The noise model describes the residuals.
-// Its density is then tilted until it also reproduces the column's own histogram, which brings in
-// floors, gaps and several modes.
+// The chance of a column's value, given its conditional mean: p(z | x) in priors.h. The one model
+// of the noise describes the residuals. Its density is then tilted until it also reproduces the
+// column's own histogram, which brings in floors, gaps and several modes.
 #pragma once
 
 #include "core/explain/marginal.h"
@@ -15,80 +15,61 @@ struct Predictive {
   double deviation = 1;
 };
 
-// A column of the rows that are learnt from.
+// A column of the rows that are learnt from, with its wrong cells.
 struct ColumnSample {
   Vector values;
-  std::vector<ConditionalMean> guesses;
-  double variance = 0;  // Of a guess with nothing hidden.
-  Flags trusted;
-  Flags explained;                      // Known to be a slip, and so no evidence on the tails.
+  std::vector<ConditionalMean> means;
+  double variance = 0;  // About the mean, with nothing hidden.
+  Rows trusted;
+  Flags explained;                      // By a known slip, and so no evidence on the noise.
   std::vector<std::vector<int>> codes;  // Of the factors that the spread may follow.
   Rows levels;
 };
 
-// The noise's tails, tabulated so that threads can share them.
-class ScoreChances {
- public:
-  ScoreChances() = default;
-  ScoreChances(const Tails& tails, double doubt);
-
-  double beyond(double score) const { return std::exp(at(log_tail_, score)); }
-  double log_density(double score) const { return at(log_density_, score); }
-
- private:
-  static double at(const Matrix& table, double score);
-
-  Matrix log_tail_;
-  Matrix log_density_;
-};
-
 class ColumnNoise {
  public:
-  ColumnNoise() = default;
-  ColumnNoise(const ColumnSample& sample, const Scale& scale);
+  // Until the errors have been set aside they would pass for a long tail, so a `rough` model has
+  // only the least.
+  ColumnNoise(const ColumnSample& sample, const Scale& scale, bool rough);
+  ColumnNoise(const Record& record, const Scale& scale, const Variables& covariates);
+  void save(Record& record) const;
 
   const Scale& scale() const { return scale_; }
-  const Marginal& margin() const { return margin_; }
+  const Marginal& marginal() const { return marginal_; }
 
   // `factors` describe the row, in the form that Covariates has. Its fitted value is filled in.
-  Predictive forecast(const ConditionalMean& guess, Variables& factors) const;
-  double score(double value, const Predictive& forecast) const {
-    return (scale_(value) - forecast.mean) / forecast.deviation;
-  }
-  double p_value(double value, const Predictive& forecast) const {
-    return 2 * chances_.beyond(score(value, forecast));
+  Predictive predictive(const ConditionalMean& given, Variables& factors) const;
+  double score(double value, const Predictive& at) const {
+    return (scale_(value) - at.mean) / at.deviation;
   }
   // The p-value, lessened where the column has fewer values than the noise would give it.
-  double rarity(double value, const Predictive& forecast, double own) const;
+  double rarity(double value, const Predictive& at, double own) const;
   // On the scale. Marginal::width() turns it into a chance.
-  double log_density(double value, const Predictive& forecast, double own) const;
+  double log_density(double value, const Predictive& at, double own) const;
   // The chance of this value if it is wrong for no known reason.
-  double log_chance_if_wrong(double value, const Predictive& forecast, double own) const;
-  // The share of the rows with much the same forecast that hold exactly this value, as replicates
-  // do. They vouch for each other, however far off the forecast is. `counted` if this is one.
-  double replicate_share(double value, const Predictive& forecast, bool counted) const;
+  double log_chance_if_wrong(double value, const Predictive& at, double own) const;
   // The lower end of a 95% interval, the middle and the upper end, in the column's units.
-  std::array<double, 3> interval(const Predictive& forecast) const;
+  std::array<double, 3> interval(const Predictive& at) const;
 
  private:
-  void learn_spread(const ColumnSample& sample);
+  Noise learn_spread(const ColumnSample& sample);
+  std::array<double, 2> long_tail_shares(const ColumnSample& sample) const;
+  void tabulate(const Tails& tails, const std::array<double, 2>& shares);
   void learn_tilt(const ColumnSample& sample);
-  void learn_replicates(const ColumnSample& sample);
-  double tilt(double z, const Predictive& forecast, double own) const;
+  double tilt(double z, const Predictive& at, double own) const;
 
   Scale scale_;
-  Marginal margin_;
+  Marginal marginal_;
   Additive log_spread_;
-  ScoreChances chances_;
+  // The tails on each side, tabulated so that threads can share them.
+  Matrix log_tail_;
+  Matrix log_density_;
+  Vector expected_;  // In each bin of the histogram.
   double least_scale_ = 0;
-  double typical_doubt_ = 0;
+  double log_scale_variance_ = 0;  // Of an ordinary row.
   double variance_ = 0;
   double step_ = 0;  // In the column's units.
-  double floor_ = -kInfinity;
   std::array<double, 2> cutoffs_{};
-  std::vector<double> means_;  // Sorted, as are the pairs of a value and its mean.
-  std::vector<std::pair<double, double>> pairs_;
-  Vector expected_;  // In each bin of the margin.
 };
 
 }  // namespace svrtrim

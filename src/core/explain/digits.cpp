@@ -42,6 +42,19 @@ Digits::Digits(const Vector& values) : total_(as_real(values.size())) {
   for (Index i = 0; i < values.size(); ++i) ++counts_[kind(values[i])];
 }
 
+Digits::Digits(const Record& record)
+    : place_(static_cast<int>(std::clamp<double>(record.number("place"), kComputed, -kComputed))),
+      computed_(record.number("computed") != 0),
+      counts_(load_counts(record, "places")) {
+  for (const auto& entry : counts_) total_ += entry.second;
+}
+
+void Digits::save(Record& record) const {
+  record.set("place", static_cast<double>(place_));
+  record.set("computed", computed_ ? 1.0 : 0.0);
+  save_counts(counts_, "places", record);
+}
+
 // The place of the last digit. All numbers rounder than usual are of one kind.
 int Digits::kind(double value) const {
   if (value == 0) return place_ + 1;

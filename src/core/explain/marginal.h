@@ -11,17 +11,20 @@ namespace svrtrim {
 
 class Marginal {
  public:
-  Marginal() = default;
-  Marginal(const Vector& values, const Scale& scale);
+  Marginal(Vector values, const Scale& scale);
+  Marginal(const Record& record, const Scale& scale);
+  void save(Record& record) const;
 
   const Digits& digits() const { return digits_; }
+  double least() const { return ends_[0]; }
+  // How often a value was seen, if more than once.
   double repeats(double value, double own) const;
   // The least and the greatest, on the scale.
   std::pair<double, double> range(double own) const;
 
   // A histogram on the scale, with an open bin at each end.
   Index bins() const { return counts_.size(); }
-  double upper_edge(Index bin) const { return ends_[0] + as_real(bin) * bin_width_; }
+  double upper_edge(Index bin) const { return scaled_ends_[0] + as_real(bin) * bin_width_; }
   Index bin(double z) const;
   double count(Index bin, double own) const;
   double density(double z, double own) const;
@@ -30,12 +33,16 @@ class Marginal {
   double width(double value, double own) const;
 
  private:
+  void place_bins();
+
   Scale scale_;
   Digits digits_;
-  std::vector<double> sorted_;
-  std::array<double, 4> ends_{};  // The least two and the greatest two, on the scale.
+  std::map<double, double> recurring_;
+  Vector ends_ = Vector(4);  // The least two values and the greatest two.
+  Vector scaled_ends_;
   Vector counts_;
   Vector distinct_;  // Values in each bin.
+  double total_ = 0;
   double bin_width_ = 1;
 };
 

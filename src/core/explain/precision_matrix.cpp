@@ -9,6 +9,7 @@ namespace {
 // In rows. They keep a rare level, or steps that nearly repeat a line, from being undetermined.
 constexpr double kLevelRidge = 0.01;
 constexpr double kStepRidge = 0.03;
+constexpr int kFillingSteps = 5;
 // Columns between polls.
 constexpr Index kRun = 256;
 
@@ -71,7 +72,7 @@ Vector PrecisionMatrix::ridge() const {
   return ridge;
 }
 
-void PrecisionMatrix::fit(const Matrix& cells, int steps, const Runtime& runtime) {
+void PrecisionMatrix::fit(const Matrix& cells, const Runtime& runtime) {
   const Index width = first_.back();
   rows_ = as_real(cells.rows());
   if (inverse_.size() == 0) inverse_ = Matrix::Identity(width, width) / rows_;
@@ -92,17 +93,18 @@ void PrecisionMatrix::fit(const Matrix& cells, int steps, const Runtime& runtime
     filled_.col(partial[k]).setZero();
   }
   add_products(filled_, complete, runtime);
-  for (int step = 0; step < (partial.empty() ? 1 : steps); ++step) {
+  for (int step = 0; step < (partial.empty() ? 1 : kFillingSteps); ++step) {
     Matrix products = complete;
     for (Index k = 0; k < changing.cols(); ++k) {
       runtime.poll();
       const Rows& gap = gaps[partial[k]];
-      const Matrix doubt = inverse_of(submatrix(inverse_, gap));
-      const Vector pulls = Vector::NullaryExpr(
+      const Matrix covariance = inverse_of(submatrix(inverse_, gap));
+      const Vector gradient = Vector::NullaryExpr(
           length(gap), [&](Index a) { return inverse_.col(gap[a]).dot(changing.col(k)); });
       for (Index a = 0; a < length(gap); ++a) {
-        changing(gap[a], k) -= doubt.col(a).dot(pulls);
-        for (Index b = 0; b < length(gap); ++b) products(gap[b], gap[a]) += doubt(b, a) / rows_;
+        changing(gap[a], k) -= covariance.col(a).dot(gradient);
+        for (Index b = 0; b < length(gap); ++b)
+          products(gap[b], gap[a]) += covariance(b, a) / rows_;
       }
     }
     add_products(changing, products, runtime);
@@ -112,60 +114,57 @@ void PrecisionMatrix::fit(const Matrix& cells, int steps, const Runtime& runtime
   for (Index k = 0; k < changing.cols(); ++k) filled_.col(partial[k]) = changing.col(k);
 }
 
-double PrecisionMatrix::distinctness(const Rows& rows, const Rows& hidden) const {
-  Vector sum = Vector::Zero(filled_.rows());
-  for (const Index i : rows) sum += filled_.col(i);
-  const Vector pulls = inverse_ * sum;
-  const Rows features = features_of(hidden);
-  const Vector hidden_pulls = pick(pulls, features);
-  const double count = as_real(length(rows));
-  const double explained =
-      sum.dot(pulls) - count * count / rows_ -
-      hidden_pulls.dot(inverse_of(submatrix(inverse_, features)) * hidden_pulls);
-  return explained / (count * (1 - count / rows_)) - as_real(sum.size() - length(features)) / rows_;
+void PrecisionMatrix::save(Record& record) const {
+  record.set("rows", rows_);
+  record.set("inverse", inverse_);
 }
 
-RowRelations::RowRelations(const PrecisionMatrix& relations)
-    : relations_(relations), features_(Vector::Ones(relations.first_.back())) {}
+void PrecisionMatrix::load(const Record& record) {
+  rows_ = record.number("rows");
+  inverse_ = record.matrix("inverse", first_.back(), first_.back());
+}
 
-void RowRelations::load(const Vector& values, Index position) {
+RowRegressions::RowRegressions(const PrecisionMatrix& precision)
+    : precision_(precision), features_(Vector::Ones(precision.first_.back())) {}
+
+void RowRegressions::load(const Vector& values, Index position) {
   for (Index j = 0; j < values.size(); ++j) {
-    relations_.bases_[j].fill(values[j], &features_[relations_.first_[j]]);
+    precision_.bases_[j].fill(values[j], &features_[precision_.first_[j]]);
   }
-  pulls_.noalias() = relations_.inverse_ * features_;
+  gradient_.noalias() = precision_.inverse_ * features_;
   own_.setZero(features_.size());
   if (position != kNewRow) {
-    const auto filled = relations_.filled_.col(position);
-    own_.noalias() = relations_.inverse_ * filled;
+    const auto filled = precision_.filled_.col(position);
+    own_.noalias() = precision_.inverse_ * filled;
     own_ /= std::sqrt(std::max(1 - own_.dot(filled), 1e-6));
-    pulls_ += own_ * own_.dot(features_);
+    gradient_ += own_ * own_.dot(features_);
   }
   loaded_features_ = features_;
-  loaded_pulls_ = pulls_;
+  loaded_gradient_ = gradient_;
 }
 
-void RowRelations::set(Index j, double value) {
-  const Index first = relations_.first_[j];
-  const Index width = relations_.bases_[j].width();
+void RowRegressions::set(Index j, double value) {
+  const Index first = precision_.first_[j];
+  const Index width = precision_.bases_[j].width();
   work_.assign(&features_[first], &features_[first] + width);
-  relations_.bases_[j].fill(value, &features_[first]);
+  precision_.bases_[j].fill(value, &features_[first]);
   for (Index k = first; k < first + width; ++k) {
-    pulls_ += (features_[k] - work_[k - first]) * (relations_.inverse_.col(k) + own_[k] * own_);
+    gradient_ += (features_[k] - work_[k - first]) * (precision_.inverse_.col(k) + own_[k] * own_);
   }
 }
 
-void RowRelations::reset() {
+void RowRegressions::reset() {
   features_ = loaded_features_;
-  pulls_ = loaded_pulls_;
+  gradient_ = loaded_gradient_;
 }
 
 // With the target last among the hidden features, the last step of a Cholesky factorisation and of
 // its forward solve give the target's residual. These are too small and many for a library call.
-ConditionalMean RowRelations::guess(Index j, Index feature, const Rows& hidden) {
-  const Index target = relations_.first_[j] + feature;
+ConditionalMean RowRegressions::conditional_mean(Index j, Index feature, const Rows& hidden) {
+  const Index target = precision_.first_[j] + feature;
   order_.clear();
   const auto hide = [&](Index column) {
-    for (Index k = relations_.first_[column]; k < relations_.first_[column + 1]; ++k) {
+    for (Index k = precision_.first_[column]; k < precision_.first_[column + 1]; ++k) {
       if (k != target) order_.push_back(k);
     }
   };
@@ -183,17 +182,17 @@ ConditionalMean RowRelations::guess(Index j, Index feature, const Rows& hidden) 
     for (Index b = 0; b <= a; ++b) {
       const double* above = work_.data() + b * size;
       const double entry =
-          relations_.inverse_(order_[b], order_[a]) + own_[order_[a]] * own_[order_[b]];
+          precision_.inverse_(order_[b], order_[a]) + own_[order_[a]] * own_[order_[b]];
       const double rest = entry - std::inner_product(line, line + b, above, 0.0);
       // The diagonal holds the reciprocals of the pivots.
       line[b] = b < a ? rest * above[b] : 1 / std::sqrt(std::max(rest, 1e-14 * entry));
     }
     pivot = line[a];
-    solved[a] = (pulls_[order_[a]] - std::inner_product(line, line + a, solved, 0.0)) * pivot;
+    solved[a] = (gradient_[order_[a]] - std::inner_product(line, line + a, solved, 0.0)) * pivot;
   }
   const double leverage =
-      features_.dot(pulls_) - std::inner_product(solved, solved + size, solved, 0.0);
-  return {features_[target] - solved[size - 1] * pivot, pivot * pivot / relations_.rows_,
+      features_.dot(gradient_) - std::inner_product(solved, solved + size, solved, 0.0);
+  return {features_[target] - solved[size - 1] * pivot, pivot * pivot / precision_.rows_,
           std::max(leverage, 0.0)};
 }
 

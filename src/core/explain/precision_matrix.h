@@ -20,15 +20,17 @@ class PrecisionMatrix {
   explicit PrecisionMatrix(std::vector<ColumnBasis> bases);
 
   // Steps of the EM algorithm, from the last fit. `cells` has NaN where a cell is not to be used.
-  void fit(const Matrix& cells, int steps, const Runtime& runtime);
+  void fit(const Matrix& cells, const Runtime& runtime);
+
+  // All that is needed for rows that were not in the fit.
+  void save(Record& record) const;
+  void load(const Record& record);
 
   const ColumnBasis& basis(Index j) const { return bases_[j]; }
-  // The share of the variance in belonging to these rows of the last fit that the columns other
-  // than `hidden` explain, beyond chance.
-  double distinctness(const Rows& rows, const Rows& hidden) const;
+  double rows() const { return rows_; }
 
  private:
-  friend class RowRelations;
+  friend class RowRegressions;
 
   Rows features_of(const Rows& columns) const;
   Vector ridge() const;
@@ -41,11 +43,11 @@ class PrecisionMatrix {
 };
 
 // One row at a time, whose values may be changed on trial.
-class RowRelations {
+class RowRegressions {
  public:
   static constexpr Index kNewRow = -1;
 
-  explicit RowRelations(const PrecisionMatrix& relations);
+  explicit RowRegressions(const PrecisionMatrix& precision);
 
   // `position` is the row's place in the fit, which then forgets it.
   void load(const Vector& values, Index position);
@@ -53,15 +55,15 @@ class RowRelations {
   // Undoes every set().
   void reset();
   // Of one of column j's features, given the columns that are neither j nor hidden.
-  ConditionalMean guess(Index j, Index feature, const Rows& hidden);
+  ConditionalMean conditional_mean(Index j, Index feature, const Rows& hidden);
 
  private:
-  const PrecisionMatrix& relations_;
+  const PrecisionMatrix& precision_;
   Vector own_;  // Adding its outer product to the inverse takes the row out.
   Vector features_;
-  Vector pulls_;  // That inverse times the features.
+  Vector gradient_;  // That inverse times the features.
   Vector loaded_features_;
-  Vector loaded_pulls_;
+  Vector loaded_gradient_;
   Rows order_;
   std::vector<double> work_;
 };

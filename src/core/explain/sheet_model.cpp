@@ -1,6 +1,7 @@
 #include "core/explain/sheet_model.h"
 
 #include "core/data/quantiles.h"
+#include "core/explain/priors.h"
 
 namespace svrtrim {
 namespace {
@@ -11,12 +12,12 @@ constexpr Index kRowsPerFeature = 6;
 constexpr Index kMostExtra = 7;
 constexpr Index kExtraInAll = 60;
 
-constexpr int kFillingSteps = 5;
-// Zeros that the other columns foretell so well belong to a kind of row, and are no code.
-constexpr double kDistinctZeros = 0.3;
-
 Rows present_rows(const VectorView& values) {
   return rows_where(values.size(), [&](Index i) { return !std::isnan(values[i]); });
+}
+
+Rows factors_of(const Sheet& sheet) {
+  return rows_where(sheet.cols(), [&](Index j) { return !sheet.is_number(j); });
 }
 
 // A missing label is a level of its own.
@@ -36,45 +37,121 @@ double scale_loss(const Vector& values, const Vector& means, const Scale& scale)
 
 SheetModel::SheetModel(const Sheet& sheet, Rows sample, const Runtime& runtime)
     : sheet_(sheet),
-      sample_(std::move(sample)),
-      cells_(length(sample_), sheet.cols()),
-      factors_(rows_where(sheet.cols(), [&](Index j) { return sheet.columns[j].is_factor(); })),
-      judged_(sheet.cols()),
+      factors_(factors_of(sheet)),
       targets_(sheet.cols()),
-      noise_(sheet.cols()) {
+      noise_(sheet.cols()),
+      levels_(sheet.cols()),
+      sample_(std::move(sample)),
+      cells_(length(sample_), sheet.cols()) {
   for (Index k = 0; k < length(sample_); ++k) {
     cells_.row(k) = sheet.row(sample_[k]);
     positions_.emplace_back(sample_[k], k);
   }
   std::sort(positions_.begin(), positions_.end());
-  for (Index j = 0; j < sheet.cols(); ++j) {
-    judged_[j] = sheet.is_number(j) && length(present_rows(cells_.col(j))) >= kFewestValues;
-  }
-  Cells far = far_cells(runtime);
-  choose_bases(far, runtime);
-  keep_true_zeros(far, runtime);
-  refit(far, far, runtime);
-}
-
-SheetModel::Cells SheetModel::far_cells(const Runtime& runtime) const {
-  Cells far = cells_.array().abs() >= 1e100;
+  Cells far = cells_.array().abs() >= kVast;
   for (Index j = 0; j < cells_.cols(); ++j) {
-    if (sheet_.columns[j].is_factor()) continue;
+    if (!sheet.is_number(j)) continue;
     runtime.poll();
     const Rows rows =
-        rows_where(cells_.rows(), [&](Index i) { return std::abs(cells_(i, j)) < 1e100; });
+        rows_where(cells_.rows(), [&](Index i) { return std::abs(cells_(i, j)) < kVast; });
     const Flags flags = far_numbers(pick(cells_.col(j), rows));
     for (Index k = 0; k < length(rows); ++k) far(rows[k], j) = flags[k];
   }
-  return far;
+  choose_bases(far, runtime);
+  refit(far, far, true, runtime);
+}
+
+SheetModel::SheetModel(const Sheet& sheet, const std::vector<Record>& records)
+    : sheet_(sheet),
+      factors_(factors_of(sheet)),
+      targets_(sheet.cols()),
+      noise_(sheet.cols()),
+      levels_(sheet.cols()) {
+  if (length(records) != sheet.cols() + 1) throw Damaged("model");
+  std::vector<ColumnBasis> bases;
+  for (Index j = 0; j < sheet.cols(); ++j) {
+    const Record& record = records[j];
+    bases.push_back(sheet.is_number(j) ? ColumnBasis(record)
+                                       : ColumnBasis(sheet.columns[j].levels));
+    if (!sheet.is_number(j)) levels_[j] = record.matrix("levels", sheet.columns[j].levels, 2);
+    if (!record.has("target")) continue;
+    const Rows target = record.positions("target", length(bases[j].scales()));
+    if (length(target) != 1) throw Damaged("target");
+    targets_[j] = target[0];
+    noise_[j].emplace(record, bases[j].scales()[targets_[j]], spread_covariates());
+  }
+  precision_ = PrecisionMatrix(std::move(bases));
+  precision_.load(records.back());
+}
+
+std::vector<Record> SheetModel::save() const {
+  std::vector<Record> records(sheet_.cols() + 1);
+  for (Index j = 0; j < sheet_.cols(); ++j) {
+    if (sheet_.is_number(j)) {
+      precision_.basis(j).save(records[j]);
+    } else {
+      records[j].set("levels", levels_[j]);
+    }
+    if (!judges(j)) continue;
+    records[j].set("target", as_real(targets_[j]));
+    noise(j).save(records[j]);
+  }
+  precision_.save(records.back());
+  return records;
+}
+
+Variables SheetModel::spread_covariates() const {
+  Variables covariates(Covariates::kFirstVariable);
+  static constexpr int kAnyCode = 1;
+  for (const Index j : factors_) {
+    covariates.push_back({nullptr, &kAnyCode, sheet_.columns[j].levels + 1});
+  }
+  return covariates;
+}
+
+void SheetModel::learn_levels(Index j) {
+  RowCheck row(*this);
+  row.load_trusted(RowRegressions::kNewRow);
+  const double rows = as_real(length(present_rows(trusted_.col(j))));
+  levels_[j].resize(sheet_.columns[j].levels, 2);
+  for (Index level = 0; level < levels_[j].rows(); ++level) {
+    const double count = as_real((trusted_.col(j).array() == as_real(level)).count());
+    const double share = (count + 0.5) / (rows + 1);
+    const double left = row.conditional_mean(j, level, factors_).variance / (share * (1 - share));
+    levels_[j].row(level) << share, count >= kFewestValues && left < 0.5 ? 1 : 0;
+  }
+}
+
+// If most rows of a level are off in one column, they are a group with its own mean.
+SheetModel::Cells SheetModel::without_groups(Cells wrong) const {
+  const Cells before = wrong;
+  for (const Index factor : factors_) {
+    std::vector<Rows> groups(sheet_.columns[factor].levels);
+    for (const Index i : present_rows(cells_.col(factor))) {
+      groups[static_cast<Index>(cells_(i, factor))].push_back(i);
+    }
+    for (const Rows& group : groups) {
+      for (Index j = 0; j < cells_.cols(); ++j) {
+        Index off = 0;
+        Index present = 0;
+        for (const Index i : group) {
+          off += before(i, j) ? 1 : 0;
+          present += std::isnan(cells_(i, j)) ? 0 : 1;
+        }
+        if (off < 2 || 2 * off <= present) continue;
+        for (const Index i : group) wrong(i, j) = std::abs(cells_(i, j)) >= kVast;
+      }
+    }
+  }
+  return wrong;
 }
 
 void SheetModel::distrust(const Cells& wrong) {
-  trusted_ = wrong.select(kMissing, cells_);
+  trusted_ = without_groups(wrong).select(kMissing, cells_);
   // Something must be left of a column to judge it by.
   for (Index j = 0; j < cells_.cols(); ++j) {
     if (2 * length(present_rows(trusted_.col(j))) >= kFewestValues) continue;
-    trusted_.col(j) = (cells_.col(j).array().abs() < 1e100).select(cells_.col(j), kMissing);
+    trusted_.col(j) = (cells_.col(j).array().abs() < kVast).select(cells_.col(j), kMissing);
   }
 }
 
@@ -89,92 +166,86 @@ void SheetModel::choose_bases(const Cells& wrong, const Runtime& runtime) {
   for (Index j = 0; j < cells_.cols(); ++j) {
     runtime.poll();
     const Vector values = pick(trusted_.col(j), present_rows(trusted_.col(j)));
-    if (sheet_.columns[j].is_factor()) {
+    if (!sheet_.is_number(j)) {
       bases.emplace_back(sheet_.columns[j].levels);
     } else if (values.size() == 0) {
-      judged_[j] = false;
       bases.emplace_back(Vector::Zero(1), 0);
     } else {
       bases.emplace_back(values, std::min(extra, values.size() / (2 * kRowsPerFeature)));
     }
   }
-  relations_ = PrecisionMatrix(std::move(bases));
-  relations_.fit(trusted_, kFillingSteps, runtime);
+  precision_ = PrecisionMatrix(std::move(bases));
+  precision_.fit(trusted_, runtime);
 }
 
-void SheetModel::keep_true_zeros(Cells& far, const Runtime& runtime) {
-  bool changed = false;
-  for (Index j = 0; j < cells_.cols(); ++j) {
-    const Rows zeros =
-        rows_where(cells_.rows(), [&](Index i) { return far(i, j) && cells_(i, j) == 0; });
-    if (length(zeros) < kFewestValues || relations_.distinctness(zeros, {j}) < kDistinctZeros)
-      continue;
-    for (const Index i : zeros) far(i, j) = false;
-    changed = true;
-  }
-  if (changed) choose_bases(far, runtime);
-}
-
-void SheetModel::refit(const Cells& wrong, const Cells& explained, const Runtime& runtime) {
+void SheetModel::refit(const Cells& wrong, const Cells& explained, bool rough,
+                       const Runtime& runtime) {
   distrust(wrong);
-  relations_.fit(trusted_, kFillingSteps, runtime);
-  // For each column, a guess at each row on each scale, and a last one with nothing hidden.
+  precision_.fit(trusted_, runtime);
+  for (const Index j : factors_) learn_levels(j);
   const Index rows = cells_.rows();
-  std::vector<std::vector<ConditionalMean>> guesses(
+  const Rows judged = rows_where(cells_.cols(), [&](Index j) {
+    return sheet_.is_number(j) && (cells_.col(j).array().abs() < kVast).count() >= kFewestValues;
+  });
+  // For each column, a mean for each row on each scale, and a last one with nothing hidden.
+  std::vector<std::vector<ConditionalMean>> means(
       cells_.cols(), std::vector<ConditionalMean>((rows + 1) * kMostScales));
   RowCheck check(*this);
   for (Index i = 0; i <= rows; ++i) {
     runtime.poll();
-    check.load_trusted(i < rows ? i : RowRelations::kNewRow);
-    for (Index j = 0; j < cells_.cols(); ++j) {
-      for (Index k = 0; judged_[j] && k < length(relations_.basis(j).scales()); ++k) {
-        guesses[j][i * kMostScales + k] = check.guess(j, k, {});
+    check.load_trusted(i < rows ? i : RowRegressions::kNewRow);
+    for (const Index j : judged) {
+      for (Index k = 0; k < length(precision_.basis(j).scales()); ++k) {
+        means[j][i * kMostScales + k] = check.conditional_mean(j, k, {});
       }
     }
   }
-  runtime.parallel(cells_.cols(), [&](Index j) {
+  runtime.parallel(length(judged), [&](Index k) {
     runtime.poll();
-    if (judged_[j]) learn_column(j, guesses[j], explained.col(j));
+    learn_column(judged[k], means[judged[k]], explained.col(judged[k]), rough);
   });
 }
 
-void SheetModel::learn_column(Index j, const std::vector<ConditionalMean>& guesses,
-                              const Flags& explained) {
-  const std::vector<Scale>& scales = relations_.basis(j).scales();
+void SheetModel::learn_column(Index j, const std::vector<ConditionalMean>& means,
+                              const Flags& explained, bool rough) {
+  const std::vector<Scale>& scales = precision_.basis(j).scales();
   // A log scale would gain from squeezing zeros together, which says nothing of its fit.
   const Rows telling =
       rows_where(cells_.rows(), [&](Index i) { return std::abs(trusted_(i, j)) > 0; });
   const auto loss = [&](Index k) {
-    const Vector means = Vector::NullaryExpr(
-        length(telling), [&](Index i) { return guesses[telling[i] * kMostScales + k].mean; });
-    return scale_loss(pick(cells_.col(j), telling), means, scales[k]);
+    const Vector fitted = Vector::NullaryExpr(
+        length(telling), [&](Index i) { return means[telling[i] * kMostScales + k].mean; });
+    return scale_loss(pick(cells_.col(j), telling), fitted, scales[k]);
   };
+  targets_[j] = 0;
   if (!telling.empty()) Vector(Vector::NullaryExpr(length(scales), loss)).minCoeff(&targets_[j]);
 
-  const Rows rows = present_rows(cells_.col(j));
+  const Rows rows =
+      rows_where(cells_.rows(), [&](Index i) { return std::abs(cells_(i, j)) < kVast; });
   ColumnSample sample;
   sample.values = pick(cells_.col(j), rows);
-  sample.variance = guesses[cells_.rows() * kMostScales + targets_[j]].variance;
-  sample.trusted = pick(trusted_.col(j), rows).array() == sample.values.array();
-  sample.explained = Flags::NullaryExpr(length(rows), [&](Index k) { return explained[rows[k]]; });
-  for (const Index i : rows) sample.guesses.push_back(guesses[i * kMostScales + targets_[j]]);
+  sample.variance = means[cells_.rows() * kMostScales + targets_[j]].variance;
+  sample.trusted = present_rows(pick(trusted_.col(j), rows));
+  sample.explained = Flags::NullaryExpr(length(rows), [&](Index k) {
+    return explained[rows[k]] && std::isnan(trusted_(rows[k], j));
+  });
+  for (const Index i : rows) sample.means.push_back(means[i * kMostScales + targets_[j]]);
   for (const Index factor : factors_) {
     const Index levels = sheet_.columns[factor].levels;
     sample.levels.push_back(levels + 1);
     std::vector<int>& codes = sample.codes.emplace_back();
     for (const Index i : rows) codes.push_back(code_of(cells_(i, factor), levels));
   }
-  noise_[j] = ColumnNoise(sample, scales[targets_[j]]);
+  noise_[j].emplace(sample, scales[targets_[j]], rough);
 }
 
-RowCheck::RowCheck(const SheetModel& model, Refit refit)
+RowCheck::RowCheck(const SheetModel& model)
     : model_(model),
-      refit_(std::move(refit)),
-      relations_(model.relations_),
+      regressions_(model.precision_),
       codes_(model.factors_.size()),
-      factors_(Covariates::kFirstVariable) {
+      factors_(model.spread_covariates()) {
   for (Index k = 0; k < length(codes_); ++k) {
-    factors_.push_back({nullptr, &codes_[k], model.sheet_.columns[model.factors_[k]].levels + 1});
+    factors_[Covariates::kFirstVariable + k].codes = &codes_[k];
   }
 }
 
@@ -183,11 +254,11 @@ void RowCheck::load(Index row) {
   const auto found =
       std::lower_bound(positions.begin(), positions.end(), std::pair<Index, Index>(row, 0));
   const bool learnt = found != positions.end() && found->first == row;
-  load(row, learnt ? found->second : RowRelations::kNewRow, model_.sheet_.row(row));
+  load(row, learnt ? found->second : RowRegressions::kNewRow, model_.sheet_.row(row));
 }
 
 void RowCheck::load_trusted(Index position) {
-  if (position == RowRelations::kNewRow) {
+  if (position == RowRegressions::kNewRow) {
     load(0, position, Vector::Zero(model_.sheet_.cols()));
   } else {
     load(model_.sample_[position], position, model_.trusted_.row(position).transpose());
@@ -199,62 +270,55 @@ void RowCheck::load(Index row, Index position, Vector values) {
   position_ = position;
   values_ = recorded_ = std::move(values);
   missing_ = rows_where(values_.size(), [&](Index j) { return std::isnan(values_[j]); });
-  relations_.load(values_, position);
+  regressions_.load(values_, position);
   read_codes();
 }
 
 void RowCheck::read_codes() {
   for (Index k = 0; k < length(codes_); ++k) {
-    codes_[k] =
-        code_of(values_[model_.factors_[k]], factors_[Covariates::kFirstVariable + k].levels - 1);
+    const Index j = model_.factors_[k];
+    codes_[k] = code_of(values_[j], model_.sheet_.columns[j].levels);
   }
 }
 
 void RowCheck::change(const std::vector<std::pair<Index, double>>& changes) {
-  const Sheet& sheet = model_.sheet_;
   values_ = recorded_;
-  relations_.reset();
-  bool stale = false;
+  regressions_.reset();
   for (const auto& [j, value] : changes) {
     values_[j] = value;
-    relations_.set(j, value);
-    stale = stale || j != sheet.response;
-  }
-  if (stale && sheet.fitted != kNoColumn) {
-    values_[sheet.fitted] = refit_ ? refit_(row_, values_) : kMissing;
-    relations_.set(sheet.fitted, values_[sheet.fitted]);
+    regressions_.set(j, value);
   }
   read_codes();
 }
 
 double RowCheck::own(Index j) const {
-  return position_ == RowRelations::kNewRow ? kMissing : model_.trusted_(position_, j);
+  return position_ == RowRegressions::kNewRow ? kMissing : model_.trusted_(position_, j);
 }
 
-ConditionalMean RowCheck::guess(Index j, Index feature, const Rows& hidden, bool consulted) {
-  const Sheet& sheet = model_.sheet_;
+ConditionalMean RowCheck::conditional_mean(Index j, Index feature, const Rows& hidden) {
   hidden_ = missing_;
-  const auto hide = [&](Index k) {
+  for (const Index k : hidden) {
     if (!contains(hidden_, k)) hidden_.push_back(k);
-  };
-  std::for_each(hidden.begin(), hidden.end(), hide);
-  if (sheet.response != kNoColumn) {
-    // The fitted value is made of all the predictors, and so would give a hidden one away.
-    const bool whole = std::all_of(hidden_.begin(), hidden_.end(), [&](Index k) { return k == j; });
-    if (j != sheet.response || !whole || std::isnan(values_[sheet.fitted])) hide(sheet.fitted);
-    if (!consulted) hide(sheet.response);
   }
-  return relations_.guess(j, feature, hidden_);
+  return regressions_.conditional_mean(j, feature, hidden_);
 }
 
-Predictive RowCheck::forecast(Index j, const Rows& hidden, bool consulted) {
-  return model_.noise_[j].forecast(guess(j, model_.targets_[j], hidden, consulted), factors_);
+Predictive RowCheck::predictive(Index j, const Rows& hidden) {
+  return model_.noise(j).predictive(conditional_mean(j, model_.targets_[j], hidden), factors_);
 }
 
-// A straight line's guess at an indicator is too rough to rule a level out.
+// Linear discriminant analysis of the level against the rest, from the regression of its indicator.
+// The log odds are halved, since real classes are neither normal nor of one spread.
 double RowCheck::label_chance(Index j, const Rows& hidden) {
-  const double least = 0.05 / as_real(model_.sheet_.columns[j].levels);
-  return std::clamp(guess(j, static_cast<Index>(values_[j]), hidden).mean, least, 1.0);
+  const auto level = static_cast<Index>(values_[j]);
+  const ConditionalMean given = conditional_mean(j, level, hidden);
+  const double share = model_.levels_[j](level, 0);
+  const double left = std::min(given.variance / (share * (1 - share)), 1.0);
+  const double middle = share * left + (1 - left) / 2;
+  const double evidence = (given.mean - middle) / (2 * given.variance * (1 + given.leverage));
+  const double chance = share / (share + (1 - share) * std::exp(-evidence));
+  return std::max(chance, share * (model_.foretells(j, values_[j]) ? audit_priors::kRareLabel
+                                                                   : audit_priors::kRareShare));
 }
 
 }  // namespace svrtrim

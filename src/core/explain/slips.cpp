@@ -3,30 +3,33 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <string>
+
+#include "core/explain/priors.h"
 
 namespace svrtrim {
 namespace {
 
-constexpr std::array<std::pair<int, double>, 5> kShifts = {
-    {{1, 0.3}, {2, 0.1}, {3, 0.08}, {4, 0.01}, {6, 0.01}}};
+using namespace audit_priors;
 
 constexpr double kFewestSteps = 10;
 
-// Pounds in a kilogram, centimetres in an inch, feet in a metre, kilometres in a mile, grams in an
-// ounce, and minutes in an hour; then Fahrenheit's degrees and kelvins from Celsius's.
+// `to` = `from` * factor + offset.
 struct Conversion {
   double factor;
   double offset;
+  const char* from;
+  const char* to;
+  const char* formula;
 };
-constexpr std::array<Conversion, 8> kConversions = {{{2.20462262, 0},
-                                                     {2.54, 0},
-                                                     {3.2808399, 0},
-                                                     {1.609344, 0},
-                                                     {28.3495231, 0},
-                                                     {60, 0},
-                                                     {1.8, 32},
-                                                     {1, 273.15}}};
+constexpr std::array<Conversion, 8> kConversions = {
+    {{2.20462262, 0, "kilograms", "pounds", "a factor of 2.205"},
+     {2.54, 0, "inches", "centimetres", "a factor of 2.54"},
+     {3.2808399, 0, "metres", "feet", "a factor of 3.281"},
+     {1.609344, 0, "miles", "kilometres", "a factor of 1.609"},
+     {28.3495231, 0, "ounces", "grams", "a factor of 28.35"},
+     {60, 0, "hours", "minutes", "a factor of 60"},
+     {1.8, 32, "degrees Celsius", "degrees Fahrenheit", "a factor of 1.8, and 32"},
+     {1, 273.15, "degrees Celsius", "kelvins", "a shift of 273.15"}}};
 
 void add_shifts(double value, std::vector<Undoing>& found) {
   const std::optional<Decimal> decimal = Decimal::of(value);
@@ -35,7 +38,8 @@ void add_shifts(double value, std::vector<Undoing>& found) {
       const double shifted =
           decimal ? shift_point(static_cast<double>(decimal->whole), decimal->place + places)
                   : shift_point(value, places);
-      found.push_back({Cause::kDecimalPoint, places, share, shifted, shift_point(1, places), 0.2});
+      found.push_back({Cause::kDecimalPoint, places, share, shifted, shift_point(1, places),
+                       kRoundedAfterShift});
     }
   }
 }
@@ -64,7 +68,9 @@ void add_transpositions(double value, const Digits& digits, std::vector<Undoing>
 void add_conversions(double value, const Digits& digits, std::vector<Undoing>& found) {
   const double share = 0.5 / kConversions.size();
   int variant = 0;
-  for (const auto& [factor, offset] : kConversions) {
+  for (const Conversion& conversion : kConversions) {
+    const double factor = conversion.factor;
+    const double offset = conversion.offset;
     found.push_back(
         {Cause::kUnit, ++variant, share, digits.rounded(value * factor + offset), factor, 1});
     found.push_back(
@@ -93,20 +99,28 @@ std::vector<Undoing> undoings(double value, const Digits& digits) {
   return found;
 }
 
+std::string conversion_phrase(int variant) {
+  const Conversion& conversion = kConversions.at((variant - 1) / 2);
+  const bool forward = variant % 2 == 1;
+  return std::string(forward ? conversion.from : conversion.to) + " to " +
+         (forward ? conversion.to : conversion.from) + " (" + conversion.formula + ")";
+}
+
 double code_share(double value) {
-  if (value == 0) return 0.3;
-  if (value == -1) return 0.05;
+  if (value == 0) return kZeroCode;
+  if (value == -1) return kUsualCode;
   const std::optional<Decimal> decimal = Decimal::of(value);
-  if (!decimal || decimal->place > 0 || decimal->place < -3) return 0;
+  if (!decimal || decimal->place > 0) return 0;
   const std::string text = std::to_string(std::abs(decimal->whole));
   const Index before_point = length(text) + decimal->place;
   if (before_point < (value < 0 ? 1 : 2)) return 0;
-  if (text.find_first_not_of('9') == std::string::npos) return decimal->place == 0 ? 0.05 : 0.01;
+  if (text.find_first_not_of('9') == std::string::npos) return kUsualCode;
   if (decimal->place < 0 || before_point < 2) return 0;
   // Surveys tell their kinds of non-response apart by 998 and 997, or by 888 and 777.
-  const bool repeated = text[0] >= '7' && text.find_first_not_of(text[0]) == std::string::npos;
+  const bool repeated = text.find_first_not_of(text[0]) == std::string::npos &&
+                        (value < 0 || before_point > 2 || text[0] >= '7');
   const bool nearly = text.back() >= '7' && text.find_first_not_of('9') == text.size() - 1;
-  return repeated || nearly ? 0.003 : 0;
+  return repeated || nearly ? kRareCode : 0;
 }
 
 }  // namespace svrtrim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "core/explain/digits.h"
 
@@ -33,8 +34,10 @@ struct Undoing {
 
 std::vector<Undoing> undoings(double value, const Digits& digits);
 
+// The units and the factor of a variant of the change of unit, as a phrase.
+std::string conversion_phrase(int variant);
+
 // Of the codes that stand for a missing value, the share that are this number.
 double code_share(double value);
-inline bool looks_like_code(double value) { return code_share(value) > 0; }
 
 }  // namespace svrtrim

@@ -1,4 +1,4 @@
-// Narrows a row down to the few cells that an account of it could blame.
+// Narrows a row down to the few cells that a hypothesis of it could blame.
 #pragma once
 
 #include "core/explain/sheet_model.h"
@@ -12,11 +12,18 @@ struct SuspectCells {
   double score = 0;  // Of the oddest.
 };
 
-// If the row is `flagged`, its response counts as odd.
-SuspectCells suspect_cells(RowCheck& row, bool flagged);
+SuspectCells suspect_cells(RowCheck& row);
+
+// A cell that is less rare than this is not looked into.
+constexpr double kOddRarity = 0.003;
+
+// Whether a slip that restores this value is worth weighing.
+inline bool could_be(const RowCheck& row, Index j, double value, const Predictive& at) {
+  return row.model().noise(j).rarity(value, at, row.own(j)) >= kOddRarity / 10;
+}
 
 inline double log_width_of(const RowCheck& row, Index j, double value) {
-  return std::log(row.model().noise(j).margin().width(value, row.own(j)) + 1e-300);
+  return std::log(row.model().noise(j).marginal().width(value, row.own(j)) + 1e-300);
 }
 
 }  // namespace svrtrim

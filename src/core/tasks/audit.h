@@ -1,4 +1,4 @@
-// Finds the wrong cells of a table, or of the rows that a regression flagged.
+// Finds the wrong cells of a table, by the model in explain/priors.h.
 #pragma once
 
 #include "core/explain/blame.h"
@@ -6,20 +6,15 @@
 namespace svrtrim {
 
 struct Audit {
-  std::vector<WrongCell> cells;
-  std::vector<bool> sure;  // For each cell: whether it is flagged, and not just suspect.
-  Rows unjudged;           // Columns.
-  Rows logged;             // Columns that were judged on a log scale.
+  std::vector<WrongCell> cells;  // Of the rows that may be wrong, and of those with a wild score.
+  std::vector<Record> model;
+  Rows logged;  // Columns that were judged on a log scale.
 };
 
-// Flags rows at the false discovery rate `level`.
-Audit audit_sheet(const Sheet& sheet, double level, const Runtime& runtime);
+Audit audit_sheet(const Sheet& sheet, const Runtime& runtime);
 
-// A regression's fitted values for these rows, had they held these values: a line for each.
-using Predict = std::function<Vector(const Rows& rows, const Matrix& values)>;
-
-// Explains the `removed` rows and the `suspects`, by a model of the rows with a positive weight.
-Audit explain_rows(const Sheet& sheet, const Vector& weights, const Rows& removed,
-                   const Rows& suspects, const Predict& predict, const Runtime& runtime);
+// The same for other rows, by an audit's `model`.
+std::vector<WrongCell> judge_sheet(const Sheet& sheet, const std::vector<Record>& model,
+                                   const Runtime& runtime);
 
 }  // namespace svrtrim

@@ -1,7 +1,8 @@
-// The accounts that might be given of a row that does not fit: that nothing is wrong with it, or
+// The hypotheses on a row that does not fit: that nothing is wrong with it, or
 // that a few of its cells are, each through some slip.
 #pragma once
 
+#include "core/explain/priors.h"
 #include "core/explain/sheet_model.h"
 #include "core/explain/slips.h"
 
@@ -27,37 +28,38 @@ struct Hypothesis {
   double chance = 0;
 };
 
-struct Doubt {
+struct RowPosterior {
   Index row = 0;
   std::vector<Slip> slips;
-  std::vector<Hypothesis> accounts;  // The first has no slip. Empty if the row fits.
-  double score = 0;                  // Of its oddest cell.
+  std::vector<Hypothesis> hypotheses;  // The first has no slip. Empty if the row fits.
+  double score = 0;                    // Of its oddest cell.
 
-  double chance_right() const { return accounts[0].chance; }
-  // The total chance of the accounts with a slip that passes the test.
+  double chance_right() const { return hypotheses[0].chance; }
+  // The total chance of the hypotheses with a slip that passes the test.
   template <typename Test>
   double chance_of(Test test) const {
     double total = 0;
-    for (const Hypothesis& account : accounts) {
+    for (const Hypothesis& hypothesis : hypotheses) {
       const auto passes = [&](int k) { return test(slips[k]); };
-      if (std::any_of(account.slips.begin(), account.slips.end(), passes)) total += account.chance;
+      if (std::any_of(hypothesis.slips.begin(), hypothesis.slips.end(), passes))
+        total += hypothesis.chance;
     }
     return total;
   }
 };
 
 // Of all slips, the share that have this cause, before any has been seen.
-double usual_share(Cause cause);
+inline double usual_share(Cause cause) {
+  return audit_priors::kCauseShares[static_cast<std::size_t>(cause)];
+}
 
-// The log of an account's prior odds, from those of each of the row's slips. A row that lacks one
-// value often lacks others, so further codes come cheap.
-double log_prior(const Doubt& doubt, const Hypothesis& account,
-                 const std::vector<double>& log_rates);
+// The log of a hypothesis's prior odds, from those of each of the row's slips.
+double log_prior(const Hypothesis& hypothesis, const std::vector<double>& log_rates);
 
-// Lists the likely accounts of the loaded row. If it is `flagged`, its response counts as odd.
-Doubt examine(RowCheck& row, bool flagged);
+// Lists the likely hypotheses on the loaded row.
+RowPosterior examine(RowCheck& row);
 
-// Puts back the values that an account restores, and returns the wrong cells that it cannot.
-Rows apply(const Doubt& doubt, const Hypothesis& account, RowCheck& row);
+// Puts back the values that a hypothesis restores, and returns the wrong cells that it cannot.
+Rows apply(const RowPosterior& posterior, const Hypothesis& hypothesis, RowCheck& row);
 
 }  // namespace svrtrim
