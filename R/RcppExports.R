@@ -161,11 +161,15 @@ cpp_noise_scales <- function(table, fitted, noise) {
     .Call(`_svrtrim_cpp_noise_scales`, table, fitted, noise)
 }
 
-cpp_audit <- function(columns, dates, level, settings) {
-    .Call(`_svrtrim_cpp_audit`, columns, dates, level, settings)
+cpp_audit <- function(sheet, settings) {
+    .Call(`_svrtrim_cpp_audit`, sheet, settings)
 }
 
-cpp_explain_rows <- function(columns, dates, weights, removed, suspects, predict, settings) {
-    .Call(`_svrtrim_cpp_explain_rows`, columns, dates, weights, removed, suspects, predict, settings)
+cpp_audit_new_rows <- function(sheet, records, settings) {
+    .Call(`_svrtrim_cpp_audit_new_rows`, sheet, records, settings)
+}
+
+cpp_column_profile <- function(values) {
+    .Call(`_svrtrim_cpp_column_profile`, values)
 }
 

@@ -80,6 +80,7 @@ weighed_cells <- function(cells, sheet) {
   least <- ifelse(cells$units %in% cells$units[duplicated(cells$units)], lone_score, glaring_score)
   converted <- cells$outside & abs(cells$score) >= least
   cells <- without_cause(cells, cells$cause == "change of unit" & !converted)
+  cells <- without_cause(cells, ends_a_tail(cells))
   unexplained <- cells$cause %in% c("unknown", "undecided")
   glaring <- abs(cells$score) >= glaring_score
   sure <- cells$row_chance >= 1 - sheet$level &
@@ -113,6 +114,20 @@ weighed_cells <- function(cells, sheet) {
   cells
 }
 
+# Whether a change of unit, or a shift that makes a value too large, merely continues the column's
+# unexplained values: more of those lie on its side, and they reach at least half as far
+ends_a_tail <- function(cells) {
+  miss <- cells$value - cells$expected
+  by_side <- function(values, summary, ...) {
+    stats::ave(values, cells$column, miss > 0 & !is.na(miss), ..., FUN = summary)
+  }
+  reach <- ifelse(cells$cause == "unknown" & !is.na(miss), abs(miss), 0)
+  alike <- by_side(rep(1, nrow(cells)), sum, cells$cause, cells$units)
+  scaled <- cells$cause == "change of unit" | cells$cause == "decimal shift" & miss > 0
+  farthest <- by_side(reach, function(sizes) max(sizes, 0))
+  (scaled & by_side(sign(reach), sum) > alike & farthest >= abs(miss) / 2) %in% TRUE
+}
+
 without_cause <- function(cells, lines) {
   cells$cause[lines] <- "unknown"
   cells$suggestion[lines] <- signif(cells$expected[lines], 4)
@@ -123,12 +138,14 @@ without_cause <- function(cells, lines) {
 # column, and whether its suggestion `fits` among them
 with_column_facts <- function(cells, sheet) {
   part <- sheet$model$numbers
+  cells$value <- rep(NA_real_, nrow(cells))
   cells$cleared <- cells$outside <- cells$fits <- logical(nrow(cells))
   for (name in unique(cells$column)) {
     mine <- which(cells$column == name)
     record <- part$records[[match(name, part$columns)]]
     value <- sheet$values[[name]][cells$row[mine]]
     to <- cells$suggestion[mine]
+    if (!is.null(record$ends)) cells$value[mine] <- value
     cells$cleared[mine] <- sheet$cleared[[name]][cells$row[mine]] %||% FALSE
     if (is.null(record$ends)) {
       foretold <- record$levels[, 2] > 0

@@ -12,7 +12,7 @@ fit_trimmed <- function(name, call, arguments, caller, settings, rule) {
     (if (regression) fit_regression else fit_classifier)(input, settings, rule)
   }
   decisions <- arguments$decisions
-  if (is.null(decisions)) return(fitter(read()))
+  if (is.null(decisions)) return(fitter(if (regression) warn_of_total(read()) else read()))
   table <- decided_table(call, arguments)
   id <- read_id(given_id(call, arguments, table$data, caller), table$data, call[["id"]])
   decided <- match_decisions(decisions, table$columns, table$data, id)
@@ -20,6 +20,7 @@ fit_trimmed <- function(name, call, arguments, caller, settings, rule) {
   input <- read()
   decided <- decisions_on(input, decided, table)
   rows <- match(decided$row, input$rows)
+  if (regression) warn_of_total(input, rows)
   wrong <- unique(rows[decided$decision == "wrong" & is.na(decided$corrected)])
   vouched <- setdiff(rows, wrong)
   # Only the warnings of the fit that is returned are given.

@@ -10,6 +10,8 @@ audit_table(
   id = NULL,
   level = 0.05,
   control = svr_control(),
+  trusted = NULL,
+  rules = NULL,
   decisions = NULL
 )
 
@@ -18,12 +20,20 @@ audit_table(
 \arguments{
 \item{data}{A data frame or a matrix.}
 
-\item{id}{One-sided formula, column names or a vector: what names each row. \code{NULL} for none.}
+\item{id}{One-sided formula, column names or a vector: what names each row. \code{NULL} for none. An
+id is never changed, and changes no verdict on the other columns. If it names nearly every row,
+one that repeats is a suspect.}
 
-\item{level}{Number between 0 and 1: the share of the flagged rows that may be expected to be
-right.}
+\item{level}{Number between 0 and 1: the greatest chance of being right that a row may have, if
+the model of the numbers is to flag it.}
 
 \item{control}{A result of \code{\link[=svr_control]{svr_control()}}, for its \code{threads} and \code{progress}.}
+
+\item{trusted}{One-sided formula or column names: columns that are right by design. They inform,
+and are never blamed.}
+
+\item{rules}{A \code{validate::validator()} of rules that every row must keep, or \code{NULL}. If nothing
+else explains why a row breaks one, each of the rule's columns is listed. No repair breaks one.}
 
 \item{decisions}{A data frame of a reviewer's \link{decisions}, which override the rule, or \code{NULL}.}
 
@@ -35,44 +45,55 @@ right.}
 }
 \value{
 An object of class \code{svrtrim_audit}, for \code{print()}, \link[=plot.svrtrim_audit]{plot()},
-\code{\link[=wrong_values]{wrong_values()}}, \code{\link[=outliers]{outliers()}} and \code{\link[=cleaned]{cleaned()}}. Its \code{columns} is a data frame that says how
-each \code{column} was \code{checked}, or the \code{reason} why it was not.
+\code{\link[=relations]{relations()}}, \code{\link[=wrong_values]{wrong_values()}}, \code{\link[=outliers]{outliers()}} and \code{\link[=cleaned]{cleaned()}}. Its \code{columns} is a data frame
+that says how each \code{column} was \code{checked}, and the \code{reason} if it was not compared with the
+others.
 
 \code{outliers()} gives a row for each row with a wrong value: its \code{row}, \code{name} and id, the
 \code{columns} concerned, the greatest \code{confidence} among them, and \code{outlier}, \code{status} and \code{reason}
 as for a fit.
 }
 \description{
-Learns how the columns of a table relate, with no formula, and lists the values that do not fit:
-which one is wrong, what the slip was, and what it should be. It changes nothing; \code{\link[=cleaned]{cleaned()}}
-does that.
+Learns the rules and the habits of a table, with no formula, and lists what breaks them: which
+value is wrong, what the slip was, what it should be, and the evidence. It changes nothing;
+\code{\link[=cleaned]{cleaned()}} does that. A saved audit judges new rows by itself, as \code{newdata}.
 }
-\details{
-Each numeric column is predicted from all the others, on its own scale or a log scale, with
-curves, and without the row being judged. Its noise is learnt as \code{\link[=rule_robust]{rule_robust()}} learns it, and
-then matched to the column's floors, gaps and modes. For a row that does not fit, the accounts
-in \code{\link[=wrong_values]{wrong_values()}} are weighed against the chance that nothing is wrong, at the rates that the
-table's other rows show. The model is learnt from at most 4,000 rows, so the time is linear in
-the rows.
+\section{What is checked}{
 
-The relations are additive. A value that is wrong only in light of an interaction, or of the rows
-before and after it, is missed; \code{\link[=svr_trim]{svr_trim()}} with a formula or a kernel can find it. A slip that
-a twentieth of a column shares may pass for a second mode.
+In this order, each step on what the earlier ones have read and mended. \code{vignette("audit")} gives
+the methods.
+\enumerate{
+\item Text among numbers or dates: units, separators, letters for digits, and words for missing. The
+\code{cause} is \code{"format"}, \code{"not a number"}, \code{"change of unit"} or \code{"missing-value code"}.
+\item Rows that are no record: a \code{"total row"}, a \code{"duplicate"}, or headings (\code{"not a number"}).
+\item Rare forms of a common label (\code{"spelling"}, \code{"typo"}), and codes or times in an odd
+\code{"format"}.
+\item A number that several rows share, apart from the rest: a \code{"missing-value code"}.
+\item Dates away from their column, their neighbours or the row's other dates: a \code{"wrong year"}, or
+\code{"day and month"} swapped.
+\item Equations, orders and bounds (see \code{\link[=relations]{relations()}}), and your \code{rules}: a \code{"broken rule"}, or the
+slip that broke it.
+\item A value that differs from the others with its key, or is missing there: a \code{"contradiction"}.
+\item Numbers and labels that the rest of their row contradicts: the slips in \code{\link[=wrong_values]{wrong_values()}}.
 }
-\section{Columns}{
+
+A finding's \code{status} is \code{"removed"} if it is sure, and \code{"suspect"} if not. It is \code{"kept"} if the
+row is sound and the cell needs only tidying, as \code{"12 kg"} among numbers does. A finding on a
+whole row has no \code{column}.
+}
+
+\section{Limits}{
 
 \itemize{
-\item Numbers are checked, and so are dates and times, though no slip is named for them. Missing
-values are allowed, and are never listed.
-\item Factors, text with up to 50 levels, logicals and numbers with two values are checked as
-\code{\link[=svc_trim]{svc_trim()}} checks labels under \code{rule = "robust"}.
-One is left out if the other columns would give another label to over an eighth of its good
-rows, or a quarter of all.
-\item Labels that differ only in case, spaces, punctuation or Unicode form are listed with the cause
-\code{"spelling"}. Their rows are kept, and a repair gives them the commonest form.
-\item Ids, free text, constant columns, lists, matrices and columns with fewer than 8 values are left
-out. \code{print()} names them. Whole numbers are taken for an id if they count off the rows, or
-have a name such as \code{patient_id}.
+\item Numbers are predicted from the rest of their row by an additive model, learnt from at most
+4,000 rows. A value that is wrong only in light of an interaction is missed; \code{\link[=svr_trim]{svr_trim()}} with
+a formula or a kernel can find it.
+\item A label is judged only if a key fixes it, or if it has up to 50 levels and the numbers foretell
+it. \code{\link[=svc_trim]{svc_trim()}} looks harder.
+\item If most rows of a level share a slip, they pass for a group with its own mean.
+\item Constant columns, lists, matrices and columns with fewer than 8 values are left out. Whole
+numbers are taken for an id if they count off the rows, or have a name such as \code{patient_id}.
+\code{print()} says what was not checked.
 }
 }
 
@@ -84,4 +105,7 @@ audit <- audit_table(flowers)
 audit
 wrong_values(audit)
 attr(cleaned(audit, flowers, "repair"), "changes")
+
+# New rows, by the same model
+wrong_values(audit, newdata = transform(iris[1:2, ], Sepal.Width = c(3.5, 30)))
 }

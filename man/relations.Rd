@@ -10,12 +10,12 @@ relations(audit)
 \item{audit}{A result of \code{\link[=audit_table]{audit_table()}}.}
 }
 \value{
-A data frame with a row for each relation: the \code{rule} as text, its \code{kind}, and the numbers
-of rows in which it is \code{kept} and \code{broken}. A row that lacks a value counts as neither.
+A data frame with a row for each relation: the \code{rule} as text, its \code{kind}, and the
+numbers of rows in which it is \code{kept} and \code{broken}. A row that lacks a value counts as neither.
 }
 \description{
-Lists the relations that \code{\link[=audit_table]{audit_table()}} learnt from the table, and any \code{rules} that it was given.
-A value that keeps an exact relation is cleared by it, and no repair breaks one.
+Lists the relations that \code{\link[=audit_table]{audit_table()}} learnt from the table, and any \code{rules} that it was
+given. A value that keeps an exact relation is cleared by it, and no repair breaks one.
 }
 \details{
 \tabular{ll}{
@@ -23,7 +23,7 @@ A value that keeps an exact relation is cleared by it, and no repair breaks one.
    \code{"sum"}, \code{"difference"} \tab \code{total = net + tax}; \code{fahrenheit = 1.8 * celsius + 32} \cr
    \code{"product"}, \code{"ratio"} \tab \code{amount = price * quantity}; \code{bmi = weight / height^2} \cr
    \code{"shares"} \tab \code{sand + silt + clay = 100} \cr
-   \code{"clock"} \tab \verb{departure = scheduled + delay, on the clock}, for times such as 1430 or \code{"14:30"} \cr
+   \code{"clock"} \tab \verb{left = due + delay, on the clock}, for times such as 1430 or \code{"14:30"} \cr
    \code{"order"}, \code{"bound"} \tab \code{start <= stop}; \code{share <= 100} \cr
    \code{"key"} \tab \verb{zip fixes city} \cr
    \code{"missing"} \tab \verb{cause is missing when death is 0} \cr
@@ -31,11 +31,11 @@ A value that keeps an exact relation is cleared by it, and no repair breaks one.
 }
 
 
-An equation holds to the rounding of its columns, in at least nine rows of ten. One that mixes sums
-and products, such as \code{total = price * quantity + postage}, is not found: give it in \code{rules}.
-Equations are sought among the first 250 columns of numbers, on at most 1,000 rows, and orders among
-the first 60. With fewer complete rows than one and a half times the columns, some columns are
-searched only three at a time.
+An equation holds to the rounding of its columns, in at least nine rows of ten. One that mixes
+sums and products, such as \code{total = price * quantity + postage}, is not found: give it in
+\code{rules}. Equations are sought among the first 250 columns of numbers, on at most 1,000 rows, and
+orders among the first 60. With fewer complete rows than one and a half times the columns, some
+columns are searched only three at a time.
 }
 \examples{
 orders <- data.frame(quantity = 1 + 1:60 \%\% 7, price = round(5 + (1:60 * 7.3) \%\% 40, 2))

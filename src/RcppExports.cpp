@@ -495,31 +495,35 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_audit
-Rcpp::List cpp_audit(const Rcpp::List& columns, const Rcpp::IntegerVector& dates, double level, const Rcpp::List& settings);
-RcppExport SEXP _svrtrim_cpp_audit(SEXP columnsSEXP, SEXP datesSEXP, SEXP levelSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_audit(const Rcpp::List& sheet, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_audit(SEXP sheetSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type dates(datesSEXP);
-    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sheet(sheetSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_audit(columns, dates, level, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_audit(sheet, settings));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_explain_rows
-Rcpp::List cpp_explain_rows(const Rcpp::List& columns, const Rcpp::IntegerVector& dates, const Rcpp::NumericVector& weights, const Rcpp::IntegerVector& removed, const Rcpp::IntegerVector& suspects, const Rcpp::Function& predict, const Rcpp::List& settings);
-RcppExport SEXP _svrtrim_cpp_explain_rows(SEXP columnsSEXP, SEXP datesSEXP, SEXP weightsSEXP, SEXP removedSEXP, SEXP suspectsSEXP, SEXP predictSEXP, SEXP settingsSEXP) {
+// cpp_audit_new_rows
+Rcpp::List cpp_audit_new_rows(const Rcpp::List& sheet, const Rcpp::List& records, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_audit_new_rows(SEXP sheetSEXP, SEXP recordsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type dates(datesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type removed(removedSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type suspects(suspectsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::Function& >::type predict(predictSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type sheet(sheetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type records(recordsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_explain_rows(columns, dates, weights, removed, suspects, predict, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_audit_new_rows(sheet, records, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_column_profile
+Rcpp::List cpp_column_profile(const Rcpp::NumericVector& values);
+RcppExport SEXP _svrtrim_cpp_column_profile(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_column_profile(values));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -565,8 +569,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 3},
     {"_svrtrim_cpp_learn_noise", (DL_FUNC) &_svrtrim_cpp_learn_noise, 6},
     {"_svrtrim_cpp_noise_scales", (DL_FUNC) &_svrtrim_cpp_noise_scales, 3},
-    {"_svrtrim_cpp_audit", (DL_FUNC) &_svrtrim_cpp_audit, 4},
-    {"_svrtrim_cpp_explain_rows", (DL_FUNC) &_svrtrim_cpp_explain_rows, 7},
+    {"_svrtrim_cpp_audit", (DL_FUNC) &_svrtrim_cpp_audit, 2},
+    {"_svrtrim_cpp_audit_new_rows", (DL_FUNC) &_svrtrim_cpp_audit_new_rows, 3},
+    {"_svrtrim_cpp_column_profile", (DL_FUNC) &_svrtrim_cpp_column_profile, 1},
     {NULL, NULL, 0}
 };
 

@@ -101,3 +101,15 @@ test_that("an audit that the last release saved gives what it gave", {
   saved$audit$format_version <- 4L
   expect_error(print(saved$audit), "newer", class = "svrtrim_error_unsupported")
 })
+
+test_that("svr_trim() warns of a total, which a line through the origin fits", {
+  shops <- withr::with_seed(1, data.frame(staff = sample(5:60, 40), row.names = paste0("S", 1:40)))
+  shops$sales <- withr::with_seed(2, round(shops$staff * rnorm(40, 100, 5)))
+  summed <- rbind(shops, Total = colSums(shops))
+  total <- "svrtrim_warning_total"
+  expect_warning(svr_trim(sales ~ staff, summed), "row Total", class = total)
+  expect_warning(svr_trim(log(sales) ~ log(staff), summed[41:1, ]), "row Total", class = total)
+  expect_warning(svr_trim(sales / staff ~ staff, summed), class = total)
+  expect_silent(svr_trim(sales ~ staff, summed, weights = rep(1:0, c(40, 1))))
+  expect_silent(svr_trim(sales ~ staff, shops))
+})

@@ -1,7 +1,5 @@
 #include "core/explain/blame.h"
 
-#include <map>
-
 namespace svrtrim {
 namespace {
 
@@ -42,15 +40,13 @@ WrongCell describe(const RowPosterior& posterior, Index j, double confidence, Ro
   }
   const ColumnNoise& noise = row.model().noise(j);
   const auto [lower, middle, upper] = noise.interval(row.predictive(j, unknown));
-  cell.value = row.recorded(j);
   cell.variant = slip.variant;
   cell.lower = lower;
   cell.expected = middle;
   cell.upper = upper;
   if (cell.cause_chance < kSure * confidence) cell.cause = Cause::kUnknown;
   const bool restored = cell.cause != Cause::kUnknown && slip.restores();
-  cell.rounded = noise.marginal().digits().rounded(middle);
-  cell.suggestion = restored ? row.value(j) : cell.rounded;
+  cell.suggestion = restored ? row.value(j) : noise.marginal().digits().rounded(middle);
   if (cell.cause == Cause::kSwap) cell.other = slip.column + slip.partner - j;
   return cell;
 }
@@ -88,31 +84,6 @@ std::vector<WrongCell> blame(const RowPosterior& posterior, RowCheck& row) {
     cells.push_back(cell);
   }
   return cells;
-}
-
-void withdraw_chance_units(std::vector<WrongCell>& cells) {
-  // By column and conversion. Conversion 0 stands for them all, and for none.
-  std::map<std::pair<Index, int>, std::vector<double>> errors;
-  for (const WrongCell& cell : cells) {
-    const double error = cell.value - cell.expected;
-    if (!std::isfinite(error) || (cell.cause != Cause::kUnit && cell.cause != Cause::kUnknown))
-      continue;
-    errors[{cell.column, 0}].push_back(error);
-    if (cell.cause == Cause::kUnit) errors[{cell.column, cell.variant}].push_back(error);
-  }
-  for (auto& entry : errors) std::sort(entry.second.begin(), entry.second.end());
-  for (WrongCell& cell : cells) {
-    if (cell.cause != Cause::kUnit) continue;
-    const double error = cell.value - cell.expected;
-    const auto alike = [&](int variant) {
-      const std::vector<double>& sorted = errors[{cell.column, variant}];
-      return std::upper_bound(sorted.begin(), sorted.end(), std::max(error / 2, error * 2)) -
-             std::lower_bound(sorted.begin(), sorted.end(), std::min(error / 2, error * 2));
-    };
-    if (2 * alike(cell.variant) >= alike(0)) continue;
-    cell.cause = Cause::kUnknown;
-    cell.suggestion = cell.rounded;
-  }
 }
 
 }  // namespace svrtrim

@@ -16,8 +16,6 @@ struct WrongCell {
   double expected = kMissing;
   double lower = kMissing;
   double upper = kMissing;
-  double rounded = kMissing;  // The expected value, to the usual digits.
-  double value = kMissing;
   int variant = 0;          // Of the slip.
   double cause_chance = 0;  // That just this slip was made.
   double row_chance = 0;    // That any cell of the row is wrong.
@@ -26,9 +24,5 @@ struct WrongCell {
 
 // Supposing that something is wrong with the row. The likeliest cell comes first.
 std::vector<WrongCell> blame(const RowPosterior& posterior, RowCheck& row);
-
-// Among many errors of much the same size, some fit a change of unit by chance. So one is named
-// only if it explains most of the otherwise unexplained errors of its size in its column.
-void withdraw_chance_units(std::vector<WrongCell>& cells);
 
 }  // namespace svrtrim

@@ -150,7 +150,6 @@ std::vector<WrongCell> wrong_cells(const SheetModel& model, double rows, const R
     }
     for (const WrongCell& cell : blame(posterior, row)) cells.push_back(cell);
   }
-  withdraw_chance_units(cells);
   return cells;
 }
 
