@@ -37,7 +37,8 @@ new_audit_findings <- function(audit, newdata) {
   }
   if (nrow(table) == 0) return(new_findings())
   sheet <- run_stages(table, model$settings, model$parts)
-  final_findings(sheet, table_ids(audit$id, newdata), model$id_columns)
+  found <- final_findings(sheet, table_ids(audit$id, newdata), model$id_columns)
+  check_audited_batch(model$batch, sheet$read[names(sheet$read) %in% names(table)], found)
 }
 
 # Worst first, with a row's findings together. An id is never changed.

@@ -93,6 +93,7 @@ audit_table <- function(data, id = NULL, level = 0.05, control = svr_control(), 
     ),
     class = "svrtrim_audit"
   )
+  audit$model$batch <- audit_profile(sheet, id_columns, audit$cells)
   with_decisions(audit, decisions)
 }
 

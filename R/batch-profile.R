@@ -9,7 +9,7 @@ profiled_levels <- 100
 # `columns`: a named list of vectors.
 # Returns a list with an element for each column, which holds the number of `rows` that it
 # describes, and `quantiles` for numbers or `counts` for labels. It is empty for any other column.
-batch_profile <- function(columns, rows = profile_positions(NROW(columns[[1]]))) {
+batch_profile <- function(columns, rows = profile_positions(max(lengths(columns), 0))) {
   lapply(utils::head(columns, profiled_columns), function(values) column_profile(values[rows]))
 }
 

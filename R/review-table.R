@@ -7,7 +7,7 @@
 # * `found`: the findings, with the place of each among those rows in `at`;
 # * `subtitle`, `method`, `checked`, `unchecked`, `unjudged` and `moved`: words for the summary.
 reviewed_table <- function(x, data, newdata, caller) {
-  if (!inherits(x, "svrtrim_audit")) x <- open_reviewed_fit(x)
+  x <- if (inherits(x, "svrtrim_audit")) open_audit(x) else open_reviewed_fit(x)
   moved <- NULL
   found <- withCallingHandlers(
     findings(x, data, newdata, caller = caller),
@@ -54,12 +54,18 @@ reviewed_audit <- function(audit, newdata, found) {
   data <- newdata %||% audit$data
   columns <- table_columns(data)
   report <- audit$columns
-  report$reason[!report$column %in% names(columns)] <- "not in this batch"
-  checked <- report$column[is.na(report$reason)]
+  absent <- !report$column %in% names(columns)
+  report$reason[absent] <- "not in this batch"
+  report$checked[absent] <- NA
+  checked <- report$column[!is.na(report$checked)]
+  # Text may have had its spelling checked, and no more.
+  partly <- !is.na(report$checked) & !is.na(report$reason)
+  informative <- report$column[report$reason %in% c(NA, "trusted")]
+  report$reason[partly] <- paste("checked only for", report$checked[partly])
   left <- report[!report$reason %in% c(NA, "the id"), ]
   roles <- list(id = if (is.null(newdata)) audit$id else table_ids(audit$id, newdata))
   list(
-    columns = columns[names(columns) %in% c(checked, found$column, found$other)],
+    columns = columns[names(columns) %in% c(informative, found$column, found$other)],
     frame = row_frame(data), roles = roles, checked = checked,
     unchecked = split(left$column, left$reason),
     subtitle = if (is.null(newdata)) "An audit of a table" else "A new batch, checked by an audit",

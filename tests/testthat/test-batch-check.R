@@ -119,3 +119,40 @@ test_that("the profile is small, and needs none of the fit's rows", {
   saved_earlier$batch <- NULL
   expect_moved(outliers(saved_earlier, newdata = transform(february, fee = fee + 2)), "above")
 })
+
+test_that("an audit warns once of a batch that has moved, and changes none of its good rows", {
+  audit <- audit_table(january, id = ~parcel)
+  expect_no_warning(found <- wrong_values(audit, newdata = february))
+  expect_true(all(1:5 %in% found$row))
+  batches <- list(
+    "`fee` is about .* times" = transform(february, fee = 100 * fee),
+    "`weight` is about 2" = transform(february, weight = round(2.205 * weight, 1)),
+    "`fee` has its middle half" = transform(february, fee = fee + 4.5),
+    "new level \"islands\"" = transform(february, zone = replace(zone, 801:1000, "islands")),
+    "`days` is missing" = february[names(february) != "days"],
+    "no longer fits" = transform(february, fee = replace(fee, 6:1000, rev(fee[6:1000])))
+  )
+  for (words in names(batches)) {
+    batch <- batches[[words]]
+    listed <- expect_moved(outliers(audit, newdata = batch, suspects = TRUE), words)
+    expect_lt(nrow(listed), 0.05 * nrow(batch))
+    expect_true(all(listed$row[listed$outlier] <= 5))
+    mended <- expect_moved(cleaned(audit, newdata = batch, action = "repair"), words)
+    expect_identical(as.list(mended[-(1:5), names(batch)]), as.list(batch[-(1:5), ]))
+  }
+  cents <- batches[[1]]
+  found <- expect_moved(wrong_values(audit, newdata = cents, suspects = TRUE), "new unit")
+  expect_true(all(1:5 %in% found$row))
+})
+
+test_that("an exact relation that a new unit breaks gives no finding for each row", {
+  sales <- function(rows) {
+    count <- sample(20, rows, replace = TRUE)
+    price <- round(stats::runif(rows, 1, 50), 2)
+    data.frame(count, price, total = round(count * price, 2))
+  }
+  set.seed(1)
+  audit <- audit_table(sales(500))
+  cents <- transform(sales(500), price = 100 * price)
+  expect_identical(expect_moved(cleaned(audit, newdata = cents), "`price` is about"), cents)
+})
