@@ -66,7 +66,9 @@ sampled_design <- function(fit) {
   some$x <- predictor_rows(design$x, design$sample)
   some$weights <- design$weights[design$sample] * fit$nobs / length(design$sample)
   some <- with_directions(some)
-  if (ncol(some$null) > 0 || max(some$weights * row_squares(some, some$basis)) > 0.05) return(NULL)
+  hat <- max(some$weights * row_squares(some, some$basis))
+  # Among all the rows, that row's leverage is smaller by the sample's share of them.
+  if (ncol(some$null) > 0 || hat > min(0.005 * fit$nobs / noise_sample_rows, 0.25)) return(NULL)
   c(design, some[c("basis", "null", "ill_conditioned")], list(hat = 0, sample_x = some$x))
 }
 
