@@ -61,6 +61,10 @@ cpp_code_shares <- function(values) {
     .Call(`_svrtrim_cpp_code_shares`, values)
 }
 
+cpp_conversion_phrase <- function(variant) {
+    .Call(`_svrtrim_cpp_conversion_phrase`, variant)
+}
+
 cpp_undo_slips <- function(values, lower, upper, column) {
     .Call(`_svrtrim_cpp_undo_slips`, values, lower, upper, column)
 }

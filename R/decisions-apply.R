@@ -30,8 +30,10 @@ overruled <- function(found, decided) {
     found[[name]][corrected] <- decided[[name]][at[corrected]]
   }
   found <- with_partners_decided(found)
-  settled <- found$decision %in% "wrong" & (found[["recovered_if_wrong"]] %||% FALSE) %in% TRUE
-  found$recovered[settled] <- TRUE
+  # A slip that was only likely is undone once a reviewer finds the value wrong.
+  slips <- c("decimal shift", "swap", "transposed digits", "sign", "change of unit")
+  settled <- found$cause %in% slips | (found[["recovered_if_wrong"]] %||% FALSE) %in% TRUE
+  found$recovered[settled & found$decision %in% "wrong"] <- TRUE
   found$status[found$decision %in% "wrong" & found$status == "suspect"] <- "removed"
   found$status[!is.na(found$corrected)] <- "kept"
   some_findings(found, !found$decision %in% "right")

@@ -36,10 +36,10 @@ blamed_cells <- function(model, state, removed, open, count) {
 }
 
 cell_lines <- function(row, variable, cause, confidence, certainty, value = NA, other = 0,
-                       level = NA) {
+                       level = NA, variant = 0) {
   columns <- list(
     row = row, variable = variable, cause = cause, confidence = confidence, certainty = certainty,
-    value = as.double(value), other = other, level = level
+    value = as.double(value), other = other, level = level, variant = variant
   )
   list2DF(lapply(columns, rep_len, length(row)))
 }
@@ -149,7 +149,7 @@ named_cells <- function(found, state, removed, unlisted) {
   cells <- cell_lines(
     found$row, found$variable, cause, pmin(found$confidence, 1), found$chance,
     replace(found$value, !named | labelled, NA), ifelse(sure, found$partner * named, rival),
-    replace(found$value, !labelled, NA)
+    replace(found$value, !labelled, NA), found$variant
   )
   least <- pmin(explain_priors$rival_chance, found$blame[first] / 2)
   listed <- (sure | !sure[first] & found$blame >= least) & !found$variable %in% unlisted

@@ -96,14 +96,19 @@ explained_findings <- function(state, reference, status, trusted, count) {
   shown <- lapply(split(cells, cells$variable), shown_values, model, state)
   shown <- do.call(rbind, shown)[order(order(cells$variable)), ]
   whole <- names[cells$variable] %in% trusted
-  new_findings(
+  found <- new_findings(
     cells$row, replace(names[cells$variable], whole, NA), replace(cells$cause, whole, "unknown"),
     status[cells$row], value = shown$value, expected = shown$expected, lower = cells$lower,
     upper = cells$upper, suggestion = shown$suggestion, confidence = cells$confidence,
     other = c(NA, names)[cells$other + 1], label = shown$label,
-    suggested_label = shown$suggested_label, recovered = cells$recovered,
-    recovered_if_wrong = !is.na(cells$value)
+    suggested_label = shown$suggested_label, recovered = cells$recovered
   )
+  for (variant in unique(cells$variant[found$cause == "change of unit"])) {
+    mine <- found$cause == "change of unit" & cells$variant == variant
+    phrase <- cpp_conversion_phrase(variant)
+    found$evidence[mine] <- sub("another unit", phrase, found$evidence[mine], fixed = TRUE)
+  }
+  found
 }
 
 # The cells of one variable, as numbers and as text

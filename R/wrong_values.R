@@ -30,7 +30,8 @@
 #'   a variable, and is by default the one that the fit's call names.
 #' @param suspects Logical: whether the suspects are explained too, after the removed rows.
 #' @param trusted One-sided formula or column names: the columns that are right by design, such as a
-#'   dose or a date. They inform, and are never blamed.
+#'   dose or a date. They inform, and are never blamed. An audit's findings on them are left out;
+#'   give `trusted` to [audit_table()] to have their rows explained again.
 #' @param newdata A data frame or matrix of new rows, to be judged by the same model in place of its
 #'   own; see [outliers()].
 #' @param ... Must be empty.

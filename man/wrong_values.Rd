@@ -26,7 +26,8 @@ a variable, and is by default the one that the fit's call names.}
 \item{...}{Must be empty.}
 
 \item{trusted}{One-sided formula or column names: the columns that are right by design, such as a
-dose or a date. They inform, and are never blamed.}
+dose or a date. They inform, and are never blamed. An audit's findings on them are left out;
+give \code{trusted} to \code{\link[=audit_table]{audit_table()}} to have their rows explained again.}
 
 \item{newdata}{A data frame or matrix of new rows, to be judged by the same model in place of its
 own; see \code{\link[=outliers]{outliers()}}.}

@@ -192,6 +192,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_conversion_phrase
+std::string cpp_conversion_phrase(int variant);
+RcppExport SEXP _svrtrim_cpp_conversion_phrase(SEXP variantSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type variant(variantSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_conversion_phrase(variant));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_undo_slips
 Rcpp::List cpp_undo_slips(const Rcpp::NumericVector& values, const Rcpp::NumericVector& lower, const Rcpp::NumericVector& upper, const Rcpp::NumericVector& column);
 RcppExport SEXP _svrtrim_cpp_undo_slips(SEXP valuesSEXP, SEXP lowerSEXP, SEXP upperSEXP, SEXP columnSEXP) {
@@ -544,6 +554,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_digit_widths", (DL_FUNC) &_svrtrim_cpp_digit_widths, 2},
     {"_svrtrim_cpp_rounded_like", (DL_FUNC) &_svrtrim_cpp_rounded_like, 2},
     {"_svrtrim_cpp_code_shares", (DL_FUNC) &_svrtrim_cpp_code_shares, 1},
+    {"_svrtrim_cpp_conversion_phrase", (DL_FUNC) &_svrtrim_cpp_conversion_phrase, 1},
     {"_svrtrim_cpp_undo_slips", (DL_FUNC) &_svrtrim_cpp_undo_slips, 4},
     {"_svrtrim_cpp_thread_count", (DL_FUNC) &_svrtrim_cpp_thread_count, 1},
     {"_svrtrim_cpp_predict", (DL_FUNC) &_svrtrim_cpp_predict, 3},

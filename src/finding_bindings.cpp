@@ -53,6 +53,9 @@ Rcpp::NumericVector cpp_code_shares(const Rcpp::NumericVector& values) {
   return Rcpp::sapply(values, [](double value) { return code_share(value); });
 }
 
+// [[Rcpp::export(rng = false)]]
+std::string cpp_conversion_phrase(int variant) { return conversion_phrase(variant); }
+
 // Each slip of each value that, undone, leaves it between that value's `lower` and `upper`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_undo_slips(const Rcpp::NumericVector& values, const Rcpp::NumericVector& lower,

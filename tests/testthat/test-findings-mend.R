@@ -36,7 +36,9 @@ test_that("a crowd with one offset is no slip, and a crowd in another unit is", 
   data$weight[rows] <- data$weight[rows] + 36
   expect_identical(repaired(svr_trim(weight ~ waist, data), data)$weight, data$weight)
   data$weight[rows] <- round(clean$weight[rows] * 2.20462, 1)
-  mended <- repaired(svr_trim(weight ~ waist, data), data)
+  fit <- svr_trim(weight ~ waist, data)
+  expect_match(wrong_values(fit)$evidence[1], "converted from pounds to kilograms")
+  mended <- repaired(fit, data)
   expect_lt(max(abs(mended$weight - clean$weight)), 0.11)
 })
 
