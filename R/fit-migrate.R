@@ -1,6 +1,6 @@
 # Every method starts here, so that the rest of the package sees only sound fits in today's format.
 
-format_version <- 2L
+format_version <- 3L
 
 # A fit in today's format, checked
 # `class`: the class that it must have.
@@ -15,6 +15,7 @@ open_fit <- function(fit, class = "svrtrim_fit", makers = "svr_trim() or svc_tri
   }
   if (inherits(fit, "svrtrim_tune")) return(fit)
   if (version == 1) fit <- from_format_1(fit)
+  if (version <= 2) fit <- from_format_2(fit)
   check_fields(fit)
 }
 
@@ -38,10 +39,21 @@ open_linear <- function(fit, what,
 from_format_1 <- function(fit) {
   fit$prototype <- frame_prototype(fit$model)
   fit$roles <- list()
-  fit$format_version <- 2L
   if (inherits(fit, "svrtrim_svr")) return(regression_from_format_1(fit))
   names(fit)[names(fit) == "screening"] <- "verdict"
   classifier_from_format_1(fit)
+}
+
+# The robust rule removed any crowd, and had no other cut-offs.
+from_format_2 <- function(fit) {
+  fit$format_version <- 3L
+  if (!inherits(fit, "svrtrim_svr")) return(fit)
+  if (identical(fit$rule$name, "robust")) fit$rule$crowds <- "any"
+  if (!is.null(fit$detector[["theta"]])) {
+    fit$detector[c("ties", "tie_shares", "glaring_residual", "wild_score", "crowd_score")] <-
+      list(numeric(), numeric(), Inf, 30, 0)
+  }
+  fit
 }
 
 is_number <- function(value) is.numeric(value) && length(value) == 1 && !is.na(value)

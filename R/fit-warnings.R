@@ -12,11 +12,28 @@ warn_about_trimming <- function(fit, input) {
       " to tell an outlier from the rest, so none was removed."
     )
   }
-  if (length(findings$last_of_level) > 0) warn_spared_levels(fit, findings$last_of_level)
+  spared <- c(findings$last_of_level, findings$one_of_two)
+  if (length(spared) > 0) warn_spared_levels(fit, spared)
   for (sentence in describe_far_levels(fit)) warn("trimming", sentence)
+  warn_about_crowd(fit)
   if (length(fit$removed) == 0) return(invisible())
   if (input$intercept) warn_lost_columns(fit, input)
   if (length(describe_excess(fit)) > 0) warn("trimming", describe_excess(fit))
+}
+
+warn_about_crowd <- function(fit) {
+  for (sentence in describe_crowd(fit$detector$crowd_share)) warn(c("crowd", "trimming"), sentence)
+}
+
+# `share`: of the rows, that were kept as a crowd.
+describe_crowd <- function(share) {
+  if (!isTRUE(share > 0)) return(NULL)
+  paste0(
+    "A crowd of rows (", round(100 * share), "%) lies off the fit to the others, but not so far ",
+    "that it must be wrong, so it was kept. See `outliers(fit, suspects = TRUE)`, and look for a ",
+    "second group, a curve or a long tail. If these rows are errors, use ",
+    "`rule = rule_robust(crowds = \"any\")`."
+  )
 }
 
 describe_excess <- function(fit) {

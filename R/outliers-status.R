@@ -10,6 +10,7 @@ finding_table <- local({
     last_of_level = c("suspect", "all of its level was flagged"),
     one_of_two = c("suspect", "it disagrees with the only other row of its level"),
     in_tail = c("suspect", "the noise may reach this far"),
+    in_crowd = c("suspect", "it is one of a crowd that may be real"),
     on_bend = c("suspect", "its neighbours are off the model too"),
     replicates_agree = c("suspect", "its replicates agree with it"),
     shared_value = c("suspect", "many rows share its value"),

@@ -66,6 +66,7 @@ describe_trimming <- function(fit) {
   }
   c(
     describe_removed(fit, paste("by the", format(fit$rule))), describe_doubtful(fit),
-    describe_noise(fit), describe_misfit(fit), describe_excess(fit), describe_far_levels(fit)
+    describe_noise(fit), describe_misfit(fit), describe_crowd(fit$detector$crowd_share),
+    describe_excess(fit), describe_far_levels(fit)
   )
 }

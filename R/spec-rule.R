@@ -3,15 +3,22 @@
 #' How [svr_trim()] decides which rows to remove. Pass one of these, or its name, as `rule`.
 #'
 #' @section The robust rule:
-#' It judges rows by least squares, from a start that up to half the rows cannot move. A row's score
-#' is its residual from the fit without it, in its own standard deviations. One model of the noise
-#' turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The noise is
-#' learnt from the same rows, so the false discovery rate is held near `level`, not exactly at it.
+#' The fit to all rows is believed first, and the burden of proof is on removal. A row's score is
+#' its residual from a least-squares fit without it, in its own standard deviations. One model of
+#' the noise turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The
+#' noise is learnt from the same rows, so the false discovery rate is held near `level`, not exactly
+#' at it.
 #'
 #' * The spread may follow the fitted value, the weights, and any variables and factors at once.
-#'   The tails may be heavy or skewed. What the data cannot settle widens the p-values.
-#' * A row that only normal noise would flag is kept as a *suspect*. So are rows on a smooth bend
-#'   and replicates that agree with each other, since the model is then the likelier fault.
+#'   The tails may be heavy or skewed. What the data cannot settle widens the p-values. No tail
+#'   excuses a few rows that empty space parts from all the others.
+#' * More than three rows, and more than 4% of them, are a *crowd*. A crowd goes only if it
+#'   contradicts the fit to all rows and empty space parts it from the rest: the larger the crowd,
+#'   the wider the space. Otherwise its rows are kept as *suspects*, with a warning of class
+#'   `svrtrim_warning_crowd`.
+#' * A row that only normal noise would flag is a suspect too. So are rows on a smooth bend and,
+#'   among the fit's own rows, replicates that agree with each other, since the model is then the
+#'   likelier fault.
 #' * Rounded readings, repeated rows, floors, ceilings and mostly-zero amounts are ordinary data. A
 #'   value that many rows share far from all the others, such as -999, is an error.
 #' * A far point that lies on the line is kept.
@@ -34,6 +41,8 @@
 #'   be in the model. `~1` is a constant spread, and `NULL` learns it from the fitted value, the
 #'   weights and the model's variables. Weights of `weight_type = "precision"` always apply.
 #' @param tails String: `"learn"`, or `"normal"`, which removes the suspects in the tails too.
+#' @param crowds String: `"glaring"`, or `"any"`, which removes every crowd that a high-breakdown fit
+#'   rejects. Use that when you know that the model is right and many rows are wrong.
 #' @param k Positive number: the cut-off in standard deviations.
 #' @param measure String: what is compared with the cut-off. The thesis can be read as meaning the
 #'   `"slack"` or the `"distance"` from the fit, which flags more.
@@ -60,14 +69,16 @@ NULL
 
 #' @rdname rules
 #' @export
-rule_robust <- function(level = 0.05, spread = NULL, tails = c("learn", "normal")) {
+rule_robust <- function(level = 0.05, spread = NULL, tails = c("learn", "normal"),
+                        crowds = c("glaring", "any")) {
   if (!is.null(spread) && !(inherits(spread, "formula") && length(spread) == 2)) {
     abort_argument("spread", "a one-sided formula such as ~batch, or NULL", spread)
   }
   structure(
     list(
       name = "robust", level = check_number(level, "level", "share"), spread = spread,
-      tails = check_choice(tails, "tails", c("learn", "normal"))
+      tails = check_choice(tails, "tails", c("learn", "normal")),
+      crowds = check_choice(crowds, "crowds", c("glaring", "any"))
     ),
     class = "svrtrim_rule"
   )
@@ -101,7 +112,8 @@ format.svrtrim_rule <- function(x, ...) {
   if (x$name == "robust") {
     spread <- if (!is.null(x$spread)) paste(", spread", deparse1(x$spread))
     tails <- if (identical(x$tails, "normal")) ", normal tails"
-    return(paste0("robust rule (level ", format(x$level), spread, tails, ")"))
+    crowds <- if (identical(x$crowds, "any")) ", any crowd"
+    return(paste0("robust rule (level ", format(x$level), spread, tails, crowds, ")"))
   }
   passes <- if (is.infinite(x$passes)) ", repeated" else paste0(", up to ", x$passes, " passes")
   paste0("thesis's rule (", x$measure, " of ", format(x$k), " sd", if (x$passes > 1) passes, ")")

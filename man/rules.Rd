@@ -6,7 +6,12 @@
 \alias{rule_thesis}
 \title{Outlier rules}
 \usage{
-rule_robust(level = 0.05, spread = NULL, tails = c("learn", "normal"))
+rule_robust(
+  level = 0.05,
+  spread = NULL,
+  tails = c("learn", "normal"),
+  crowds = c("glaring", "any")
+)
 
 rule_thesis(k = 4, measure = c("slack", "distance"), passes = 1)
 }
@@ -18,6 +23,9 @@ be in the model. \code{~1} is a constant spread, and \code{NULL} learns it from 
 weights and the model's variables. Weights of \code{weight_type = "precision"} always apply.}
 
 \item{tails}{String: \code{"learn"}, or \code{"normal"}, which removes the suspects in the tails too.}
+
+\item{crowds}{String: \code{"glaring"}, or \code{"any"}, which removes every crowd that a high-breakdown fit
+rejects. Use that when you know that the model is right and many rows are wrong.}
 
 \item{k}{Positive number: the cut-off in standard deviations.}
 
@@ -35,15 +43,22 @@ How \code{\link[=svr_trim]{svr_trim()}} decides which rows to remove. Pass one o
 }
 \section{The robust rule}{
 
-It judges rows by least squares, from a start that up to half the rows cannot move. A row's score
-is its residual from the fit without it, in its own standard deviations. One model of the noise
-turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The noise is
-learnt from the same rows, so the false discovery rate is held near \code{level}, not exactly at it.
+The fit to all rows is believed first, and the burden of proof is on removal. A row's score is
+its residual from a least-squares fit without it, in its own standard deviations. One model of
+the noise turns scores into p-values, and Benjamini and Hochberg's procedure flags rows. The
+noise is learnt from the same rows, so the false discovery rate is held near \code{level}, not exactly
+at it.
 \itemize{
 \item The spread may follow the fitted value, the weights, and any variables and factors at once.
-The tails may be heavy or skewed. What the data cannot settle widens the p-values.
-\item A row that only normal noise would flag is kept as a \emph{suspect}. So are rows on a smooth bend
-and replicates that agree with each other, since the model is then the likelier fault.
+The tails may be heavy or skewed. What the data cannot settle widens the p-values. No tail
+excuses a few rows that empty space parts from all the others.
+\item More than three rows, and more than 4\% of them, are a \emph{crowd}. A crowd goes only if it
+contradicts the fit to all rows and empty space parts it from the rest: the larger the crowd,
+the wider the space. Otherwise its rows are kept as \emph{suspects}, with a warning of class
+\code{svrtrim_warning_crowd}.
+\item A row that only normal noise would flag is a suspect too. So are rows on a smooth bend and,
+among the fit's own rows, replicates that agree with each other, since the model is then the
+likelier fault.
 \item Rounded readings, repeated rows, floors, ceilings and mostly-zero amounts are ordinary data. A
 value that many rows share far from all the others, such as -999, is an error.
 \item A far point that lies on the line is kept.

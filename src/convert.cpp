@@ -21,12 +21,13 @@ Vector vector_field(const Rcpp::List& list, const char* name) {
   return as_view(field<Rcpp::NumericVector>(list, name));
 }
 
-constexpr std::array<std::pair<Finding, const char*>, 13> kFindingNames = {{
+constexpr std::array<std::pair<Finding, const char*>, 14> kFindingNames = {{
     {Finding::kOutlier, "outlier"},
     {Finding::kKnownGood, "known_good"},
     {Finding::kLastOfLevel, "last_of_level"},
     {Finding::kOneOfTwo, "one_of_two"},
     {Finding::kInTail, "in_tail"},
+    {Finding::kInCrowd, "in_crowd"},
     {Finding::kOnBend, "on_bend"},
     {Finding::kReplicatesAgree, "replicates_agree"},
     {Finding::kSharedValue, "shared_value"},

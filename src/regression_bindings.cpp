@@ -15,7 +15,8 @@ std::optional<RuleSpec> as_rule(SEXP rule) {
   if (Rf_isNull(rule) != 0) return std::nullopt;
   const List fields(rule);
   if (Rcpp::as<std::string>(fields["name"]) == "robust")
-    return RobustSpec{fields["level"], Rcpp::as<std::string>(fields["tails"]) == "normal"};
+    return RobustSpec{fields["level"], Rcpp::as<std::string>(fields["tails"]) == "normal",
+                      Rcpp::as<std::string>(fields["crowds"]) == "any"};
   return ThesisSpec{fields["k"], Rcpp::as<std::string>(fields["measure"]) == "distance",
                     static_cast<Index>(std::min(Rcpp::as<double>(fields["passes"]), 1e9))};
 }

@@ -81,10 +81,10 @@ test_that("the order of rows, columns and levels changes no flag and no score", 
     n <- case[[1]]
     d <- data.frame(a = rlnorm(n), b = sample(9, n, TRUE), g = factor(sample(5, n, TRUE)))
     d$y <- round(d$a + d$b + as.integer(d$g) * (1 + rt(n, 3) / 2) + 25 * (runif(n) < 0.05))
-    first <- outliers(svr_trim(y ~ a + b + g, d, kernel = case[[2]]), all = TRUE)
+    first <- outliers(quiet_trim(y ~ a + b + g, d, kernel = case[[2]]), all = TRUE)
     rows <- sample(n)
     other <- transform(d, g = factor(g, c(3, 5, 1, 4, 2)))[rows, ]
-    second <- outliers(svr_trim(y ~ g + b + a, other, kernel = case[[2]]), all = TRUE)
+    second <- outliers(quiet_trim(y ~ g + b + a, other, kernel = case[[2]]), all = TRUE)
     expect_gt(sum(first$outlier), 0)
     expect_identical(second$status, first$status[rows])
     expect_equal(second$score, first$score[rows], tolerance = 1e-6)

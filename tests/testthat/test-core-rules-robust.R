@@ -8,7 +8,7 @@ planted <- function(n = 400, share = 0, shift = 0, far = FALSE, noise = rnorm) {
 test_that("clean samples are rarely flagged, however small", {
   set.seed(1)
   for (n in c(20, 30, 100)) {
-    any_flag <- replicate(100, with(planted(n), length(svr_trim(x, y)$removed) > 0))
+    any_flag <- replicate(100, with(planted(n), any(flags_of(x, y))))
     expect_lte(mean(any_flag), 0.07)
   }
 })
@@ -16,12 +16,13 @@ test_that("clean samples are rarely flagged, however small", {
 test_that("masked and leverage outliers are found, with few false flags", {
   set.seed(2)
   designs <- list(
-    list(0.1, 6, FALSE), list(0.25, 6, FALSE), list(0.4, 6, FALSE), list(0.4, 20, FALSE),
-    list(0.1, 6, TRUE), list(0.25, 20, TRUE)
+    glaring = list(0.1, 6, FALSE), any = list(0.25, 6, FALSE), any = list(0.4, 6, FALSE),
+    glaring = list(0.4, 20, FALSE), any = list(0.1, 6, TRUE), glaring = list(0.25, 20, TRUE)
   )
-  for (design in designs) {
-    samples <- replicate(8, do.call(planted, c(400, design)), simplify = FALSE)
-    flags <- sapply(samples, function(s) flags_of(s$x, s$y))
+  for (k in seq_along(designs)) {
+    samples <- replicate(8, do.call(planted, c(400, designs[[k]])), simplify = FALSE)
+    rule <- rule_robust(crowds = names(designs)[k])
+    flags <- sapply(samples, function(s) flags_of(s$x, s$y, rule = rule))
     bad <- samples[[1]]$bad
     expect_gte(mean(flags[bad, ]), 0.97)
     expect_lte(sum(flags[!bad, ]) / sum(flags), 0.07)
@@ -32,7 +33,7 @@ test_that("the flags are Benjamini and Hochberg's, on scores close to rstudent()
   set.seed(3)
   s <- planted(share = 0.1, shift = 5)
   for (level in c(0.01, 0.2)) {
-    table <- outliers(svr_trim(s$x, s$y, rule = rule_robust(level)), all = TRUE)
+    table <- outliers(svr_trim(s$x, s$y, rule = rule_robust(level, crowds = "any")), all = TRUE)
     expect_identical(table$outlier, p.adjust(table$p_value, "BH") <= level)
   }
   clean <- outliers(svr_trim(Volume ~ ., log(trees)), all = TRUE)
@@ -94,7 +95,7 @@ test_that("the documented outliers of classic data sets are found", {
   expect_true(all(c(11, 20, 30, 34) %in% removed_rows(log.light ~ log.Te, robustbase::starsCYG)))
   expect_equal(removed_rows(Y ~ ., robustbase::hbk), 1:10)
   expect_equal(removed_rows(y ~ ., robustbase::wood), c(4, 6, 8, 19))
-  expect_true(all(c(4, 21) %in% outliers(svr_trim(stack.loss ~ ., stackloss), suspects = TRUE)$row))
+  expect_true(all(c(4, 21) %in% outliers(quiet_trim(stack.loss ~ ., stackloss), suspects = TRUE)$row))
   expect_true(18 %in% removed_rows(time ~ ., MASS::hills))
   expect_length(removed_rows(eruptions ~ waiting, faithful), 0)
 })
@@ -140,7 +141,8 @@ test_that("weights decide the majority if the spread is even, but a heavy row ca
   heavy <- seq_len(80) <= 35
   y <- ifelse(heavy, 3 * x, -x) + runif(80)
   flags <- flags_of(
-    x, y, weights = ifelse(heavy, 5, 1), weight_type = "sampling", rule = rule_robust(spread = ~1)
+    x, y, weights = ifelse(heavy, 5, 1), weight_type = "sampling",
+    rule = rule_robust(spread = ~1, crowds = "any")
   )
   expect_equal(flags, !heavy)
 })

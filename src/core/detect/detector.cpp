@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/detect/panel_detector.h"
-#include "core/learn/robust_start.h"
 #include "core/linear/passes.h"
+#include "core/profile/far_values.h"
 
 namespace svrtrim {
 
@@ -42,8 +42,8 @@ Vector Detector::predict(const Table& table, Vector& fitted, const Runtime& runt
   return row_squares(basis.design, transform, runtime, &theta, &fitted);
 }
 
-bool Detector::is_wild(const Table& table, Index i) const {
-  return landmarks.rows() == 0 && has_wild_value(table.x, table.size_columns(), curve.scaling, i);
+double Detector::predictor_score(const Table& table, Index i) const {
+  return landmarks.rows() > 0 ? 0 : furthest_value(table.x, table.size_columns(), curve.scaling, i);
 }
 
 void Detector::save(Record& record) const {
@@ -58,6 +58,12 @@ void Detector::save(Record& record) const {
   if (levels.size() > 0) record.set("levels", levels);
   record.set("scale", response.spread * typical_scale);
   record.set("bend_share", bend_share);
+  record.set("ties", ties);
+  record.set("tie_shares", tie_shares);
+  record.set("glaring_residual", glaring_residual);
+  record.set("wild_score", wild_score);
+  record.set("crowd_score", crowd_score);
+  record.set("crowd_share", crowd_share);
   noise.save(record);
   bend.save("bend", record);
   distance.save(record);
@@ -84,6 +90,11 @@ Detector Detector::load(const Record& record, const Table& table, const ModelSpe
   loaded.transform = record.matrix("transform", features);
   loaded.typical_scale = record.number("scale") / loaded.response.spread;
   loaded.bend_share = record.number("bend_share");
+  loaded.ties = record.vector("ties");
+  loaded.tie_shares = record.vector("tie_shares", loaded.ties.size());
+  loaded.glaring_residual = record.number("glaring_residual");
+  loaded.wild_score = record.number("wild_score");
+  loaded.crowd_score = record.number("crowd_score");
   loaded.noise = Noise::load(record, Covariates(table, nullptr));
   loaded.bend = Additive::load("bend", record, bend_covariates(table, nullptr));
   loaded.distance = RobustDistance::load(record, table.x.cols());

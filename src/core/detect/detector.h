@@ -10,6 +10,12 @@
 
 namespace svrtrim {
 
+struct RobustSpec {
+  double level = 0.05;
+  bool normal_tails = false;
+  bool any_crowd = false;
+};
+
 // The columns that the detector fits. A kernel sees each level of a factor as a column, so that the
 // coding makes no difference.
 class DetectorColumns : public Columns {
@@ -29,8 +35,10 @@ struct LeftOut {
   Residual residual;
   Estimate bend;
   bool unsupported = false;
-  bool doubted = false;
+  bool glaring = false;
   bool inlier = false;
+  bool in_crowd = false;
+  bool accused = false;  // As one of the few, even if the spread then explained it.
 };
 
 struct Detector {
@@ -48,10 +56,20 @@ struct Detector {
   double bend_share = 0;
   double typical_scale = 0;
   RobustDistance distance;
+  Vector ties;  // As in ColumnProfile.
+  Vector tie_shares;
+  // No tail explains a residual beyond this, at a weight of 1.
+  double glaring_residual = kInfinity;
+  // A predictor beyond so many robust standard deviations is no part of its column's tail.
+  double wild_score = kInfinity;
+  // Any other row is only a suspect unless its score is beyond this.
+  double crowd_score = 0;
+  double crowd_share = 0;  // Of the rule's own rows, that were kept as a crowd.
 
   // Sets the standardised fitted values, and returns their variances.
   Vector predict(const Table& table, Vector& fitted, const Runtime& runtime) const;
-  bool is_wild(const Table& table, Index i) const;
+  // How far out its furthest predictor is.
+  double predictor_score(const Table& table, Index i) const;
   void save(Record& record) const;
   static Detector load(const Record& record, const Table& table, const ModelSpec& model);
 };
@@ -61,10 +79,16 @@ struct Learnt {
   Rows rows;
   std::vector<LeftOut> left_out;  // For each of the rows.
   Vector codes = {};              // The standardised responses that stand for a missing value.
+  KeptCrowd crowd = {};
 };
+
+// The size that row i's residual would have at a precision weight of 1.
+inline double unit_weight_size(const Table& table, Index i, double residual) {
+  return std::abs(residual) * (table.precisions() != nullptr ? std::sqrt(table.weights[i]) : 1);
+}
 
 // From these rows, which are in their canonical order.
 Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weights,
-                      const ModelSpec& model, bool normal_tails, const Runtime& runtime);
+                      const ModelSpec& model, const RobustSpec& spec, const Runtime& runtime);
 
 }  // namespace svrtrim

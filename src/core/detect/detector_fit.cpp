@@ -9,6 +9,7 @@
 #include "core/learn/robust_start.h"
 #include "core/model/curve_search.h"
 #include "core/model/panel_smoother.h"
+#include "core/profile/far_values.h"
 
 namespace svrtrim {
 namespace {
@@ -68,25 +69,34 @@ Scaling plane_scaling(const Table& whole, const Table& sample, bool intercept, I
   return scaling;
 }
 
+// Midway, in logs, from the largest residual of the other rows to the next of a glaring one.
+double glaring_residual(const Table& table, const Inliers& inliers) {
+  const Array sizes = Array::NullaryExpr(
+      table.rows(), [&](Index i) { return unit_weight_size(table, i, inliers.fit.residual[i]); });
+  const double inner = inliers.glaring.select(0, sizes).maxCoeff();
+  const double outer = (sizes > inner).select(sizes, kInfinity).minCoeff();
+  return inner > 0 ? std::sqrt(inner) * std::sqrt(outer) : outer;
+}
+
 }  // namespace
 
 Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weights,
-                      const ModelSpec& model, bool normal_tails, const Runtime& runtime) {
+                      const ModelSpec& model, const RobustSpec& spec, const Runtime& runtime) {
   Detector detector;
   detector.intercept = model.intercept;
   const Vector responses = pick(table.y(), rows);
   detector.response =
       ResponseScale(responses, Vector::Ones(length(rows)), model.intercept, runtime);
-  Noise blank;
-  blank.rounding = detector.response.rounding();
+  Noise resolution;
+  resolution.rounding = detector.response.rounding();
   const Vector standard = detector.response.standardise(responses);
-  const ColumnProfile readings = ColumnProfile::of(standard, blank.rounding);
-  blank.step = readings.step;
-  blank.atoms = readings.atoms;
+  const ColumnProfile profile = ColumnProfile::of(standard, resolution.rounding);
+  resolution.step = profile.step;
+  resolution.atoms = profile.atoms;
 
-  const Rows first = originals(table, rows, readings.coarse);
+  const Rows first = originals(table, rows, profile.coarse);
   const auto ordinary = [&](Index k) {
-    return !is_among(standard[k], blank.atoms, blank.rounding);
+    return !is_among(standard[k], resolution.atoms, resolution.rounding);
   };
   const Rows used = rows_where(length(rows), [&](Index k) { return first[k] == k && ordinary(k); });
   Rows chosen(used.size());
@@ -96,7 +106,7 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   const Vector y = pick(standard, used);
   sample.response.values = y.data();
   const Flags coded = Flags::NullaryExpr(
-      count, [&](Index k) { return is_among(y[k], readings.codes, blank.rounding); });
+      count, [&](Index k) { return is_among(y[k], profile.codes, resolution.rounding); });
   const DetectorColumns x(sample, model.linear());
   const Vector mass =
       table.precise ? Vector::Ones(count)
@@ -105,6 +115,7 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
 
   const bool panel = !x.factors.empty();
   Flags far = Flags::Zero(count);
+  Flags wild = far;
   Vector start;
   Curve& curve = detector.curve;
   // A code has a say only in a level that holds nothing else.
@@ -117,16 +128,18 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     if (spare < std::max(kSpareRows, cols / 2)) return {};
     curve.straight = rows_where(x.cols(), [](Index) { return true; });
     detector.landmarks.resize(0, x.cols());
-    far = far_rows(sample, curve.scaling, detector.distance, runtime);
-    if (panel) far = far_within_levels(x, far);
+    const FarRows found(sample, curve.scaling, detector.distance, runtime);
+    far = panel ? far_within_levels(x, found.far) : found.far;
     if ((far || coded).count() > spare - kSpareRows) far.setZero();
+    wild = found.wild && far;
+    detector.wild_score = found.wild_score;
     start =
         panel ? robust_panel(sample, curve.scaling, far.select(1e-6 * votes, votes), runtime)
               : robust_plane(sample, curve.scaling, model.intercept, without(votes, far), runtime);
     // The predictors were rounded too, and pass that on in proportion to their slopes.
     const Array offsets = (curve.scaling.centre.array() / curve.scaling.spread.array()).abs() + 1;
     const Array slopes = start.tail(x.cols() + x.levels()).head(x.cols());
-    blank.rounding += 64 * kUnitRoundoff * (offsets * slopes.abs()).sum();
+    resolution.rounding += 64 * kUnitRoundoff * (offsets * slopes.abs()).sum();
   } else {
     const Vector uncoded = without(mass, coded);
     if (count_positive(uncoded) < kFewestCurveRows) return {};
@@ -135,37 +148,44 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     const CurveBasis basis(data, curve, kCurveRank, runtime);
     detector.landmarks = basis.curved.landmarks();
     start = resistant_fit(data, basis, curve.ridge, 6, runtime);
-    blank.least_scale = kCurveResolution;
+    resolution.least_scale = kCurveResolution;
   }
 
   const CurveBasis basis(x, model.intercept, curve, detector.landmarks);
-  std::unique_ptr<LeastSquares> smoother;
+  std::unique_ptr<Learner> learner;
   if (panel) {
-    smoother = std::make_unique<PanelSmoother>(x, curve.scaling, y, runtime);
+    learner = std::make_unique<PanelSmoother>(x, curve.scaling, y, runtime);
   } else {
-    smoother = std::make_unique<Smoother>(basis.design, y, curve.ridge * basis.penalty(), runtime);
+    learner = std::make_unique<Smoother>(basis.design, y, curve.ridge * basis.penalty(), runtime);
   }
-  const Inliers inliers =
-      find_inliers({sample, *smoother, mass, far, coded, runtime}, start, blank);
+  const auto place = [&](Index k) {
+    return std::lower_bound(used.begin(), used.end(), first[k]) - used.begin();
+  };
+  Vector copies = Vector::Zero(count);
+  for (const Index k : rows_where(length(rows), ordinary)) ++copies[place(k)];
+  const Inliers inliers = find_inliers(
+      {sample, *learner, start, mass, copies, far, coded || wild, resolution, spec.any_crowd});
   detector.theta = inliers.fit.theta;
   detector.typical_scale = inliers.typical_scale;
   detector.transform = inliers.typical_scale * inliers.fit.transform;
-  detector.noise = inliers.model;
-  if (normal_tails) detector.noise.tails = detector.noise.normal_tails;
+  detector.noise = inliers.noise;
+  if (spec.normal_tails) detector.noise.tails = detector.noise.normal_tails;
   const Bend bend =
-      model.linear() ? find_bend(sample, inliers) : Bend{{}, std::vector<Estimate>(count), 0, {}};
+      model.linear() ? find_bend(sample, inliers) : Bend{{}, std::vector<Estimate>(count), 0};
   detector.bend = bend.model;
   detector.bend_share = bend.share;
 
-  Flags doubted = inliers.doubted;
-  for (const Index k : bend.strays) doubted[k] = true;
-  Learnt learnt{std::move(detector), {}, {}, readings.codes};
+  detector.ties = profile.ties;
+  detector.tie_shares = profile.tie_shares;
+  detector.glaring_residual = glaring_residual(sample, inliers);
+  Learnt learnt{std::move(detector), {}, {}, profile.codes, inliers.crowd};
   for (Index k = 0; k < length(rows); ++k) {
     if (!ordinary(k)) continue;
-    const Index at = std::lower_bound(used.begin(), used.end(), first[k]) - used.begin();
+    const Index at = place(k);
     learnt.rows.push_back(rows[k]);
-    learnt.left_out.push_back({inliers.noise.residual(at), bend.left_out[at],
-                               inliers.unsupported[at], doubted[at], inliers.rows[at]});
+    learnt.left_out.push_back({inliers.spread.residual(at), bend.left_out[at],
+                               inliers.unsupported[at], inliers.glaring[at], inliers.rows[at],
+                               inliers.crowd.rows[at], inliers.accused[at]});
   }
   return learnt;
 }

@@ -9,7 +9,7 @@
 #include "core/data/row_order.h"
 #include "core/data/sampling.h"
 #include "core/data/scaling.h"
-#include "core/detect/inliers.h"
+#include "core/priors.h"
 
 namespace svrtrim {
 namespace {
@@ -62,7 +62,8 @@ struct HeldOutRule::Predicted : Table {
     for (Index i = 0; i < x.rows; ++i) {
       const double own = doubt[0] / precision(table, i);
       const double variance = own + doubt[1] * values[i];
-      if (variance > kUninformative * std::max(own / doubt[0], own)) unsupported.push_back(i);
+      if (variance > prior::kUninformative * std::max(own / doubt[0], own))
+        unsupported.push_back(i);
       values[i] = 1 / variance;
     }
     weights = values.data();

@@ -16,6 +16,9 @@ class HeldOutRule : public Rule {
       : direct_(std::move(direct)), on_predictions_(std::move(on_predictions)) {}
 
   bool reads_fit() const override { return false; }
+  bool fits_levels(const Table& table) const override {
+    return models_.empty() && !table.x.sparse && direct_->fits_levels(table);
+  }
   Verdict learn(const Table& table, const Vector& weights, const Runtime& runtime) override;
   Verdict judge(const Table& table, const MatrixView& fitted,
                 const Runtime& runtime) const override;

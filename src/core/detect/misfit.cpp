@@ -6,30 +6,14 @@
 
 #include "core/data/quantiles.h"
 #include "core/data/selection.h"
+#include "core/priors.h"
 
 namespace svrtrim {
 namespace {
 
-constexpr int kMostSweeps = 10;
 // Twice the log of a likelihood ratio of 20.
 constexpr double kClearBend = 6;
-// Rows agree if their scores differ by less than this.
-constexpr double kAgreement = 3;
-
-// A spread that has widened to hold a bend can hide a gross error, which the noise about the bend
-// shows.
-Rows strays(const Table& table, const Vector& fitted, const Bend& bend, Array residuals,
-            const Inliers& inliers) {
-  const Index rows = table.rows();
-  for (Index i = 0; i < rows; ++i) residuals[i] -= inliers.typical_scale * bend.left_out[i].mean;
-  const Noise noise = learn_noise(table, fitted, residuals, inliers.model);
-  const Covariates covariates(table, fitted.data());
-  return rows_where(rows, [&](Index i) {
-    const Residual row{residuals[i], inliers.noise.residual(i).fit_variance,
-                       noise.log_scale(covariates, i)};
-    return std::abs(noise.score(row)) > kGross;
-  });
-}
+using prior::kAgreement;
 
 }  // namespace
 
@@ -43,21 +27,21 @@ Bend find_bend(const Table& table, const Inliers& inliers) {
   const Index rows = table.rows();
   const Vector fitted = table.y() - inliers.fit.residual;
   const Variables covariates = bend_covariates(table, fitted.data());
-  const EffectPrior prior{0.5 / as_real(length(covariates) + 1), 0, 0, 0, 1};
-  AdditiveFit fit(covariates, std::vector(covariates.size(), prior), rows, &inliers.noise.spread(),
-                  table.spread ? 0 : length(table.variables));
+  const EffectPrior smooth_or_absent{0.5 / as_real(length(covariates) + 1), 0, 0, 0, 1};
+  AdditiveFit fit(covariates, std::vector(covariates.size(), smooth_or_absent), rows,
+                  &inliers.spread.effects(), table.spread ? 0 : length(table.variables));
   const double unit = inliers.typical_scale;
-  const Array scales = inliers.noise.scales() / unit;
+  const Array scales = inliers.spread.log_scales().exp() / unit;
   Array residuals(rows);
   Array variances(rows);
   for (Index i = 0; i < rows; ++i) {
-    const Residual row = inliers.noise.residual(i);
+    const Residual row = inliers.spread.residual(i);
     residuals[i] = row.value / unit;
     variances[i] = scales[i] * scales[i] + row.fit_variance / (unit * unit);
   }
-  Bend bend{{}, std::vector<Estimate>(rows), 0, {}};
+  Bend bend{{}, std::vector<Estimate>(rows), 0};
   Flags members = inliers.rows && !inliers.unsupported;
-  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+  for (int sweep = 0; sweep < kMostSteps; ++sweep) {
     const Array precision = members.select(variances.inverse(), 0);
     const Array response = members.select(residuals, 0);
     fit.sweep(response, precision);
@@ -77,7 +61,6 @@ Bend find_bend(const Table& table, const Inliers& inliers) {
     if (sweep > 0 && members.count() == count) break;
   }
   bend.model = fit.model();
-  bend.strays = strays(table, fitted, bend, unit * residuals, inliers);
   return bend;
 }
 

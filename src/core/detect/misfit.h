@@ -11,7 +11,6 @@ struct Bend {
   Additive model;
   std::vector<Estimate> left_out;
   double share = 0;  // Of those rows' squared scores, that it explains.
-  Rows strays;       // Far off even the bend.
 };
 
 Variables bend_covariates(const Table& table, const double* fitted);

@@ -9,19 +9,15 @@
 #include "core/detect/robust_rule.h"
 #include "core/linear/passes.h"
 #include "core/model/panel_smoother.h"
-#include "core/noise/noise_fit.h"
 #include "core/panel/panel_problem.h"
+#include "core/priors.h"
 
 namespace svrtrim {
 namespace {
 
 constexpr int kMostRefits = 4;
-// Of the rows, that may still change sides when the refits stop.
-constexpr double kSettledShare = 0.002;
 // Huber's constant, in standard deviations.
 constexpr double kHuber = 1.345;
-// No sample shows that rows nearer than this many standard deviations are errors.
-constexpr double kLeastCutoff = 3;
 constexpr Index kParts = 16;
 
 // Moves each level's effect to the median of its rows, factor by factor from the largest.
@@ -146,7 +142,7 @@ class WholePanel {
   LeftOut left_out(Index i) const {
     const double others = std::max(1 - precisions_[i] * fit_.variance[i], 1e-12);
     const double variance = fit_.variance[i] / others;
-    if (variance * precision(i) > kUninformative * kUninformative) {
+    if (variance * precision(i) > prior::kUninformative * prior::kUninformative) {
       return {{fit_.residual[i], 0, log_scales_[i]}, {}, true};
     }
     return {{fit_.residual[i] / others, variance * std::pow(detector_.typical_scale, 2),
@@ -183,22 +179,15 @@ class WholePanel {
     }
   }
 
-  // Takes the rows that lie no further out than the sample's inliers. Returns the share that moved.
+  // Returns the share of the rows that moved.
   double choose_inliers() {
-    double lowest = -kLeastCutoff;
-    double highest = kLeastCutoff;
-    for (const LeftOut& row : sample_.left_out) {
-      if (!row.inlier) continue;
-      lowest = std::min(lowest, detector_.noise.score(row.residual));
-      highest = std::max(highest, detector_.noise.score(row.residual));
-    }
     next_ = precisions_;
     runtime_.parallel(kParts, [&](Index part) {
       runtime_.poll();
       for (Index k = part * length(rows_) / kParts; k < (part + 1) * length(rows_) / kParts; ++k) {
         const Index i = rows_[k];
         const double score = detector_.noise.score(left_out(i).residual);
-        const bool inlier = score >= lowest && score <= highest && !holds(i, sample_.codes);
+        const bool inlier = std::abs(score) <= prior::kInlier && !holds(i, sample_.codes);
         next_[i] = inlier ? precision(i) : 0;
       }
     });
@@ -223,6 +212,9 @@ class WholePanel {
       const auto place = std::lower_bound(rows_.begin(), rows_.end(), sample_.rows[k]);
       LeftOut& row = all[place - rows_.begin()];
       if (complete) row = sample_.left_out[k];
+      row.accused = sample_.left_out[k].accused;
+      row.in_crowd = sample_.left_out[k].in_crowd;
+      row.glaring = sample_.left_out[k].glaring;
       row.residual.log_scale = sample_.left_out[k].residual.log_scale;
     }
     const PanelSystem& system = smoother_.system();
@@ -232,7 +224,7 @@ class WholePanel {
     detector_.levels.col(0) =
         std::pow(detector_.typical_scale, 2) * system.levels().diagonal().cwiseInverse();
     detector_.levels.rightCols(table_.x.cols()) = system.column_effects();
-    return {std::move(detector_), std::move(rows_), std::move(all)};
+    return {std::move(detector_), std::move(rows_), std::move(all), sample_.codes, sample_.crowd};
   }
 
   const Table& table_;
@@ -276,12 +268,13 @@ Vector robust_panel(const Table& table, const Scaling& scaling, const Vector& we
 }
 
 Learnt learn_panel_detector(const Table& table, const Rows& rows, const Vector& weights,
-                            const ModelSpec& model, bool normal_tails, const Runtime& runtime) {
+                            const ModelSpec& model, const RobustSpec& spec,
+                            const Runtime& runtime) {
   if (rows.empty()) return {};
   runtime.require_memory(as_real(table.rows()) * as_real(200 + 8 * table.x.cols()));
   const CompactCopy copy(table, rows);
   Learnt sample = learn_detector(copy, positive_rows(Vector::Ones(length(rows))),
-                                 pick(weights, rows), model, normal_tails, runtime);
+                                 pick(weights, rows), model, spec, runtime);
   if (!sample.detector) return sample;
   widen(*sample.detector, copy, table, rows);
   for (Index& row : sample.rows) row = rows[row];

@@ -16,7 +16,7 @@ Vector robust_panel(const Table& table, const Scaling& scaling, const Vector& we
 
 // As learn_detector(), but every weighted row comes back as left out.
 Learnt learn_panel_detector(const Table& table, const Rows& rows, const Vector& weights,
-                            const ModelSpec& model, bool normal_tails, const Runtime& runtime);
+                            const ModelSpec& model, const RobustSpec& spec, const Runtime& runtime);
 
 // Sets the standardised fitted values, and returns their variances.
 Vector predict_panel(const Detector& detector, const Columns& x, Vector& fitted,

@@ -5,10 +5,11 @@
 #include <utility>
 
 #include "core/data/sampling.h"
+#include "core/detect/crowds.h"
 #include "core/detect/panel_detector.h"
 #include "core/detect/panel_sample.h"
 #include "core/detect/peaks.h"
-#include "core/detect/row_test.h"
+#include "core/profile/dummies.h"
 
 namespace svrtrim {
 namespace {
@@ -22,6 +23,24 @@ Vector only(const Rows& rows, const Vector& weights) {
   Vector kept = Vector::Zero(weights.size());
   for (const Index i : rows) kept[i] = weights[i];
   return kept;
+}
+
+// The effect of a factor's levels, as a term for each of its dummies.
+void share_among_dummies(const Rows& dummies, Additive& model) {
+  const auto own = std::find_if(model.terms.begin(), model.terms.end(), [&](const Term& term) {
+    return term.covariate == Covariates::kFirstVariable + dummies[0];
+  });
+  if (own == model.terms.end()) return;
+  const Term factor = *own;
+  model.terms.erase(own);
+  for (Index k = 0; k < length(dummies); ++k) {
+    // The first also carries the level that has no dummy.
+    const auto ends = [&](const Vector& values) -> Vector {
+      return Eigen::Array2d(values[0], values[k + 1]) - (k == 0 ? 0 : values[0]);
+    };
+    model.terms.push_back({Covariates::kFirstVariable + dummies[k], Eigen::Vector2d(0, 1),
+                           ends(factor.mean), ends(factor.variance)});
+  }
 }
 
 // Keeps the outliers that other rows bear out.
@@ -56,12 +75,21 @@ Rows canonical_sample(const Table& table, const Vector& weights, Index size) {
 }
 
 Verdict RobustRule::learn(const Table& table, const Vector& weights, const Runtime& runtime) {
+  if (!model_.linear()) return learn_typed(table, weights, runtime);
+  const DummiesAsFactors typed(table);
+  Verdict verdict = learn_typed(typed, weights, runtime);
+  if (!detector_ || table.spread) return verdict;
+  for (const Rows& dummies : typed.sets) share_among_dummies(dummies, detector_->noise.log_spread);
+  return verdict;
+}
+
+Verdict RobustRule::learn_typed(const Table& table, const Vector& weights, const Runtime& runtime) {
   const Index size = std::max(kLearningRows, kRowsPerColumn * table.x.cols());
   const bool panel = !table.x.factors.empty();
   Rows rows = panel ? panel_sample(table, weights, size) : canonical_sample(table, weights, size);
   const auto learn_from = panel ? learn_panel_detector : learn_detector;
   for (bool complete = panel || length(rows) == count_positive(weights);; complete = true) {
-    const Learnt learnt = learn_from(table, rows, weights, model_, spec_.normal_tails, runtime);
+    Learnt learnt = learn_from(table, rows, weights, model_, spec_, runtime);
     detector_ = learnt.detector;
     if (!detector_ && complete) return Verdict(table.rows(), Finding::kTooFewRows);
     std::optional<RowTest> test;
@@ -82,6 +110,11 @@ Verdict RobustRule::learn(const Table& table, const Vector& weights, const Runti
     Verdict verdict = test->run(weights, learnt, spec_.level);
     largest_p_ = test->largest_p;
     spare_misfit(*detector_, table, weights, rows, test->fitted, verdict, runtime);
+    Detector& detector = *learnt.detector;
+    if (!spec_.any_crowd) detector.crowd_score = crowd_score(learnt, table, *test, verdict, rows);
+    spare_crowd(detector.crowd_score, test->glaring, verdict);
+    detector.crowd_share = list_kept_crowd(learnt, table, weights, verdict, runtime);
+    detector_ = std::move(detector);
     return verdict;
   }
 }
@@ -89,7 +122,10 @@ Verdict RobustRule::learn(const Table& table, const Vector& weights, const Runti
 Verdict RobustRule::judge(const Table& table, const MatrixView& /*fitted*/,
                           const Runtime& runtime) const {
   if (!detector_) return Verdict(table.rows(), Finding::kTooFewRows);
-  return RowTest(*detector_, table, runtime).run(Vector::Ones(table.rows()), {}, spec_.level);
+  RowTest test(*detector_, table, runtime);
+  Verdict verdict = test.run(Vector::Ones(table.rows()), {}, spec_.level);
+  spare_crowd(detector_->crowd_score, test.glaring, verdict);
+  return verdict;
 }
 
 Record RobustRule::save() const {

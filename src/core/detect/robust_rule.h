@@ -8,20 +8,16 @@
 namespace svrtrim {
 
 // The noise is learnt from this many rows. Its error is then a few per cent, and is allowed for.
-constexpr Index kLearningRows = 10000;
+constexpr Index kLearningRows = 3000;
 // A larger table is sampled by position before it is sorted.
 constexpr Index kMostSortedRows = 200000;
-
-struct RobustSpec {
-  double level = 0.05;
-  bool normal_tails = false;
-};
 
 class RobustRule : public Rule {
  public:
   RobustRule(const RobustSpec& spec, const ModelSpec& model) : spec_(spec), model_(model) {}
 
   bool reads_fit() const override { return false; }
+  bool fits_levels(const Table& /*table*/) const override { return detector_ && model_.linear(); }
   Verdict learn(const Table& table, const Vector& weights, const Runtime& runtime) override;
   Verdict judge(const Table& table, const MatrixView& fitted,
                 const Runtime& runtime) const override;
@@ -29,6 +25,8 @@ class RobustRule : public Rule {
   void load(const Record& record, const Table& table) override;
 
  private:
+  Verdict learn_typed(const Table& table, const Vector& weights, const Runtime& runtime);
+
   RobustSpec spec_;
   ModelSpec model_;
   std::optional<Detector> detector_;

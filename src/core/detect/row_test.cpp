@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/noise/errors.h"
+#include "core/priors.h"
 
 namespace svrtrim {
 namespace {
@@ -23,6 +23,7 @@ Verdict RowTest::run(const Vector& weights, const Learnt& own, double level) {
   const Index rows = table_.rows();
   Verdict verdict(rows);
   verdict.p_values = long_vector(rows);
+  glaring.setZero(rows);
   std::vector<int> places(rows, -1);
   for (Index k = 0; k < length(own.rows); ++k) places[own.rows[k]] = static_cast<int>(k);
   const Covariates covariates(table_, fitted.data());
@@ -55,7 +56,7 @@ inline LeftOut RowTest::left_out(Index i, const Context& context) const {
 
 // Scores a block of rows at once, and examines the few that are not plainly good.
 void RowTest::score(Index first, const VectorView& weights, const Context& context,
-                    Verdict& verdict, std::vector<Candidate>& candidates) const {
+                    Verdict& verdict, std::vector<Candidate>& candidates) {
   const Noise& noise = context.noise;
   const Index rows = weights.size();
   Array residuals(rows);
@@ -80,7 +81,7 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
   for (Index k = 0; k < rows; ++k) {
     const Index i = first + k;
     const LeftOut* own = context.places[i] < 0 ? nullptr : &context.own.left_out[context.places[i]];
-    const bool marked = own != nullptr && (own->doubted || own->unsupported);
+    const bool marked = own != nullptr && own->unsupported;
     const bool plainly_good =
         std::abs(scores[k]) < context.least_score && p_values[k] > context.level &&
         fit_variances[k] < noise_variances[k] && !marked && noise.atoms.size() == 0;
@@ -96,34 +97,44 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
 }
 
 std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& context,
-                                                   Verdict& verdict) const {
+                                                   Verdict& verdict) {
   const Noise& noise = context.noise;
   const double y = detector_.response.standardise(table_.y()[i]);
   const LeftOut row = left_out(i, context);
   const Residual& residual = row.residual;
-  const double doubt = residual.log_scale.variance;
   const bool atom = is_among(y, noise.atoms, noise.rounding);
   double& score = verdict.scores[i];
   double& p = verdict.p_values[i];
-  if (atom) p = 1;
+  glaring[i] =
+      row.glaring || unit_weight_size(table_, i, residual.value) > detector_.glaring_residual;
+  const double doubt = glaring[i] ? 0 : residual.log_scale.variance;
+  const Tails& tails = glaring[i] ? noise.normal_tails : noise.tails;
+  const auto tied = (detector_.ties.array() - y).abs() <= noise.rounding;
+  const double excuse = atom ? 1 : tied.select(detector_.tie_shares.array(), 0).sum();
+  if (glaring[i] || excuse > 0) p = tails.p_value((1 - excuse) * score, doubt);
   // A fit that passes beyond a floor or a ceiling agrees with the rows on it.
   if (atom && y * residual.value < 0) score = 0;
   Finding& finding = verdict.findings[i];
-  if (residual.fit_variance > kUninformative * noise.variance(residual)) {
+  if (residual.fit_variance > prior::kUninformative * noise.variance(residual)) {
     // So far a row would decide a slope alone. A wild one stands only if its response went with it.
+    // Its predictor is then what is scored, with Chebyshev's bound for a p-value.
     const bool followed = 2 * std::abs(residual.value) < std::abs(y - residual.value);
-    if (p <= context.level || (!followed && detector_.is_wild(table_, i))) {
-      finding = Finding::kOutlier;
-    } else if (!atom) {
-      finding = Finding::kOwnCoefficient;
+    const double distance = followed ? 0 : detector_.predictor_score(table_, i);
+    if (p > context.level && distance > detector_.wild_score) {
+      score = std::copysign(distance, residual.value);
+      p = 1 / (distance * distance);
     }
+    glaring[i] = glaring[i] || distance > detector_.wild_score;
+    if (!atom) finding = Finding::kOwnCoefficient;
+    if (p <= context.level) finding = Finding::kOutlier;
     return std::nullopt;
   }
-  if (row.doubted) finding = Finding::kInTail;
   if (row.unsupported && p > context.level) finding = Finding::kOwnCoefficient;
   if (std::abs(score) < context.least_score && p > context.level) return std::nullopt;
 
-  Candidate candidate{i, doubt, Finding::kOutlier, atom ? Finding::kSharedValue : Finding::kInTail};
+  if (row.accused) finding = Finding::kInTail;
+  Candidate candidate{i, doubt, Finding::kOutlier,
+                      excuse > 0 ? Finding::kSharedValue : Finding::kInTail};
   if (row.unsupported) {
     finding = Finding::kOwnCoefficient;
     candidate.if_flagged = candidate.if_suspect = Finding::kLastOfLevel;
@@ -131,10 +142,13 @@ std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& conte
     const Estimate bend =
         context.places[i] >= 0 ? row.bend : detector_.bend.at(context.bend_covariates, i);
     const double straight = noise.score(straightened(residual, bend, detector_.typical_scale));
-    p = std::max(p, noise.tails.p_value(straight, doubt));
-    if (std::abs(straight) < std::min(kNearestError, std::abs(score) - 1)) {
-      candidate.if_suspect = Finding::kOnBend;
-    }
+    p = std::max(p, tails.p_value(straight, doubt));
+    if (std::abs(straight) < std::abs(score) / 2) candidate.if_suspect = Finding::kOnBend;
+  }
+  // The empty space before a glaring row is a test of its own, which has allowed for the number of
+  // rows.
+  if (row.glaring && p <= context.level * context.level) {
+    finding = candidate.if_suspect = candidate.if_flagged;
   }
   return candidate;
 }

@@ -16,6 +16,7 @@ class RowTest {
 
   Vector fitted;  // Standardised.
   Vector variances;
+  Flags glaring;         // No tail explains these rows.
   double largest_p = 0;  // That run() flagged, or would have.
 
  private:
@@ -40,8 +41,8 @@ class RowTest {
 
   LeftOut left_out(Index i, const Context& context) const;
   void score(Index first, const VectorView& weights, const Context& context, Verdict& verdict,
-             std::vector<Candidate>& candidates) const;
-  std::optional<Candidate> examine(Index i, const Context& context, Verdict& verdict) const;
+             std::vector<Candidate>& candidates);
+  std::optional<Candidate> examine(Index i, const Context& context, Verdict& verdict);
   void decide(const std::vector<Candidate>& candidates, Index tests, double level,
               Verdict& verdict);
 

@@ -17,6 +17,7 @@ enum class Finding : std::uint8_t {
   kLastOfLevel,      // An outlier, but nothing else is left of its level or class.
   kOneOfTwo,         // It and the only other row of its level disagree.
   kInTail,           // An outlier only if the noise were normal.
+  kInCrowd,          // One of a crowd, which needs more evidence than it has.
   kOnBend,           // Off the model as its neighbours are.
   kReplicatesAgree,  // Off the model as its replicates are.
   kSharedValue,      // Off the model, but at a floor, a ceiling or another very common value.
@@ -45,6 +46,8 @@ class Rule {
   // is made, and may ask for several passes of flagging and refitting.
   virtual bool reads_fit() const = 0;
   virtual Index passes() const { return 1; }
+  // Whether it gives each level of a factor an effect that is free to pass through a row.
+  virtual bool fits_levels(const Table& table) const { return !table.x.factors.empty(); }
 
   // Learns what a good row is like from those with a positive weight, and judges them.
   virtual Verdict learn(const Table& table, const Vector& weights, const Runtime& runtime) = 0;

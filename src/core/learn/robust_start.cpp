@@ -9,24 +9,21 @@
 #include "core/linear/cholesky.h"
 #include "core/linear/linear_solver.h"
 #include "core/linear/passes.h"
+#include "core/profile/robust_distance.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
 namespace {
 
-constexpr Index kSampleRows = 600;
-constexpr Index kFinalists = 8;
-// Products this small take less time than any way to share them out, or to update them.
+constexpr Index kSampleRows = 300;
+constexpr Index kFinalists = 2;
+constexpr int kMostConcentrations = 10;
+// Products this small take less time than any way to share them out.
 constexpr Index kFewColumns = 100;
-constexpr Index kFewRows = 100;
-// In robust standard deviations of one column: far in a sample of any size.
-constexpr double kWild = 30;
 
 struct Candidate {
   Vector theta;
   double objective = kInfinity;
-  Vector weights = {};   // Of the last step,
-  Matrix products = {};  // and the columns' products under them.
 };
 
 class Trimmer {
@@ -97,7 +94,7 @@ class Trimmer {
       const bool settled = step > 0 && !(objective < (1 - 1e-6) * candidate.objective);
       candidate.objective = std::isnan(objective) ? kInfinity : objective;
       if (settled || step == steps) return;
-      move(candidate, residual, std::move(inside));
+      move(candidate, residual, inside);
     }
   }
 
@@ -128,24 +125,15 @@ class Trimmer {
     return sums;
   }
 
-  void move(Candidate& candidate, const Vector& residual, Vector weights) const {
-    // After the first steps, few rows change sides.
-    if (candidate.weights.size() > 0 &&
-        4 * (weights.array() != candidate.weights.array()).count() < weights.size() - kFewRows) {
-      candidate.products += products((weights - candidate.weights).cwiseMax(0));
-      candidate.products -= products((candidate.weights - weights).cwiseMax(0));
-    } else {
-      candidate.products = products(weights);
-    }
+  void move(Candidate& candidate, const Vector& residual, const Vector& weights) const {
     // A trace of damping leaves alone the coefficients that these rows say nothing about.
-    Matrix damped = candidate.products;
+    Matrix damped = products(weights);
     damped.diagonal().array() += 1e-12 * (damped.diagonal().array() + weights.sum());
-    Vector pull = Vector::Zero(z_.cols());
-    add_cross(z_, Vector(weights.cwiseProduct(residual)), pull);
+    Vector gradient = Vector::Zero(z_.cols());
+    add_cross(z_, Vector(weights.cwiseProduct(residual)), gradient);
     Cholesky system;
     if (system.factor(std::move(damped), &runtime_))
-      candidate.theta += system.solve(std::move(pull));
-    candidate.weights = std::move(weights);
+      candidate.theta += system.solve(std::move(gradient));
   }
 
   Matrix z_;
@@ -158,10 +146,9 @@ class Trimmer {
 };
 
 // Enough for several clean elemental sets when 40% of the rows are bad, as far as work allows.
-Index start_count(Index cols) {
-  const double wanted = 10 / std::pow(0.6, as_real(cols));
-  const double affordable = 1e5 / as_real(cols * cols);
-  return static_cast<Index>(std::min(std::clamp(wanted, 50.0, 500.0), affordable));
+Index start_count(Index rows, Index cols) {
+  const double wanted = 5 / std::pow(0.6, as_real(cols));
+  return static_cast<Index>(std::min(wanted, 2e5 / as_real(rows * cols * cols)));
 }
 
 // The columns that trimming the rows could leave with no variation: those of factors, those that
@@ -194,45 +181,22 @@ Vector least_trimmed_squares(const Features& design, const VectorView& y, const 
   if (p == 0) return Vector::Zero(design.cols());
   const Trimmer trimmer(gather(design, rows, runtime, &basis), pick(y, rows), pick(weights, rows),
                         runtime);
-  // Waking a thread on a busy machine can take longer than a small search.
-  const Runtime workers = length(rows) * p > 3000 ? runtime : runtime.nested();
-  std::vector<Candidate> candidates(start_count(p) + 1);
-  workers.parallel(length(candidates), [&](Index k) {
+  std::vector<Candidate> candidates(start_count(length(rows), p) + 1);
+  for (Index k = 0; k < length(candidates); ++k) {
     runtime.poll();
     candidates[k] = k == 0 ? trimmer.absolute() : trimmer.elemental(k);
     trimmer.concentrate(candidates[k], 2);
-  });
+  }
   const auto by_objective = [](const Candidate& a, const Candidate& b) {
     return a.objective < b.objective;
   };
   std::stable_sort(candidates.begin(), candidates.end(), by_objective);
   candidates.resize(std::min(kFinalists, length(candidates)));
-  workers.parallel(length(candidates), [&](Index k) { trimmer.concentrate(candidates[k], 30); });
+  for (Candidate& candidate : candidates) trimmer.concentrate(candidate, kMostConcentrations);
   return basis * std::min_element(candidates.begin(), candidates.end(), by_objective)->theta;
 }
 
 }  // namespace
-
-bool has_wild_value(const Columns& x, const Rows& columns, const Scaling& scaling, Index i) {
-  return std::any_of(columns.begin(), columns.end(), [&](Index j) {
-    return std::abs(x.data[j][i] - scaling.centre[j]) > kWild * scaling.spread[j];
-  });
-}
-
-Flags far_rows(const Table& table, const Scaling& scaling, const RobustDistance& distance,
-               const Runtime& runtime) {
-  Flags far = Flags::Zero(table.rows());
-  // With fewer than three rows a column, a covariance would call too many rows far.
-  if (distance.dimension() > 0 && table.rows() >= 3 * (distance.dimension() + 1)) {
-    far = distance.squared(table.x, runtime).array() > chi_squared_cutoff(distance.dimension(), 4);
-  }
-  for (const Index j : table.size_columns()) {
-    const auto sizes = (table.x.col(j).array() - scaling.centre[j]).abs();
-    const double limit = kWild * scaling.spread[j];
-    if (sizes.maxCoeff() > limit) far = far || sizes > limit;
-  }
-  return far;
-}
 
 Vector robust_plane(const Table& table, const Scaling& scaling, bool intercept,
                     const Vector& weights, const Runtime& runtime) {

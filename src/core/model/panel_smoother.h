@@ -15,7 +15,7 @@ Columns without_references(Columns x);
 // Holds a coefficient that the weighted rows say nothing about where it is, with a vast variance.
 void factor_least_squares(PanelSystem& system, const Vector& weights);
 
-class PanelSmoother : public LeastSquares {
+class PanelSmoother : public Learner {
  public:
   PanelSmoother(const Columns& x, const Scaling& scaling, const Vector& y, const Runtime& runtime);
 

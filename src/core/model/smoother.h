@@ -14,9 +14,9 @@ struct Smoothed {
   Matrix transform;  // The features times this have that variance as their squared length.
 };
 
-class LeastSquares {
+class Learner {
  public:
-  virtual ~LeastSquares() = default;
+  virtual ~Learner() = default;
   virtual bool penalised() const = 0;
   virtual Smoothed at(const Vector& theta) const = 0;
   // Moves `fit` to the optimum. A coefficient that the weighted rows say nothing about stays put,
@@ -25,7 +25,7 @@ class LeastSquares {
 };
 
 // On dense features.
-class Smoother : public LeastSquares {
+class Smoother : public Learner {
  public:
   Smoother(const Features& design, const Vector& y, Matrix penalty, const Runtime& runtime);
 

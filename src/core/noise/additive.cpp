@@ -254,16 +254,14 @@ void AdditiveFit::shift(double by) {
   left_out_mean_ += by;
 }
 
-void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold_effects,
-                        double share) {
+void AdditiveFit::sweep(const Array& response, const Array& precision, double share) {
   const double total = precision.sum();
   if (!(total > 0)) return;
   level_.variance = 1 / total;
-  complexity_ = 0;
   // Sweeps stop short of convergence, so their order must not be that of the columns.
   std::vector<std::tuple<double, std::uint64_t, Index>> order;
   for (const Effect& effect : effects_) {
-    if (hold_effects || !effect.placement) continue;
+    if (!effect.placement) continue;
     order.emplace_back(-effect.prior.presence, effect.placement->signature, effect.term.covariate);
   }
   std::sort(order.begin(), order.end());
@@ -282,8 +280,11 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
     sums.response *= worth;
     change.resize(2, term.mean.size());
     change.row(0) = -term.mean;
-    complexity_ += placed.is_curve() ? average_curves(sums, effect.prior, placed.scores, term)
-                                     : average_levels(sums, effect.prior, term);
+    if (placed.is_curve()) {
+      average_curves(sums, effect.prior, placed.scores, term);
+    } else {
+      average_levels(sums, effect.prior, term);
+    }
     change.row(0) += term.mean.array().transpose();
     change.row(1) = term.variance;
     placed.add(change, state);
@@ -296,7 +297,6 @@ void AdditiveFit::sweep(const Array& response, const Array& precision, bool hold
   shift((precision * (response - mean_)).sum() / total);
   // The variances of the effects were found one by one, so their sum can overstate a leverage.
   const Array leverage = ((variance + spared) * precision).min(0.75);
-  complexity_ += leverage.sum() - 1;
   left_out_mean_ = mean_ - leverage / (1 - leverage) * (response - mean_);
   left_out_variance_ = (variance - level_.variance) / (1 - leverage);
 }

@@ -55,18 +55,16 @@ class AdditiveFit {
   // For a covariate whose values have changed.
   void place_knots(Index covariate, const Variable& values);
   void shift(double by);
-  // Updates the level and, unless they are held, each effect once. The precisions may have been
+  // Updates the level and each effect once. The precisions may have been
   // cut to a `share` so that no knot is too sure; a factor of very many levels is spared in
   // proportion to their number.
-  void sweep(const Array& response, const Array& precision, bool hold_effects = false,
-             double share = 1);
+  void sweep(const Array& response, const Array& precision, double share = 1);
 
   const Array& mean() const { return mean_; }
   // What the last sweep would have given without row i, to first order.
   Estimate left_out(Index i) const { return {left_out_mean_[i], left_out_variance_[i]}; }
-  // What the effects cost in log likelihood: one for each effective parameter, and the divergence
-  // of the forms' posterior chances from their prior ones.
-  double complexity() const { return complexity_; }
+  const Array& left_out_means() const { return left_out_mean_; }
+  const Array& left_out_variances() const { return left_out_variance_; }
   // Without the effects that are sure to be negligible.
   Additive model() const;
 
@@ -81,7 +79,6 @@ class AdditiveFit {
 
   std::vector<Effect> effects_;
   Estimate level_;
-  double complexity_ = 0;
   Array mean_;
   Array left_out_mean_;
   Array left_out_variance_;

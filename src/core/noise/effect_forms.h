@@ -14,10 +14,9 @@ struct EffectSums {
   Vector response;
 };
 
-// Each sets the term's means and variances, which are centred on the weighted rows. It returns the
-// divergence of the forms' posterior chances from their prior ones.
-double average_curves(const EffectSums& sums, const EffectPrior& prior, const Vector& scores,
-                      Term& term);
-double average_levels(const EffectSums& sums, const EffectPrior& prior, Term& term);
+// Each sets the term's means and variances, which are centred on the weighted rows.
+void average_curves(const EffectSums& sums, const EffectPrior& forms, const Vector& scores,
+                    Term& term);
+void average_levels(const EffectSums& sums, const EffectPrior& forms, Term& term);
 
 }  // namespace svrtrim

@@ -1,25 +1,21 @@
 #include "core/noise/shape.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "core/data/selection.h"
-#include "core/noise/errors.h"
+#include "core/priors.h"
 #include "core/simd/functions.h"
 #include "core/simd/products.h"
 
 namespace svrtrim {
 namespace {
 
+// A short tail is taken to reach at least this share of the way that a normal one does.
+constexpr double kShortest = 0.7;
 // Densities are tabulated at scores that are evenly spaced in their inverse hyperbolic sine.
 constexpr Index kSideNodes = 40;
 constexpr Index kNodes = 2 * kSideNodes + 1;
 constexpr double kNodeStep = 0.125;
-// No family fits real noise exactly, so a large sample may not be sure of one member.
-constexpr double kMostEvidence = 1500;
-// A mixture whose log posterior is this far below the best has no say.
-constexpr double kNegligible = 16;
 
 double score_at(Index node) { return std::sinh(kNodeStep * as_real(node - kSideNodes)); }
 
@@ -40,19 +36,23 @@ std::pair<Index, double> locate(double from_middle) {
 class Member {
  public:
   Member(double skew, double weight) : skew_(skew), weight_(weight) {
-    const Array normal = Array::LinSpaced(81, -4, 4);
-    const Array mass = (-0.5 * normal.square()).exp() * (0.1 / kRootTwoPi);
+    const Array normal = Array::LinSpaced(kNodes, -4, 4);
+    const Array mass = (-0.5 * normal.square()).exp();
     const Array values = normal.unaryExpr([&](double u) { return raw(u); });
-    centre_ = (mass * values).sum();
-    for (int step = 0; step < 30; ++step) {
+    // The fit and the spread see only the inliers.
+    for (int step = 0; step < 50; ++step) {
+      const Array inside = ((values - centre_).abs() < prior::kInlier * scale_).select(mass, 0);
+      centre_ = (inside * values).sum() / inside.sum();
       const Array squares = ((values - centre_) / (kWorkingScale * scale_)).square();
-      scale_ *= std::sqrt((mass * (kWorkingDf + 1) * squares / (kWorkingDf + squares)).sum());
+      scale_ *= std::sqrt((inside * (kWorkingDf + 1) * squares / (kWorkingDf + squares)).sum() /
+                          inside.sum());
     }
   }
 
   double score(double u) const { return (raw(u) - centre_) / scale_; }
   double density(double u) const {
-    return std::exp(-u * u / 2) / kRootTwoPi * 2e-5 / (score(u + 1e-5) - score(u - 1e-5));
+    return std::exp(-u * u / 2) / std::sqrt(2 * static_cast<double>(EIGEN_PI)) * 2e-5 /
+           (score(u + 1e-5) - score(u - 1e-5));
   }
   double normal_value(double at) const {
     double low = -100;
@@ -74,180 +74,95 @@ class Member {
   double scale_ = 1;
 };
 
-// A share of wrong rows, where they lie, and the prior chance of both.
-struct Errors {
-  double share;
-  Vector densities;
-  double prior;
-};
-
-// There is a share of none, and then the others, each in all of its places.
-constexpr Index kShares = 6;
-constexpr int kPlaces = 3 * kErrorForms;
-
-// Most tables that are searched for errors have some, and few have a crowd.
-std::vector<Errors> possible_errors() {
-  std::vector<Errors> all = {{0, Vector::Zero(kNodes), 0.15}};
-  const Eigen::Array3d form_priors(0.45, 0.25, 0.3);
-  for (const auto& [share, prior] :
-       {std::array{0.003, 0.255}, {0.015, 0.255}, {0.05, 0.187}, {0.15, 0.051}, {0.35, 0.0085}}) {
-    for (const double upper : {0.0, 0.5, 1.0}) {
-      for (Index form = 0; form < kErrorForms; ++form) {
-        const auto density = [&](Index node) {
-          const double score = score_at(node);
-          const Eigen::Array3d densities = error_densities(std::abs(score));
-          // No crowd is without its strays.
-          return 0.95 * (score > 0 ? upper : 1 - upper) * densities[form] + 0.025 * densities[2];
-        };
-        all.push_back({share, Vector::NullaryExpr(kNodes, density), prior * form_priors[form] / 3});
-      }
-    }
-  }
-  return all;
+// Of an error's size. The log of its ratio to the nearest is gamma, with shape 2 and rate 1.5.
+double error_density(double size) {
+  constexpr double kRate = 1.5;
+  const double beyond = std::log(std::max(size / prior::kNearestError, 1.0));
+  return beyond > 0 ? kRate * kRate * beyond * std::exp(-kRate * beyond) / size : 0;
 }
 
-// A skew of 1 is the exponential's, and a weight of 0.25 that of t with about 3 degrees of freedom.
-// The normal comes first and has three fifths of the prior chance; the others have less the further
-// they are from it.
-std::vector<std::pair<Member, double>> possible_shapes() {
-  std::vector<std::pair<Member, double>> shapes;
-  for (const double skew : {0.0, -0.25, 0.25, -0.55, 0.55, -1.0, 1.0}) {
-    for (const double weight : {0.0, 0.06, 0.13, 0.25}) {
-      shapes.emplace_back(Member(skew, weight),
-                          shapes.empty() ? 18 : std::exp(-std::abs(skew) - 4 * weight));
-    }
-  }
-  return shapes;
-}
-
-// Every shape, mixed with every kind of errors.
+// Every shape, mixed with every pair of shares of errors below and above. The normal comes first.
 struct Family {
-  Matrix normal_values;  // Nodes by shapes.
-  Matrix log_densities;  // Mixtures by nodes; the mixtures of one shape are together.
-  Vector log_priors;
-  // No error lies this near the middle node, so there a shape needs only a row for each share.
-  Index inner_nodes = static_cast<Index>(std::asinh(kNearestError) / kNodeStep);
-  Matrix inner_log_densities;
+  static constexpr Index kMixtures = prior::kErrorShares.size() * prior::kErrorShares.size();
+  static constexpr Index kShapes = (2 * prior::kSkews.size() - 1) * prior::kTailWeights.size();
+
+  Matrix normal_values{kNodes, kShapes};
+  Matrix log_densities{kMixtures * kShapes, kNodes};  // The mixtures of one shape are together.
+  Vector log_priors{kMixtures * kShapes};
 
   Family() {
-    const std::vector<Errors> errors = possible_errors();
-    const auto shapes = possible_shapes();
-    const Index count = length(errors);
-    normal_values.resize(kNodes, length(shapes));
-    log_densities.resize(count * length(shapes), kNodes);
-    log_priors.resize(log_densities.rows());
-    for (Index k = 0; k < length(shapes); ++k) {
-      const auto& [shape, prior] = shapes[k];
-      for (Index node = 0; node < kNodes; ++node) {
-        normal_values(node, k) = shape.normal_value(score_at(node));
-        const double good = shape.density(normal_values(node, k));
-        // The floor keeps a few rows on a skewed shape's short side from ruling it out.
-        const double floor = std::abs(score_at(node)) < 3 ? 1e-3 : 1e-30;
-        for (Index e = 0; e < count; ++e) {
-          const double share = errors[e].share;
-          log_densities(k * count + e, node) =
-              std::log((1 - share) * good + share * errors[e].densities[node] + floor);
-          log_priors[k * count + e] = std::log(prior * errors[e].prior);
-        }
+    Index k = 0;
+    for (const double skew : prior::kSkews) {
+      for (const double weight : prior::kTailWeights) {
+        add(k++, skew, weight);
+        if (skew > 0) add(k++, -skew, weight);
       }
     }
-    inner_log_densities = pick_rows(log_densities, rows_where(log_densities.rows(), [&](Index row) {
-                                      return row % count % kPlaces == 0;
-                                    }));
+  }
+
+  void add(Index k, double skew, double weight) {
+    const Member shape(skew, weight);
+    Array good(kNodes);
+    Array wrong(kNodes);
+    for (Index node = 0; node < kNodes; ++node) {
+      const double size = std::abs(score_at(node));
+      normal_values(node, k) = shape.normal_value(score_at(node));
+      good[node] = shape.density(normal_values(node, k)) +
+                   (size < prior::kAgreement ? prior::kLeastDensity : 1e-30);
+      wrong[node] = error_density(size);
+    }
+    Index row = k * kMixtures;
+    for (const double below : prior::kErrorShares) {
+      for (const double above : prior::kErrorShares) {
+        Array density = (1 - below - above) * good;
+        density.head(kSideNodes) += below * wrong.head(kSideNodes);
+        density.tail(kSideNodes) += above * wrong.tail(kSideNodes);
+        log_densities.row(row) = density.log();
+        log_priors[row++] = prior::shape_log_prior(skew, weight);
+      }
+    }
   }
 };
-
-const Family& family() {
-  static const Family built;
-  return built;
-}
-
-// The sorted scores in runs that are short beside the spacing of the nodes, as means and counts.
-std::vector<WeightedValue> group_scores(const Vector& scores, const Vector& mass) {
-  std::vector<WeightedValue> rows(scores.size());
-  for (Index i = 0; i < scores.size(); ++i) rows[i] = {scores[i], mass[i]};
-  sort_items(rows.data(), length(rows));
-  std::vector<WeightedValue> groups;
-  double end = -kInfinity;
-  for (const auto& [score, weight] : rows) {
-    if (groups.empty() || score >= end) {
-      groups.push_back({0, 0});
-      end = score + 0.25 * kNodeStep * std::sqrt(1 + score * score);
-    }
-    groups.back().value += weight * score;
-    groups.back().weight += weight;
-  }
-  for (WeightedValue& group : groups) group.value /= group.weight;
-  return groups;
-}
 
 // The centre and the scale are integrated out, on a grid about a standard error apart. Each of its
 // points has the scores counted at the nodes.
 struct Grid {
   static constexpr Index kCentres = 5;
-  static constexpr Index kPoints = kCentres * 7;
+  static constexpr Index kScales = 7;
+  static constexpr Index kPoints = kCentres * kScales;
 
   Array centres{kPoints};
   Array log_scales{kPoints};
-  Vector jacobians = Vector::Zero(kPoints);
   Matrix counts = Matrix::Zero(kNodes, kPoints);
 
   Grid(const Vector& scores, const Vector& mass) {
+    // The scores are first pooled, in bins that are short beside the spacing of the nodes.
+    constexpr Index kBins = 4;
     const double far = score_at(kNodes - 1);
-    const auto groups = group_scores(scores.cwiseMax(-2 * far).cwiseMin(2 * far), mass);
-    const double spacing = std::max(0.9 / std::sqrt(mass.sum()), 0.04);
+    const Array bounded = scores.cwiseMax(-far).cwiseMin(far);
+    const Array places = kBins * (positions_of(bounded) + kSideNodes);
+    Eigen::ArrayX2d bins = Eigen::ArrayX2d::Zero(kBins * kNodes, 2);
+    for (Index i = 0; i < scores.size(); ++i) {
+      bins.row(std::lround(places[i])) += mass[i] * Eigen::Array2d(1, bounded[i]).transpose();
+    }
+    const Rows filled = positive_rows(bins.col(0));
+    const Array masses = pick(bins.col(0), filled);
+    const Array means = pick(bins.col(1), filled).array() / masses;
+    const double spacing = 1.2 / std::sqrt(mass.sum());
     for (Index point = 0; point < kPoints; ++point) {
-      const Index scale_step = point / kCentres - 3;
-      centres[point] = spacing * as_real(point % kCentres - 2);
+      const Index scale_step = point / kCentres - kScales / 2;
+      const Index centre_step = point % kCentres - kCentres / 2;
+      centres[point] = spacing * as_real(centre_step);
       log_scales[point] = spacing * as_real(scale_step);
-      const double factor = std::exp(-log_scales[point]);
-      // Near the last node only errors lie, and they say nothing of the centre or the scale.
-      const Array positions = positions_of(Array::NullaryExpr(length(groups), [&](Index k) {
-        const double score = groups[k].value;
-        return std::abs(score) < far / 2 ? (score - centres[point]) * factor : score;
-      }));
-      for (Index k = 0; k < length(groups); ++k) {
-        const auto [score, count] = groups[k];
+      const Array positions = positions_of((means - centres[point]) * std::exp(-log_scales[point]));
+      for (Index k = 0; k < means.size(); ++k) {
         const auto [node, share] = locate(positions[k]);
-        counts(node, point) += count * (1 - share);
-        counts(node + 1, point) += count * share;
-        if (std::abs(score) < far / 2) jacobians[point] -= count * log_scales[point];
+        counts(node, point) += masses[k] * (1 - share);
+        counts(node + 1, point) += masses[k] * share;
       }
     }
   }
 };
-
-// Mixtures by points. `departure` is added for every shape but the normal.
-Matrix log_posterior(const Grid& grid, double departure) {
-  const Family& all = family();
-  Rows inner;
-  Rows outer;
-  for (const Index node : positive_rows(grid.counts.rowwise().sum())) {
-    (std::abs(node - kSideNodes) <= all.inner_nodes ? inner : outer).push_back(node);
-  }
-  const auto at_nodes = [](const Matrix& values, const Rows& nodes) {
-    Matrix picked(values.rows(), length(nodes));
-    for (Index k = 0; k < picked.cols(); ++k) picked.col(k) = values.col(nodes[k]);
-    return picked;
-  };
-  Matrix shared = product(at_nodes(all.inner_log_densities, inner), pick_rows(grid.counts, inner));
-  shared.rowwise() += grid.jacobians.transpose();
-  shared.bottomRows(shared.rows() - kShares).array() += departure;
-  Matrix posterior = product(at_nodes(all.log_densities, outer), pick_rows(grid.counts, outer));
-  for (Index point = 0; point < Grid::kPoints; ++point) {
-    for (Index k = 0, row = 0; k < shared.rows(); ++k) {
-      if (k % kShares == 0) {
-        posterior(row, point) += all.log_priors[row] + shared(k, point);
-        ++row;
-      } else {
-        posterior.col(point).segment<kPlaces>(row).array() +=
-            all.log_priors.segment<kPlaces>(row).array() + shared(k, point);
-        row += kPlaces;
-      }
-    }
-  }
-  return posterior;
-}
 
 // The chance of lying beyond a score on its side, for a shape with these normal values.
 double chance_beyond(const VectorView& values, double standard, double position, double side) {
@@ -255,66 +170,41 @@ double chance_beyond(const VectorView& values, double standard, double position,
   // Past the last node the normal value goes on rising as it did.
   const double past = std::max(std::abs(position) - kSideNodes, 0.0);
   const double normal = values[node] + (share + side * past) * (values[node + 1] - values[node]);
-  // No tail is taken to be shorter than a normal one.
-  return std::erfc(std::min(side * normal, std::abs(standard)) / std::sqrt(2.0)) / 2;
+  return std::erfc(std::min(side * normal, std::abs(standard) / kShortest) / std::sqrt(2.0)) / 2;
 }
 
 }  // namespace
 
-Tails Shape::tails() const {
-  if (chances.size() == 0) return Tails::normal();
-  const Array& scores = Tails::scores();
-  Array beyond = Array::Zero(scores.size());
-  for (const Index k : positive_rows(chances)) {
-    const Array standard = (scores - centres[k]) * std::exp(-log_scales[k]);
+Tails learn_tails(const Vector& scores, const Vector& mass, double rows) {
+  static const Family family;
+  const double evidence = std::min(rows, prior::kMostEvidence);
+  const Grid grid(scores, mass * (evidence / mass.sum()));
+  constexpr Index kMixtures = Family::kMixtures;
+  Matrix posterior = product(family.log_densities, grid.counts).colwise() + family.log_priors;
+  posterior.rowwise() -= evidence * grid.log_scales.matrix().transpose();
+  posterior.topRows(kMixtures).array() -= std::log(prior::shrinkage(rows));
+  posterior = (posterior.array() - posterior.maxCoeff()).max(-100);
+  simd::loops().exp(posterior.data(), posterior.size());
+  posterior /= posterior.sum();
+
+  const Array& nodes = Tails::scores();
+  Array beyond = Array::Zero(nodes.size());
+  for (Index k = 0; k < Family::kShapes; ++k) {
+    const Array chances = posterior.middleRows(k * kMixtures, kMixtures).colwise().sum();
+    const double chance = chances.sum();
+    if (chance < 1e-7) continue;
+    // For the normal shape the scores are standard already.
+    const auto mean = [&](const Array& values) {
+      return k == 0 ? 0 : (chances * values).sum() / chance;
+    };
+    const Array standard = (nodes - mean(grid.centres)) * std::exp(-mean(grid.log_scales));
     const Array positions = positions_of(standard);
-    const VectorView values = family().normal_values.col(k);
-    for (Index i = 0; i < scores.size(); ++i) {
-      beyond[i] +=
-          chances[k] * chance_beyond(values, standard[i], positions[i], scores[i] > 0 ? 1 : -1);
+    for (Index i = 0; i < nodes.size(); ++i) {
+      beyond[i] += chance * chance_beyond(family.normal_values.col(k), standard[i], positions[i],
+                                          nodes[i] > 0 ? 1 : -1);
     }
   }
   return Tails::from_chances(beyond);
-}
-
-Shape learn_shape(const Vector& scores, const Vector& mass, double rows) {
-  const double row_worth = std::min(rows, kMostEvidence) / mass.sum();
-  const Grid grid(scores, row_worth * mass);
-  const Index shapes = family().normal_values.cols();
-  const Index mixtures = family().log_priors.size() / shapes;
-  const Matrix posterior = log_posterior(grid, std::log(departure_credit(rows)));
-  // A column for each shape at each point.
-  const Eigen::Map<const Matrix> blocks(posterior.data(), mixtures, shapes * Grid::kPoints);
-  const Vector tops = blocks.colwise().maxCoeff();
-  const double top = tops.maxCoeff();
-  Array weights = Array::Zero(shapes);
-  Array centres = weights;
-  Array log_scales = weights;
-  Array terms(mixtures);
-  for (Index block = 0; block < blocks.cols(); ++block) {
-    if (tops[block] < top - kNegligible) continue;
-    Index count = 0;
-    for (Index k = 0; k < mixtures; ++k) {
-      terms[count] = blocks(k, block) - top;
-      count += static_cast<Index>(terms[count] >= -kNegligible);
-    }
-    simd::loops().exp(terms.data(), count);
-    const double weight = terms.head(count).sum();
-    weights[block % shapes] += weight;
-    centres[block % shapes] += weight * grid.centres[block / shapes];
-    log_scales[block % shapes] += weight * grid.log_scales[block / shapes];
-  }
-  // For the normal shape the scores are standard already.
-  centres[0] = log_scales[0] = 0;
-
-  double log_likelihood = (top + std::log(weights.sum())) / row_worth;
-  const double far = score_at(kNodes - 1);
-  for (Index i = 0; i < scores.size(); ++i) {
-    if (std::abs(scores[i]) <= far) continue;
-    log_likelihood +=
-        mass[i] * std::log(error_densities(std::abs(scores[i]))[2] / error_densities(far)[2]);
-  }
-  return {weights / weights.sum(), centres / weights, log_scales / weights, log_likelihood};
 }
 
 }  // namespace svrtrim

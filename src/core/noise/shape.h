@@ -1,6 +1,10 @@
-// The shape of the noise, averaged over a family that holds the normal and close matches to
-// Student's t, the gamma and the lognormal. Each member bends a normal variable: by a cubic for
-// skew (Wilson and Hilferty), and by Tukey's h for the weight of its tails.
+// The shape of the noise. A score has the density (1 - s) f(z) + s g(z), where f is that of
+//
+//   z = u (1 + a u / 3 + (a u)^2 / 27) exp(h u^2 / 2) + u / 10,   u standard normal,
+//
+// centred and scaled, and g is that of a few errors. The cubic is Wilson and Hilferty's skew, and h
+// is Tukey's weight of the tails, so the family holds the normal and close matches to Student's t,
+// the gamma and the lognormal. The tails are those of f, averaged over the posterior of a, h and s.
 #pragma once
 
 #include "core/noise/tails.h"
@@ -8,27 +12,14 @@
 namespace svrtrim {
 
 // The spread is fitted as if the noise were Student's t with this many degrees of freedom, which
-// bounds each row's pull and loses 7% of the efficiency under normal noise.
+// bounds each row's influence and loses 7% of the efficiency under normal noise.
 constexpr double kWorkingDf = 8;
-// That t's scale for standard normal noise, from tools/constants.R.
+// For standard normal noise: that t's scale, and the variance of one row's estimate of its log.
+// Both are from tools/constants.R.
 constexpr double kWorkingScale = 0.901;
+constexpr double kNormalDispersion = 0.536;
 
-// The share of its prior chance that a departure from even, normal noise keeps in so many rows. A
-// handful of rows can show none, and the mere chance of one would hide every error among them.
-inline double departure_credit(double rows) { return 1 / (1 + (25 / rows) * (25 / rows)); }
-
-struct Shape {
-  // For each member: its posterior chance, and the centre and scale that go with it.
-  Array chances;
-  Array centres;
-  Array log_scales;
-  double log_likelihood = -kInfinity;  // Of the scores, averaged over the shapes and the errors.
-
-  // Normal if nothing was learnt.
-  Tails tails() const;
-};
-
-// `scores` may include wrong rows. With these masses they are worth `rows` independent ones.
-Shape learn_shape(const Vector& scores, const Vector& mass, double rows);
+// With these masses the scores are worth `rows` independent ones.
+Tails learn_tails(const Vector& scores, const Vector& mass, double rows);
 
 }  // namespace svrtrim

@@ -5,14 +5,14 @@
 #include <utility>
 
 #include "core/data/quantiles.h"
+#include "core/priors.h"
 
 namespace svrtrim {
 namespace {
 
-// Fewer rows than this are a handful of errors, not a feature of the distribution.
-constexpr double kManyRows = 5;
-// The share of the rows from which a value, or a set of strays, matters to the whole.
-constexpr double kNotableShare = 0.05;
+using prior::kHandful;
+using prior::kNotableShare;
+
 // As a share of the step.
 constexpr double kStepTolerance = 1e-4;
 
@@ -53,50 +53,59 @@ double common_step(const Array& gaps, const Array& support, double rounding) {
 }  // namespace
 
 ColumnProfile ColumnProfile::of(const Vector& sorted, double rounding) {
-  ColumnProfile readings;
+  ColumnProfile profile;
   const auto [values, counts] = tally(sorted, rounding);
   const Index distinct = values.size();
   const double rows = as_real(sorted.size());
   // One or two rows off a constant show no scale of readings.
-  if (rows - counts.maxCoeff() < 3) return readings;
+  if (rows - counts.maxCoeff() < 3) return profile;
   const Array gaps = values.tail(distinct - 1) - values.head(distinct - 1);
-  readings.step =
+  profile.step =
       common_step(gaps, counts.tail(distinct - 1).min(counts.head(distinct - 1)), rounding);
   // Brackets of income, or the logs of ratings, are uneven steps.
-  if (weighted_quantile(counts, counts, 0.25) >= kManyRows) {
+  if (weighted_quantile(counts, counts, 0.25) >= kHandful) {
     const Vector nearest = Vector::NullaryExpr(distinct, [&](Index k) {
       return std::min(gaps[std::max<Index>(k - 1, 0)], gaps[std::min(k, distinct - 2)]);
     });
-    readings.step = std::max(readings.step, weighted_quantile(nearest, counts, 0.5));
+    profile.step = std::max(profile.step, weighted_quantile(nearest, counts, 0.5));
   }
-  readings.coarse = quantile(gaps, 0.5) < 1.5 * readings.step;
+  profile.coarse = quantile(gaps, 0.5) < 1.5 * profile.step;
 
   // Values on either side of a gap that is nearly the whole range are not neighbours.
   const Flags near = gaps < 0.8 * gaps.sum();
+  // The share of an atom's excuse that a value has grows with its rows, so no one row decides it.
+  const Array shares = (counts - kHandful + 1) / std::max(kNotableShare * rows - kHandful + 1, 1.0);
   const Rows spikes = rows_where(distinct, [&, &counts = counts](Index k) {
     const double beside = std::max(k > 0 && near[k - 1] ? counts[k - 1] : 0,
                                    k + 1 < distinct && near[k] ? counts[k + 1] : 0);
-    return counts[k] >= std::max({kManyRows, kNotableShare * rows, 3 * beside});
+    return shares[k] >= 0.1 && counts[k] >= 3 * beside;
   });
   Vector others = counts;
   for (const Index k : spikes) others[k] = 0;
-  if (spikes.empty() || others.sum() < kManyRows) return readings;
-  // As far from the others as 4 standard deviations would be from a normal centre.
+  if (spikes.empty() || others.sum() < kHandful) return profile;
+  // A code lies half as far out again as all but a hundredth of the other values.
   const double middle = weighted_quantile(values, others, 0.5);
   const auto fence = [&, &values = values](double share) {
-    return middle + 2.5 * (weighted_quantile(values, others, share) - middle);
+    return middle + 1.5 * (weighted_quantile(values, others, share) - middle);
   };
-  const double low = fence(0.05) - 1.5 * readings.step;
-  const double high = fence(0.95) + 1.5 * readings.step;
+  const double low = fence(0.005) - 1.5 * profile.step;
+  const double high = fence(0.995) + 1.5 * profile.step;
   Rows atoms;
   Rows codes;
+  Rows ties;
   for (const Index k : spikes) {
     const bool apart = (values[k] < low || values[k] > high) && 2 * counts[k] < rows;
-    (apart ? codes : atoms).push_back(k);
+    if (shares[k] >= 1) {
+      (apart ? codes : atoms).push_back(k);
+    } else if (!apart) {
+      ties.push_back(k);
+    }
   }
-  readings.atoms = pick(values, atoms);
-  readings.codes = pick(values, codes);
-  return readings;
+  profile.atoms = pick(values, atoms);
+  profile.codes = pick(values, codes);
+  profile.ties = pick(values, ties);
+  profile.tie_shares = pick(shares, ties);
+  return profile;
 }
 
 }  // namespace svrtrim

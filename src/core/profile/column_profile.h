@@ -12,6 +12,9 @@ struct ColumnProfile {
   // usual value, such as a zero amount. A code stands apart from the other values, as -999 does.
   Vector atoms;
   Vector codes;
+  // Values on their way to being atoms, and how far along each is, between 0 and 1.
+  Vector ties;
+  Vector tie_shares;
 
   // Values closer than `rounding` are the same.
   static ColumnProfile of(const Vector& sorted, double rounding);

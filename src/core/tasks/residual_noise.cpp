@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/data/quantiles.h"
+#include "core/noise/noise_fit.h"
 
 namespace svrtrim {
 

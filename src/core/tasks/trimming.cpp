@@ -4,8 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include "core/learn/robust_start.h"
-#include "core/panel/levels.h"
+#include "core/priors.h"
+#include "core/profile/dummies.h"
+#include "core/profile/far_values.h"
 
 namespace svrtrim {
 namespace {
@@ -32,11 +33,11 @@ void review_small_levels(const Table& table, const Vector& weights, Verdict& ver
   const auto accused = [&](Index i) {
     return found[i] == Finding::kOutlier || found[i] == Finding::kLastOfLevel;
   };
-  const Vector counts = level_sums(table.x, long_vector(presence(weights)));
   Rows lone;
-  for (Index f = 0; f < length(table.x.factors); ++f) {
-    const Variable& factor = table.x.factors[f];
-    const auto sizes = counts.segment(first_level(table.x, f), factor.levels);
+  for (const Variable& factor : table.variables) {
+    if (!factor.is_factor()) continue;
+    Eigen::ArrayXi sizes = Eigen::ArrayXi::Zero(factor.levels);
+    for (Index i = 0; i < table.rows(); ++i) sizes[factor.level(i)] += weights[i] > 0 ? 1 : 0;
     if (sizes.minCoeff() > 2) continue;
     Rows firsts(factor.levels, -1);
     for (Index i = 0; i < table.rows(); ++i) {
@@ -45,9 +46,9 @@ void review_small_levels(const Table& table, const Vector& weights, Verdict& ver
       const Index other = std::exchange(firsts[factor.level(i)], i);
       if (other < 0 || !(accused(i) || accused(other))) continue;
       if (!scaling) scaling = robust_scaling(values, weights, runtime);
-      const bool wild = has_wild_value(values, columns, *scaling, i);
+      const bool wild = furthest_value(values, columns, *scaling, i) > prior::kWild;
       verdict.findings[i] = verdict.findings[other] = Finding::kOneOfTwo;
-      if (wild == has_wild_value(values, columns, *scaling, other)) continue;
+      if (wild == (furthest_value(values, columns, *scaling, other) > prior::kWild)) continue;
       verdict.findings[wild ? i : other] = Finding::kOutlier;
       verdict.findings[wild ? other : i] = Finding::kOwnCoefficient;
     }
@@ -60,7 +61,8 @@ void review_small_levels(const Table& table, const Vector& weights, Verdict& ver
 Verdict flag_rows(Rule& rule, const Table& table, const Vector& weights, const Runtime& runtime) {
   Verdict verdict = rule.learn(table, weights, runtime);
   runtime.poll();
-  if (!table.x.factors.empty()) review_small_levels(table, weights, verdict, runtime);
+  const DummiesAsFactors typed(table);
+  if (rule.fits_levels(table)) review_small_levels(typed, weights, verdict, runtime);
   std::vector<Finding>& findings = verdict.findings;
   Rows outliers;
   for (Index i = 0; i < weights.size(); ++i) {
@@ -77,7 +79,7 @@ Verdict flag_rows(Rule& rule, const Table& table, const Vector& weights, const R
   // Every factor sees the same flags, so that their order does not matter.
   const std::vector<Finding> flagged = findings;
   for (const Variable& factor :
-       table.response.is_factor() ? Variables{table.response} : table.variables) {
+       table.response.is_factor() ? Variables{table.response} : typed.variables) {
     if (!factor.is_factor()) continue;
     const std::vector<char> survives = surviving_levels(factor, weights, flagged);
     for (const Index i : outliers) {
