@@ -124,7 +124,8 @@ test_that("the interval is the fit's own, and the evidence can be checked agains
 test_that("a long tail is no slip", {
   data <- withr::with_seed(1, data.frame(x = runif(2000, 1, 5), e = rlnorm(2000, sdlog = 0.9)))
   data$y <- round(10 + 2 * data$x + 3 * data$e, 1)
-  cells <- wrong_values(svr_trim(y ~ x, data, rule = rule_robust(tails = "normal")))
+  rule <- rule_robust(tails = "normal", crowds = "any")
+  cells <- wrong_values(svr_trim(y ~ x, data, rule = rule))
   expect_gt(nrow(cells), 10)
   expect_true(all(cells$cause %in% c("unknown", "undecided")))
 })
@@ -133,7 +134,8 @@ test_that("a handful of standards is enough, and so is a model with no predictor
   data <- data.frame(
     conc = c(0, 1, 2, 5, 10, 20, 50, 100), area = c(0.3, 10.4, 19.8, 50.9, 99.1, 150, 502, 995)
   )
-  expect_true(6 %in% wrong_values(svr_trim(area ~ conc, data))$row)
+  fit <- suppressWarnings(svr_trim(area ~ conc, data), classes = "svrtrim_warning_trimming")
+  expect_true(6 %in% wrong_values(fit)$row)
   cells <- removed_cells(svr_trim(temperature ~ 1, with_slips(patients())))
   expect_identical(cells$cause[cells$row == 30], "transposed digits")
 })
