@@ -5,7 +5,7 @@ reference:
   - title: Remove the outliers and fit the rest
     contents: [svrtrim-package, svr_trim, rules, outliers, plot.svrtrim_svr, thesis_data]
   - title: Find wrong values
-    contents: [wrong_values, audit_table, plot.svrtrim_audit]
+    contents: [wrong_values, audit_table, relations, plot.svrtrim_audit]
   - title: Review and mend
     contents: [review_page, batches, cleaned]
   - title: Find wrong labels
@@ -22,8 +22,8 @@ reference:
     contents: [compare_fits, compared_models, plot.svrtrim_comparison, removal_note]
   - title: Choose the model
     contents: [svr, kernels, svr_tune, plot.svrtrim_tune, max_epsilon]
-  - title: Panels and large tables
-    contents: [fixef, svrtrim_sparse, svrtrim_database, svr_control]
+  - title: Series, panels and large tables
+    contents: [svrtrim_series, fixef, svrtrim_sparse, svrtrim_database, svr_control]
   - title: Work with other packages
     contents:
       - reporting

@@ -94,7 +94,8 @@ first_difference <- function(pairs, data, rows) {
   for (k in seq_along(named)) {
     differs <- differing_rows(named[[k]]$old, named[[k]]$new, rows, names(named)[k])
     if (length(differs) > 0) {
-      return(paste0("`", names(named)[k], "` differs in row ", min(rows[differs])))
+      first <- row_names(data, min(rows[differs]))
+      return(paste0("`", names(named)[k], "` differs in row ", first))
     }
   }
   if (length(named) > 0) return(NULL)

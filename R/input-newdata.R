@@ -27,7 +27,7 @@ read_newdata <- function(fit, newdata, response = FALSE, lenient = FALSE) {
     if (!is.null(new$reason)) reason[is.na(reason)] <- new$reason[is.na(reason)]
     complete <- is.na(reason)
   } else {
-    if (!finite) check_finite(frame, seq_len(nrow(frame)), allow_missing = TRUE)
+    if (!finite) check_finite(frame, allow_missing = TRUE)
     complete <- rep(TRUE, nrow(frame))
     if (!finite) complete <- stats::complete.cases(with_row_faults(frame))
   }

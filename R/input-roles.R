@@ -82,14 +82,15 @@ check_role_length <- function(columns, name, count) {
   )
 }
 
-check_role_complete <- function(columns, name, rows) {
+check_role_complete <- function(columns, name, data, rows) {
   for (column in names(columns)) {
     values <- columns[[column]]
     missing <- which(is.na(values) | if (is.numeric(values)) is.infinite(values) else FALSE)
     if (length(missing) == 0) next
+    labels <- if (is.data.frame(data)) row_names(data, rows[missing]) else rows[missing]
     abort(
       "data", "`", name, "` needs a value in every row, but `", column, "` is missing or infinite ",
-      "in row ", listing(rows[missing]), ". Fill it in, or leave such rows out with `subset`."
+      "in row ", listing(labels), ". Fill it in, or leave such rows out with `subset`."
     )
   }
 }
@@ -119,7 +120,7 @@ read_cluster <- function(cluster, data, count, rows, written = NULL) {
     )
   }
   columns <- role_rows(decoded_table(columns, "."), rows)
-  check_role_complete(columns, "cluster", rows)
+  check_role_complete(columns, "cluster", data, rows)
   groups <- if (ncol(columns) == 1) {
     as_groups(columns[[1]])
   } else {
@@ -158,7 +159,7 @@ read_spread <- function(spread, data, count, rows) {
     if (is_text(columns[[name]])) columns[[name]] <- factor(columns[[name]])
   }
   coded <- spread_columns(columns)
-  check_role_complete(coded, "spread", rows)
+  check_role_complete(coded, "spread", data, rows)
   structure(coded, prototype = columns[0, , drop = FALSE])
 }
 

@@ -12,9 +12,9 @@ choose_rows <- function(frame, subset, na_action, control) {
     complete <- drop_missing(frame, na_action)
     rows <- rows[match(attr(complete, "row.names"), attr(frame, "row.names"))]
     frame <- complete
-    check_finite(frame, rows)
+    check_finite(frame)
   }
-  check_weights(frame[["(weights)"]], rows)
+  check_weights(frame)
   list(frame = frame, rows = rows)
 }
 
@@ -102,8 +102,7 @@ incomplete_columns <- function(frame) {
 }
 
 # Name the first value that is infinite, or still missing
-# `rows`: each row's position in the user's data.
-check_finite <- function(frame, rows, allow_missing = FALSE) {
+check_finite <- function(frame, allow_missing = FALSE) {
   unused <- if (!is_matrix_frame(frame)) unused_variables(attr(frame, "terms"))
   for (j in setdiff(seq_along(frame), unused)) {
     cells <- find_cells(frame[[j]], function(values) {
@@ -117,20 +116,21 @@ check_finite <- function(frame, rows, allow_missing = FALSE) {
     }
     value <- cells$value[1]
     abort(
-      "data", "`", name, "` is ", format(value), " in row ", rows[cells$row[1]],
+      "data", "`", name, "` is ", format(value), " in row ", row_names(frame, cells$row[1]),
       ", but must be finite. Correct it, or ",
       if (is.na(value)) "use `na.action = na.omit`." else "set it to NA."
     )
   }
 }
 
-check_weights <- function(weights, rows) {
+check_weights <- function(frame) {
+  weights <- frame[["(weights)"]]
   if (is.null(weights)) return(invisible())
   if (any(weights < 0)) {
     first <- which.max(weights < 0)
     abort(
       "argument", "`weights` must not be negative, but is ", weights[first], " in row ",
-      rows[first], "."
+      row_names(frame, first), "."
     )
   }
   if (!any(weights > 0)) abort("argument", "`weights` are all zero, so no rows are left to fit.")

@@ -67,3 +67,12 @@ test_that("repeated or missing names on a matrix or vector do no harm", {
   named <- with_names(data$u, c(NA, 2:30))
   expect_equal(coef(svr(named, data$y)), coef(svr(data$u, data$y)))
 })
+
+test_that("an error calls a row by its name, as print() does", {
+  at_third <- function(value, others = 1) replace(rep_len(others, 32), 3, value)
+  expect_error(svr(mpg ~ wt, transform(mtcars, wt = at_third(Inf, wt))), "row Datsun 710")
+  expect_error(svr(mpg ~ wt, mtcars, weights = at_third(-1), subset = -1), "row Datsun 710")
+  expect_error(svr(mpg ~ wt, mtcars, cluster = at_third(NA, 1:4)), "row Datsun 710")
+  fit <- svr_trim(mpg ~ wt, mtcars)
+  expect_error(cleaned(fit, transform(mtcars, wt = at_third(9, wt))), "row Datsun 710")
+})
