@@ -7,7 +7,7 @@ reference:
   - title: Find wrong values
     contents: [wrong_values, audit_table, relations, plot.svrtrim_audit]
   - title: Review and mend
-    contents: [review_page, batches, cleaned]
+    contents: [review_page, decisions, cleaned, batches]
   - title: Find wrong labels
     contents: [svc, predict.svrtrim_svc, summary.svrtrim_svc, plot.svrtrim_svc]
   - title: Report a fit

@@ -42,6 +42,7 @@ step_setup() {
   if [[ $CI_STEPS =~ \ (check|install)\  ]]; then tools+=(git qpdf); fi
   if [[ $CI_STEPS =~ \ (test|check|install)\  ]]; then tools+=(pandoc); fi
   if [[ $CI_STEPS =~ \ (alone|clang)\  ]]; then tools+=(clang); fi
+  if [[ $CI_STEPS == *" page "* ]] && ! command -v npm > /dev/null; then tools+=(npm); fi
   if [[ $CI_STEPS == *" reference "* ]]; then tools+=(r-cran-pkgdown); fi
   if [[ $CI_STEPS == *" current "* ]] && ! command -v java > /dev/null; then
     tools+=(default-jre-headless)
@@ -166,6 +167,15 @@ step_clang() {
 
 step_lint() {
   Rscript .ci/lint.R
+}
+
+# Lints the review page's script and styles, and checks their layout.
+step_page() {
+  cp -r .ci/package.json .ci/eslint.config.mjs inst/review "$work"
+  cd "$work"
+  npm install --no-audit --no-fund --ignore-scripts --loglevel=error
+  npx eslint --max-warnings 0 review
+  npx prettier --print-width 100 --check review/*.js review/*.css
 }
 
 # R itself cannot run under ThreadSanitizer, so the threads are driven from C++.

@@ -13,7 +13,10 @@
 #' * [outliers()] lists the rows, and judges new ones.
 #' * [wrong_values()] says which value is wrong, and why.
 #' * [audit_table()] checks a whole table with no formula, and has a [plot][plot.svrtrim_audit].
+#'   [relations()] lists the rules that it learnt.
+#' * [review_page()] lets a reader judge each finding, and their [decisions] come back to R.
 #' * [cleaned()] drops, blanks or repairs.
+#' * A fit or an audit also checks [new batches][batches].
 #'
 #' @section Report:
 #' * [Summaries][summary.svrtrim_svr], [intervals][vcov.svrtrim_svr], [tests][anova.svrtrim_svr],
@@ -51,10 +54,15 @@
 #' | `svrtrim_error_memory` | The job would not fit in memory. |
 #' | `svrtrim_error_database` | A database failed, or its table changed during the fit. |
 #' | `svrtrim_error_unsupported` | This kind of fit cannot do what was asked. |
+#' | `svrtrim_warning_batch` | New rows as a whole are unlike those that were fitted. |
 #' | `svrtrim_warning_convergence` | A fit stopped short of its tolerance. |
+#' | `svrtrim_warning_crowd` | Many rows were kept as suspects. It is also a `trimming` warning. |
 #' | `svrtrim_warning_data` | A column looks mistaken, as with levels that differ only by case. |
+#' | `svrtrim_warning_decisions` | Some of a reviewer's decisions could not be applied. |
 #' | `svrtrim_warning_ignored` | An argument, a level or some rows had no effect on the result. |
 #' | `svrtrim_warning_inference` | Standard errors or predictions are rough, or not estimable. |
+#' | `svrtrim_warning_rule` | A table as a whole breaks one of the user's `rules`. |
+#' | `svrtrim_warning_total` | A row is the sum of the others. |
 #' | `svrtrim_warning_trimming` | The rule could not judge the rows, spared some, or removed many. |
 #'
 #' @references

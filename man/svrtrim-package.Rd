@@ -25,7 +25,10 @@ once. Start with \code{vignette("svrtrim")}. These are the help pages, by job.
 \item \code{\link[=outliers]{outliers()}} lists the rows, and judges new ones.
 \item \code{\link[=wrong_values]{wrong_values()}} says which value is wrong, and why.
 \item \code{\link[=audit_table]{audit_table()}} checks a whole table with no formula, and has a \link[=plot.svrtrim_audit]{plot}.
+\code{\link[=relations]{relations()}} lists the rules that it learnt.
+\item \code{\link[=review_page]{review_page()}} lets a reader judge each finding, and their \link{decisions} come back to R.
 \item \code{\link[=cleaned]{cleaned()}} drops, blanks or repairs.
+\item A fit or an audit also checks \link[=batches]{new batches}.
 }
 }
 
@@ -84,10 +87,15 @@ specific class names the kind.\tabular{ll}{
    \code{svrtrim_error_memory} \tab The job would not fit in memory. \cr
    \code{svrtrim_error_database} \tab A database failed, or its table changed during the fit. \cr
    \code{svrtrim_error_unsupported} \tab This kind of fit cannot do what was asked. \cr
+   \code{svrtrim_warning_batch} \tab New rows as a whole are unlike those that were fitted. \cr
    \code{svrtrim_warning_convergence} \tab A fit stopped short of its tolerance. \cr
+   \code{svrtrim_warning_crowd} \tab Many rows were kept as suspects. It is also a \code{trimming} warning. \cr
    \code{svrtrim_warning_data} \tab A column looks mistaken, as with levels that differ only by case. \cr
+   \code{svrtrim_warning_decisions} \tab Some of a reviewer's decisions could not be applied. \cr
    \code{svrtrim_warning_ignored} \tab An argument, a level or some rows had no effect on the result. \cr
    \code{svrtrim_warning_inference} \tab Standard errors or predictions are rough, or not estimable. \cr
+   \code{svrtrim_warning_rule} \tab A table as a whole breaks one of the user's \code{rules}. \cr
+   \code{svrtrim_warning_total} \tab A row is the sum of the others. \cr
    \code{svrtrim_warning_trimming} \tab The rule could not judge the rows, spared some, or removed many. \cr
 }
 }
