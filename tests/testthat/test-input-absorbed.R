@@ -102,7 +102,9 @@ test_that("a new row that the fit cannot place is named", {
 test_that("both rules find gross errors, and blame no row without company", {
   d <- panel_rows()[-c(2:6, 9:12), ]
   d$y[c(1, 2, 50, 200)] <- d$y[c(1, 2, 50, 200)] + c(0, 15, 15, -15)
-  fit <- svr_trim(y ~ x + z | firm + year, d)
+  expect_warning(
+    fit <- svr_trim(y ~ x + z | firm + year, d), "rows 7 and 8", class = "svrtrim_warning_trimming"
+  )
   status <- outliers(fit, all = TRUE)$status
   expect_identical(status[1:3], c("unjudged", "suspect", "suspect"))
   expect_setequal(outliers(fit)$row, c(50, 200))
