@@ -57,25 +57,28 @@ end_values <- function(values, name) {
   }))
 }
 
+# Whether a value lies `apart` from the rest, is `remote` from them, and has the digits of a
+# `typical` code; or `NULL` if it is no candidate
 # `rest`: the column's other values, sorted.
 end_value <- function(value, rows, rest, step, name) {
-  if (length(rest) < fewest_values || rest[1] == rest[length(rest)]) return(NULL)
+  if (length(rest) < fewest_values) return(NULL)
   at <- quantiles(rest, c(0.01, 0.05, 0.5, 0.95, 0.99))
   above <- value > at[3]
-  reach <- max(abs(at[if (above) 4 else 2] - at[3]), (at[4] - at[2]) / 4, step)
+  reach <- max(abs(at[2 + 2 * above] - at[3]), (at[4] - at[2]) / 4, step)
   gap <- min(abs(rest - value))
-  if (value > at[1] && value < at[5] || gap <= 2 * step) return(NULL)
-  # 2.5 times the reach of the middle 90% is four standard deviations, if the rest are normal.
-  apart <- abs(value - at[3]) > 2.5 * reach && gap > reach / 2
-  if (above) apart <- apart && gap > at[5] - at[1]
-  if (value < 0 && at[1] >= 0) apart <- TRUE
-  typical <- value != 0 && cpp_code_shares(value) > 0 && (value < 0 || value >= 99)
-  most <- if (typical) 10 else if (value == 0 && !apart) 1.5 else 0.5
-  if (rows > most * length(rest) || !apart && (value != 0 || rest[1] < 0 || rows < 2)) return(NULL)
-  data.frame(
-    column = name, value, rows, low = rest[1], high = rest[length(rest)], apart, typical,
-    remote = gap > at[5] - at[1] || value < 0 && at[1] >= 0
+  negative <- value < 0 & at[1] >= 0
+  remote <- gap > at[5] - at[1] | negative
+  # 2.5 times the reach of the middle 90% is four standard deviations, if the rest are normal. A
+  # long tail runs upwards, so there it takes more.
+  apart <- negative | abs(value - at[3]) > 2.5 * reach & gap > reach / 2 & (remote | !above)
+  typical <- cpp_code_shares(value) > 0 & (value < 0 | value >= 99)
+  most <- if (typical) 10 else if (apart) 0.5 else 1.5
+  candidate <- c(
+    value <= at[1] | value >= at[5], at[1] < at[5], gap > 2 * step | negative & typical,
+    rows <= most * length(rest), apart | value == 0 & rest[1] > 0 & rows > 1
   )
+  if (!all(candidate)) return(NULL)
+  data.frame(column = name, value, rows, low = rest[1], high = max(rest), apart, typical, remote)
 }
 
 # Some rows of the other columns, as ranks and indicators, without the values that may be codes

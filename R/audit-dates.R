@@ -112,7 +112,7 @@ date_slips <- function(days, window, related, stray, name, reader) {
   if (length(rows) == 0) return(NULL)
   trials <- date_trials(days[rows], window[rows, , drop = FALSE], reader)
   trials <- trials[
-    which(trials$day >= window[rows[trials$of], 1] & trials$day <= window[rows[trials$of], 2]), 
+    which(trials$day >= window[rows[trials$of], 1] & trials$day <= window[rows[trials$of], 2]),
   ]
   if (nrow(trials) == 0) return(NULL)
   trials <- trials[order(trials$of, -trials$share), ]

@@ -15,7 +15,7 @@ learn_keys <- function(sheet) {
   pairs <- do.call(rbind, lapply(names(values)[whole], screened_keys, codes))
   if (is.null(pairs)) return(list())
   pairs <- pairs[
-    pairs$agreement >= ifelse(pairs$column %in% columns_of(sheet, "text"), 0.3, 0.75), 
+    pairs$agreement >= ifelse(pairs$column %in% columns_of(sheet, "text"), 0.3, 0.75),
   ]
   pairs <- pairs[order(-round(pairs$agreement, 1), -pairs$levels, pairs$key, method = "radix"), ]
   pairs <- pairs[stats::ave(pairs$levels, pairs$column, FUN = seq_along) <= most_keys_of_a_column, ]
@@ -85,15 +85,15 @@ key_rule <- function(key, column, sheet) {
   size <- groups$size[votes$of]
   against <- values[votes$rows] != groups$value[votes$of]
   together <- against & votes$own > pmax(1, most_broken_share * size)
-  strict <- share <= most_broken_share && sum(together) <= dissent / 4
+  strict <- share <= most_broken_share & sum(together) <= dissent / 4
   # Dissent is put down to error as far as the column is seen to have other errors.
   flawed <- sum(sheet$found$column %in% column & sheet$found$cause == "format") / length(votes$rows)
-  loose <- is.character(values) && usual < most_broken_share && share <= 0.5 && flawed >= 0.01
+  loose <- is.character(values) & usual < most_broken_share & share <= 0.5 & flawed >= 0.01
   if (!strict && !loose) return(NULL)
   lone <- votes$rows[against & size > 2]
   list(
     key = key, column = column, strict = strict, groups = groups[groups$size > 1, ],
-    errors = (dissent + 1) / (repeats + 2), 
+    errors = (dissent + 1) / (repeats + 2),
     exceptions = strict && length(lone) > 0 &&
       (could_be_changes(sheet, key, lone, max(groups$size)) || are_vouched_for(sheet, column, lone))
   )
@@ -154,17 +154,12 @@ judge_keys <- function(sheet, rules) {
   }
   blame <- lapply(blame, rep_len, sheet$rows)
   blame[intersect(sheet$trusted, names(blame))] <- list(rep(-Inf, sheet$rows))
+  field <- function(name) unlist(lapply(rules, `[[`, name))
   for (k in seq_along(rules)) {
-    mutual <- which(
-      vapply(
-        rules,
-        function(other) other$strict &&
-          identical(c(other$column, other$key), c(rules[[k]]$key, rules[[k]]$column)), NA
-      )
-    )
-    sheet <- contradictions(
-      sheet, rules[[k]], verdicts[[k]], blame, if (length(mutual) > 0) verdicts[[mutual]]$kept
-    )
+    rule <- rules[[k]]
+    mutual <- which(field("strict") & field("key") == rule$column & field("column") == rule$key)
+    reverse <- if (length(mutual) > 0) verdicts[[mutual]]$kept
+    sheet <- contradictions(sheet, rule, verdicts[[k]], blame, reverse)
   }
   sheet
 }

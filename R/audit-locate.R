@@ -125,6 +125,20 @@ solved_cell <- function(k, rule, terms, values) {
   list(at = k, to = list(to), weight = weight, cause = cause, fixes = fixes)
 }
 
+# Whether each breach is an error even if no slip explains it. A copy of a column that was adjusted
+# here and there, or a total with a part that the table lacks, breaks an equation too. So does
+# rounding that is a little coarser than it seemed.
+# `rows`: how many rows the equation was tried on.
+is_plain_breach <- function(rule, values, slipped, rows) {
+  terms <- equation_terms(rule, values)
+  miss <- equation_miss(rule, terms)
+  one_sided <- sum(!slipped) >= 5 && abs(mean(sign(miss[!slipped]))) > 0.9 &&
+    stats::median(abs(miss / terms[[1]])[!slipped], na.rm = TRUE) < 0.2
+  rare <- sum(!slipped) <= max(1, 0.6 * most_broken_share * rows)
+  clear <- abs(miss) > (if (rule$rounding > 0) 10 else 1) * equation_tolerance(rule, terms, 2)
+  clear & rare & length(terms) > 2 & !isTRUE(one_sided)
+}
+
 # `verdict`: whether each row of the sheet kept the rule.
 located <- function(sheet, rule, others, rows, verdict) {
   values <- lapply(sheet$values, `[`, rows)
@@ -140,23 +154,12 @@ located <- function(sheet, rule, others, rows, verdict) {
   top <- cbind(seq_along(rows), best)
   decided <- chances[top] >= sure_chance
   slipped <- decided & field("cause")[top] != "broken rule"
-  terms <- equation_terms(rule, values)
-  # A copy of a column that was adjusted here and there, or a total with a part that the table
-  # lacks, breaks an equation too. So does rounding that is a little coarser than it seemed.
-  miss <- equation_miss(rule, terms)
-  one_sided <- sum(!slipped) >= 5 && abs(mean(sign(miss[!slipped]))) > 0.9 &&
-    stats::median(abs(miss / terms[[1]])[!slipped], na.rm = TRUE) < 0.2
-  strict <- length(terms) > 2 && !isTRUE(one_sided) &&
-    (sheet$new || sum(!slipped) <= max(1, 0.6 * most_broken_share * sum(!is.na(verdict))))
-  sure <- slipped | strict & abs(miss) > (if (rule$rounding > 0) 10 else 1) *
-    equation_tolerance(rule, terms, 2)
+  sure <- slipped | is_plain_breach(
+    rule, values, slipped, if (sheet$new) Inf else sum(!is.na(verdict))
+  )
   status <- ifelse(sure, "removed", "suspect")
-  why <- sprintf(", but %s holds in %s", equation_text(rule), count_of(rule$kept, "row"))
-  if (!sheet$new) {
-    why <- sprintf(
-      ", but %s in %s", equation_text(rule), count_of(sum(verdict, na.rm = TRUE), "other row")
-    )
-  }
+  kept <- if (sheet$new) "the audited rows" else count_of(sum(verdict, na.rm = TRUE), "other row")
+  why <- paste0(", but ", equation_text(rule), " in ", kept)
   for (h in seq_along(hypotheses)) {
     hypothesis <- hypotheses[[h]]
     single <- length(hypothesis$at) == 1

@@ -72,45 +72,41 @@ column_orders <- function(sheet, values) {
 }
 
 judge_orders <- function(sheet, rules) {
+  gone <- sheet$found$row[is.na(sheet$found$column) & sheet$found$status == "removed"]
   for (rule in rules) {
-    kept <- order_margin(rule, sheet$read) >= 0
+    kept <- replace(order_margin(rule, sheet$read) >= 0, gone, NA)
     bound <- length(rule$columns) == 1
-    kept[sheet$found$row[is.na(sheet$found$column) & sheet$found$status == "removed"]] <- NA
     sheet <- with_relation(sheet, order_text(rule), if (bound) "bound" else "order", kept)
-    margin <- order_margin(rule, sheet$values)
-    cleared <- Reduce(`&`, lapply(rule$columns, function(name) sheet$cleared[[name]] %||% FALSE))
-    rows <- which(margin < 0)
-    if (length(rows) == 0) next
-    why <- sprintf(", but %s in %s", order_text(rule), count_of(sum(kept, na.rm = TRUE), "row"))
+    rows <- which(order_margin(rule, sheet$values) < 0)
+    others <- if (sheet$new) "the audited rows" else count_of(sum(kept, na.rm = TRUE), "other row")
+    why <- paste0(", but ", order_text(rule), " in ", others)
     # A bound that was only seen, as on a profit, is not known to be a law.
-    dated <- sheet$model$columns[[rule$columns[1]]]$kind == "date"
-    rare <- length(rows) <= 0.01 * length(margin)
-    sure <- !rep_len(cleared, sheet$rows)[rows] & (dated || !bound && (rare || sheet$new))
-    swap <- if (bound || any(rule$columns %in% sheet$trusted)) {
-      0
-    } else {
-      swap_chance(rule, sheet$values, rows)
-    }
-    sure <- sure | swap >= recovered_chance
-    given <- lapply(sheet$values[rule$columns], `[`, rows)
-    blamed <- setdiff(rule$columns, sheet$trusted)
-    for (name in blamed) {
-      other <- setdiff(rule$columns, name)
-      cause <- ifelse(
-        swap >= sure_chance, "swap", if (length(blamed) > 1) "undecided" else "broken rule"
-      )
-      said <- if (bound) {
-        why
-      } else {
-        paste0(" and `", other, "` is ", shown_as(sheet, other, given[[other]]), why)
-      }
-      sheet <- noted(
-        sheet, rows, name, cause, ifelse(sure, "removed", "suspect"), said,
-        if (bound) NA else replace(given[[other]], swap < sure_chance, NA),
-        swap >= recovered_chance,
-        other = if (length(blamed) > 1) other else NA, confidence = pmax(swap, 1 / length(blamed))
-      )
-    }
+    if (bound) sheet <- noted(sheet, rows, rule$columns, "broken rule", "suspect", why)
+    if (!bound) sheet <- out_of_order(sheet, rule, rows, why)
+  }
+  sheet
+}
+
+out_of_order <- function(sheet, rule, rows, why) {
+  if (length(rows) == 0) return(sheet)
+  blamed <- setdiff(rule$columns, sheet$trusted)
+  both <- length(blamed) == 2
+  swap <- both * swap_chance(rule, sheet$values, rows)
+  cleared <- Reduce(
+    `&`, lapply(rule$columns, function(name) sheet$cleared[[name]][rows] %||% FALSE)
+  )
+  law <- rule$low %in% columns_of(sheet, "date") | length(rows) <= 0.01 * sheet$rows | sheet$new
+  status <- ifelse(!cleared & law | swap >= recovered_chance, "removed", "suspect")
+  cause <- ifelse(swap >= sure_chance, "swap", if (both) "undecided" else "broken rule")
+  given <- lapply(sheet$values[rule$columns], `[`, rows)
+  for (name in blamed) {
+    other <- setdiff(rule$columns, name)
+    sheet <- noted(
+      sheet, rows, name, cause, status,
+      paste0(" and `", other, "` is ", shown_as(sheet, other, given[[other]]), why),
+      replace(given[[other]], swap < sure_chance, NA), swap >= recovered_chance,
+      other = if (both) other else NA, confidence = pmax(swap, 1 / length(blamed))
+    )
   }
   sheet
 }

@@ -9,13 +9,17 @@ learn_readers <- function(sheet) Map(column_reader, sheet$table, names(sheet$tab
 column_reader <- function(values, name) {
   none <- function(reason) list(kind = "none", reason = reason)
   if (inherits(values, "POSIXlt")) values <- as.POSIXct(values)
-  plain <- typeof(values) %in% c("double", "integer", "logical", "character") && NCOL(values) == 1
+  plain <- typeof(values) %in% c("double", "integer", "logical", "character") & NCOL(values) == 1
   if (!plain) return(none("not numbers or labels"))
   values <- decoded_column(values, name)
   if (inherits(values, "integer64")) return(list(kind = "text"))
   present <- values[!is.na(values)]
   if (length(present) < fewest_values) return(none("too few values"))
   if (all(unclass(present) == unclass(present)[1])) return(none("constant"))
+  typed_reader(values, name)
+}
+
+typed_reader <- function(values, name) {
   if (is.logical(values)) return(list(kind = "text"))
   if (is_text(values)) return(text_reader(values, name))
   if (is_date(values)) return(date_reader(values))

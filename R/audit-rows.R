@@ -57,21 +57,24 @@ summary_rows <- function(sheet) {
   totals <- lapply(numbers, total_row)
   rows <- c(unlist(sums), unlist(totals))
   columns <- c(rep(names(sums), lengths(sums)), rep(names(totals), lengths(totals)))
-  found <- unique(rows)
-  for (row in found) {
-    proof <- unique(columns[rows == row])
-    filled <- sum(vapply(numbers, function(values) !is.na(values[row]), NA))
-    # One small count may be the sum of the others by chance.
-    exact <- abs(numbers[[proof[1]]][row]) >= 1000 *
-      last_digit(utils::head(numbers[[proof[1]]], 1000))
-    if (length(proof) < filled / 2 && !row %in% named && !exact) next
-    sure <- row %in% named || length(proof) > 1 || row %in% c(1, sheet$rows) && exact
-    sheet <- noted_records(
-      sheet, row, "total row", if (sure) "removed" else "suspect",
-      paste0("The row sums up other rows in ", listing(proof, "`"), ".")
-    )
+  for (row in unique(rows)) {
+    sheet <- noted_total(sheet, row, unique(columns[rows == row]), numbers, row %in% named)
   }
   sheet
+}
+
+# `proof`: the columns in which the row is a total.
+noted_total <- function(sheet, row, proof, numbers, named) {
+  filled <- sum(vapply(numbers, function(values) !is.na(values[row]), NA))
+  # One small count may be the sum of the others by chance.
+  first <- numbers[[proof[1]]]
+  exact <- abs(first[row]) >= 1000 * last_digit(utils::head(first, 1000))
+  if (!any(named, exact, length(proof) >= filled / 2)) return(sheet)
+  sure <- any(named, length(proof) > 1, exact & row %in% c(1, sheet$rows))
+  noted_records(
+    sheet, row, "total row", if (sure) "removed" else "suspect",
+    paste0("The row sums up other rows in ", listing(proof, "`"), ".")
+  )
 }
 
 rows_named_as_summaries <- function(sheet) {

@@ -24,8 +24,8 @@ learn_equations <- function(sheet) {
     setdiff(names(search$values), unlist(lapply(rules, function(rule) rule$columns[1:2])))
   ]
   for (form in c("sum", "product")) rules <- c(rules, regressed_equations(search, form, rules))
-  rules <- c(rules, run_equations(search, intersect(names(values), names(search$values)), rules))
-  rules <- c(rules, triple_equations(search, rules))
+  runs <- proposed_runs(search, intersect(names(values), names(search$values)))
+  rules <- with_confirmed(rules, c(proposed_triples(search), runs), search)
   lapply(rules, with_true_rows, values)
 }
 
@@ -108,7 +108,15 @@ regressed_equations <- function(search, form, known) {
   x <- without_leverage(x)
   units <- search$units[colnames(x)]
   rounding <- units^2 / 12 * (if (form == "product") colMeans(exp(-2 * x)) else 1)
-  x <- sweep(x, 2, colMeans(x))
+  dependencies(sweep(x, 2, colMeans(x)), rounding, function(columns, slopes) {
+    if (is_implied(columns, known)) list() else rounded_equation(search, form, columns, slopes)
+  })
+}
+
+# Gram-Schmidt, which sets aside each column that an equation gives
+# `confirm`: gives the equation for some columns and slopes, `list()` if it is known, or else
+# `NULL`.
+dependencies <- function(x, rounding, confirm) {
   rules <- list()
   free <- integer()
   basis <- x[, 0, drop = FALSE]
@@ -116,18 +124,16 @@ regressed_equations <- function(search, form, known) {
     rest <- x[, j]
     for (pass in 1:2) rest <- rest - drop(basis %*% crossprod(basis, rest))
     left <- sqrt(sum(rest^2) / sum(x[, j]^2))
-    slopes <- if (left < 0.2) needed_slopes(
-      x[, free, drop = FALSE], x[, j], rounding[free], rounding[j]
-    )
-    columns <- c(colnames(x)[j], names(slopes))
-    implied <- length(slopes) > 0 && is_implied(columns, known)
-    rule <- if (length(slopes) > 0 && !implied) rounded_equation(search, form, columns, slopes)
-    rules <- c(rules, if (!is.null(rule)) list(rule))
-    if (!is.null(rule) || implied || left < 1e-9 || length(free) >= nrow(x) - 5) next
+    slopes <- if (left < 0.2) {
+      needed_slopes(x[, free, drop = FALSE], x[, j], rounding[free], rounding[j])
+    }
+    rule <- if (length(slopes) > 0) confirm(c(colnames(x)[j], names(slopes)), slopes)
+    rules <- c(rules, list(rule))
+    if (any(!is.null(rule), left < 1e-9, length(free) >= nrow(x) - 5)) next
     free <- c(free, j)
     basis <- cbind(basis, rest / sqrt(sum(rest^2)))
   }
-  rules
+  Filter(length, rules)
 }
 
 # The slopes of y on the columns that it needs, or `NULL` if they leave more than rounding
@@ -150,30 +156,34 @@ needed_slopes <- function(x, y, of_x, of_y) {
 
 # The equation with the roundest coefficients that does as well as any, or `NULL`
 rounded_equation <- function(search, form, columns, slopes) {
-  if (form == "product") {
-    powers <- c(-1, slopes) / min(abs(c(1, slopes)))
-    if (any(abs(powers - round(powers)) > 0.1) || max(abs(powers)) > 3.5) return(NULL)
-    powers <- round(powers)
-    # Any column of the first power may be the one that was computed and rounded.
-    forms <- lapply(which(abs(powers) == 1), function(k) {
-      list(c(columns[k], columns[-k]), -powers[-k] / powers[k])
-    })
-  } else {
-    slopes <- lapply(1:7, function(digits) {
-      list(signif(slopes, digits), 1 / signif(1 / slopes, digits))
-    })
-    forms <- lapply(unique(unlist(slopes, recursive = FALSE)), function(b) list(columns, b))
-  }
+  trials <- if (form == "product") whole_powers(columns, slopes) else round_slopes(columns, slopes)
+  rows <- sum(stats::complete.cases(search$values[columns]))
   best <- NULL
-  for (trial in forms) {
-    rule <- fitted_constant(new_equation(search, form, trial[[1]], trial[[2]], 0), search)
+  for (trial in trials) {
+    rule <- fitted_constant(new_equation(search, form, trial$columns, trial$slopes, 0), search)
     if (is.null(rule)) next
-    better <- is.null(best) || rule$kept > 1.01 * best$kept ||
-      rule$rounding < best$rounding && rule$kept > 0.97 * best$kept
-    if (better) best <- rule
-    if (best$rounding == 0 && best$kept == sum(stats::complete.cases(search$values[columns]))) break
+    margin <- if (isTRUE(rule$rounding < best$rounding)) 0.97 else 1.01
+    if (rule$kept > margin * sum(best$kept)) best <- rule
+    if (all(best$rounding == 0, best$kept == rows)) break
   }
   best
+}
+
+round_slopes <- function(columns, slopes) {
+  rounded <- lapply(1:7, function(k) list(signif(slopes, k), 1 / signif(1 / slopes, k)))
+  lapply(unique(unlist(rounded, recursive = FALSE)), function(b) {
+    list(columns = columns, slopes = b)
+  })
+}
+
+# Any column of the first power may be the one that was computed and rounded
+whole_powers <- function(columns, slopes) {
+  powers <- c(-1, slopes) / min(abs(c(1, slopes)))
+  if (any(abs(powers - round(powers)) > 0.1, abs(powers) > 3.5)) return(list())
+  powers <- round(powers)
+  lapply(which(abs(powers) == 1), function(k) {
+    list(columns = c(columns[k], columns[-k]), slopes = -powers[-k] / powers[k])
+  })
 }
 
 fitted_constant <- function(rule, search) {
@@ -218,70 +228,4 @@ with_rare_terms <- function(rule, search) {
     }
   }
   rule
-}
-
-# Neighbouring columns that add up to 1, to 100, or to a column beside them
-# `names`: the columns, in the table's order.
-run_equations <- function(search, names, known) {
-  x <- do.call(cbind, lapply(search$values[names], utils::head, 100))
-  rules <- list()
-  for (first in seq_along(names)) {
-    sum <- x[, first]
-    for (last in first + seq_len(min(length(names) - first, 50))) {
-      sum <- sum + x[, last]
-      run <- names[first:last]
-      beside <- names[intersect(c(first - 1, last + 1), seq_along(names))]
-      totals <- cbind(1, 100, x[, beside, drop = FALSE])
-      near <- abs(totals - sum) <= 0.03 * abs(sum)
-      for (k in which(colMeans(near[which(sum != 0), , drop = FALSE], na.rm = TRUE) > 0.8)) {
-        rule <- if (k > 2) {
-          new_equation(search, "sum", c(beside[k - 2], run), rep(1, length(run)), 0)
-        } else {
-          new_equation(search, "sum", run, rep(-1, length(run) - 1), c(1, 100)[k])
-        }
-        if (is_implied(rule$columns, c(known, rules))) next
-        rule <- confirmed_equation(with_rare_terms(rule, search), search$values)
-        rules <- c(rules, if (!is.null(rule)) list(rule))
-      }
-    }
-  }
-  rules
-}
-
-# c = a + b, c = a * b and c = a * b / 100, screened on a few rows
-triple_equations <- function(search, known) {
-  x <- do.call(cbind, Filter(function(v) length(unique(v)) > 5, search$values))
-  if (NCOL(x) < 3) return(list())
-  pairs <- utils::combn(ncol(x), 2)
-  rules <- list()
-  for (j in seq_len(ncol(x))) {
-    rows <- utils::head(which(x[, j] != 0), 12)
-    for (
-      trial in list(
-        list("sum", 0, `+`), list("product", 1, `*`),
-        list("product", 0.01, function(a, b) a * b / 100)
-      )
-    ) {
-      open <- which(pairs[1, ] != j & pairs[2, ] != j)
-      misses <- hits <- numeric(length(open))
-      for (i in rows) {
-        row <- x[i, ]
-        off <- abs(trial[[3]](row[pairs[1, open]], row[pairs[2, open]]) - row[j]) >
-          0.01 * abs(row[j]) + search$units[[colnames(x)[j]]]
-        misses <- misses + (off & !is.na(off))
-        hits <- (hits + (!off & !is.na(off)))[misses <= 2]
-        open <- open[misses <= 2]
-        misses <- misses[misses <= 2]
-      }
-      for (k in utils::head(open[order(-hits)][sort(-hits) <= -4], 3)) {
-        columns <- colnames(x)[c(j, pairs[, k])]
-        if (is_implied(columns, c(known, rules))) next
-        rule <- with_rare_terms(
-          new_equation(search, trial[[1]], columns, c(1, 1), trial[[2]]), search
-        )
-        rules <- Filter(Negate(is.null), c(rules, list(confirmed_equation(rule, search$values))))
-      }
-    }
-  }
-  rules
 }

@@ -137,24 +137,24 @@ label_shapes <- function(labels, fine) {
 # The shape of a column of codes or times, or `NULL` if it has none
 usual_shape <- function(counts) {
   # Each of a few categories may have a shape of its own.
-  if (nrow(counts) < 2 * fewest_values) return(NULL)
-  for (fine in c(TRUE, FALSE)) {
-    shapes <- label_shapes(counts$label, fine)
-    shape <- commonest(shapes, counts$rows)
-    usual <- shapes == shape
-    share <- sum(counts$rows[usual]) / sum(counts$rows)
-    time <- has_pattern(shape, "9:9")
-    # "S1" to "S99" are followed by "S100".
-    counted <- fine && !time && sum(label_shapes(counts$label[!usual], FALSE) ==
-      label_shapes(counts$label[usual][1], FALSE)) > 0 && !has_pattern(shape, "9{4}|9[^9]+9")
-    if (!has_pattern(shape, "9") || counted || sum(usual) < fewest_values / 2) next
-    if (share < if (time && !fine) readable_share else 1 - most_broken_share / (1 + fine)) next
-    return(list(
-      shape = shape, fine = fine, share = share, example = counts$label[usual][1],
-      sure = time || share >= 1 - most_broken_share / 2
-    ))
-  }
-  NULL
+  if (nrow(counts) >= 2 * fewest_values) shape_of(counts, TRUE) %||% shape_of(counts, FALSE)
+}
+
+shape_of <- function(counts, fine) {
+  shapes <- label_shapes(counts$label, fine)
+  shape <- commonest(shapes, counts$rows)
+  usual <- shapes == shape
+  example <- counts$label[usual][1]
+  share <- sum(counts$rows[usual]) / sum(counts$rows)
+  time <- has_pattern(shape, "9:9")
+  least <- if (fine) 1 - most_broken_share / 2 else if (time) readable_share else 1 -
+    most_broken_share
+  # "S1" to "S99" are followed by "S100".
+  counted <- fine & !has_pattern(shape, "9{4}|9[^9]+9") &
+    label_shapes(example, FALSE) %in% label_shapes(counts$label[!usual], FALSE)
+  if (any(!has_pattern(shape, "9"), counted, share < least)) return(NULL)
+  sure <- time | share >= 1 - most_broken_share / 2
+  list(shape = shape, fine = fine, share = share, example = example, sure = sure)
 }
 
 odd_formats <- function(labels, usual) {

@@ -12,12 +12,12 @@ warn_of_total <- function(input, settled = integer()) {
   frame <- input$frame
   for (j in seq_along(frame)) {
     values <- .subset2(frame, j)
-    if (!is.numeric(values) || is.object(values) || !is.null(dim(values))) next
+    if (any(!is.numeric(values), is.object(values), !is.null(dim(values)))) next
     row <- if (j == 1) which.max(values) else length(values)
     name <- names(frame)[j]
     undo <- if (endsWith(name, ")")) inverses[[sub("[(].*", "", name)]]
-    if (!is_total_at(values, row, undo %||% identity) || row %in% settled) next
-    if (identical(input$weights[row], 0)) next
+    if (!is_total_at(values, row, undo %||% identity)) next
+    if (any(row %in% settled, input$weights[row] == 0)) next
     warn(
       "total", "In `", name, "`, ", name_rows(input, row), " is the sum of the other rows. If it ",
       "is a total, leave it out: it is no observation, and it may rule the fit."

@@ -77,7 +77,7 @@ written_number_reader <- function(counts, name) {
   # A few whole numbers with no unit are as likely to name categories.
   few <- length(unique(parts$number[measured])) < fewest_values && all(is.na(line))
   lettered <- read & !measured & has_pattern(parts$after, "^[[:alpha:]]$")
-  if (share(measured) < readable_share || few || share(lettered) > most_broken_share / 2) {
+  if (any(share(measured) < readable_share, few, share(lettered) > most_broken_share / 2)) {
     return(NULL)
   }
   large <- read & abs(parts$number) >= 1000
@@ -85,7 +85,7 @@ written_number_reader <- function(counts, name) {
   usual_range <- quantiles(rep(parts$number[plain], rows[plain]), c(0.02, 0.98))
   list(
     kind = "number", mark = mark, before = usual(parts$before), after = after,
-    grouped = any(large) && share(parts$grouped, large) > 0.8, range = usual_range,
+    grouped = isTRUE(share(parts$grouped, large) > 0.8), range = usual_range,
     unit = column_unit(name, parts$number, line, rows, usual_range)
   )
 }
