@@ -39,14 +39,15 @@ end_values <- function(values, name) {
   values <- sort(finite_values(values))
   runs <- rle(values)
   distinct <- length(runs$values)
-  if (distinct < 4) return(NULL)
+  if (distinct < 3) return(NULL)
   sample <- values[seq(1, length(values), length.out = min(length(values), 5000))]
   ends <- union(seq_len(3), distinct + 1 - seq_len(3))
   profile <- cpp_column_profile(sample)
   share <- cpp_code_shares(runs$values[ends])
   # Where most values recur, recurring says nothing.
   tied <- runs$lengths[ends] >= 3 * stats::quantile(runs$lengths, 0.75)
-  ends <- ends[share > 0 | tied | runs$values[ends] %in% profile$codes]
+  nine <- runs$values[ends] == 9 & runs$lengths[ends] >= 5
+  ends <- ends[share > 0 | nine | tied | runs$values[ends] %in% profile$codes]
   do.call(rbind, lapply(ends, function(k) {
     value <- runs$values[k]
     # Other codes, as 998 beside 999, are not the rest.
@@ -67,7 +68,7 @@ end_value <- function(value, rows, rest, step, name) {
   reach <- max(abs(at[2 + 2 * above] - at[3]), (at[4] - at[2]) / 4, step)
   gap <- min(abs(rest - value))
   negative <- value < 0 & at[1] >= 0
-  remote <- gap > at[5] - at[1] | negative
+  remote <- gap >= at[5] - at[1] | negative
   # 2.5 times the reach of the middle 90% is four standard deviations, if the rest are normal. A
   # long tail runs upwards, so there it takes more.
   apart <- negative | abs(value - at[3]) > 2.5 * reach & gap > reach / 2 & (remote | !above)
@@ -97,12 +98,14 @@ foretelling_design <- function(sheet, codes, held) {
   list(rows = rows, parts = Filter(Negate(is.null), parts))
 }
 
+design_without <- function(design, name) {
+  do.call(cbind, c(list(rep(1, length(design$rows))), design$parts[names(design$parts) != name]))
+}
+
 # How well the other columns foretell which rows hold a value (an adjusted R-squared); and by how
 # many standard errors they put those rows above the tenth of the rest that have the least values
 code_fits <- function(design, name, held, values) {
-  x <- do.call(
-    cbind, c(list(rep(1, length(design$rows))), design$parts[names(design$parts) != name])
-  )
+  x <- design_without(design, name)
   held <- held[design$rows]
   values <- values[design$rows]
   rest <- !held & is.finite(values)

@@ -157,7 +157,7 @@ date_trials <- function(days, window, reader) {
   turned <- differ == 2 & rowSums(digits(year)) == rowSums(digits(old))
   share <- ifelse(
     swap | year %% 100 == old %% 100, 1,
-    ifelse(differ == 1 | turned | abs(year - old) == 1, 0.5, 0.002)
+    ifelse(differ == 1 | turned | abs(year - old) == 1, 0.5, 5e-4)
   )
   data.frame(
     of, day = as.double(moments) / 86400, share, cause = ifelse(swap, "day and month", "wrong year")

@@ -155,6 +155,12 @@ with_column_facts <- function(cells, sheet) {
     ends <- record$ends[c(1, 4)]
     limits <- ends + c(-1, 1) * diff(ends) / 10
     cells$fits[mine] <- to >= limits[1] & to <= limits[2] & (to >= 0 | ends[1] < 0)
+    # A shift only moves the digits. If they are not the column's, the value may simply be large.
+    digits <- to / 10^min(record$places[, 1])
+    if (record$computed == 0) {
+      odd <- cells$cause[mine] == "decimal shift" & abs(digits - round(digits)) > 1e-6
+      cells$fits[mine[which(odd)]] <- FALSE
+    }
     cells$outside[mine] <- value < limits[1] | value > limits[2] |
       value != 0 & value < ends[1] * 0.75 & ends[1] > 0 | value < 0 & ends[1] == 0
   }

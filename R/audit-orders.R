@@ -17,10 +17,12 @@ order_text <- function(rule) {
 }
 
 learn_orders <- function(sheet) {
-  values <- sheet$values[columns_of(sheet, c("number", "date", "clock"))]
+  values <- sheet$values[columns_of(sheet, c("number", "date"))]
   if (length(values) == 0) return(list())
   values <- lapply(values, `[`, rows_by_content(values, 5000))
   values <- Filter(function(v) length(unique(finite_values(v))) >= fewest_values, values)
+  # Times of day pass midnight.
+  values <- Filter(Negate(is_hhmm), values)
   bounds <- lapply(intersect(names(values), columns_of(sheet, "number")), function(name) {
     rules <- list(
       list(low = 0, high = name), list(low = name, high = 1), list(low = name, high = 100)

@@ -154,13 +154,17 @@ shape_of <- function(counts, fine) {
     label_shapes(example, FALSE) %in% label_shapes(counts$label[!usual], FALSE)
   if (any(!has_pattern(shape, "9"), counted, share < least)) return(NULL)
   sure <- time | share >= 1 - most_broken_share / 2
-  list(shape = shape, fine = fine, share = share, example = example, sure = sure)
+  # A spreadsheet drops the leading zero of a postcode.
+  padded <- fine & any(has_pattern(counts$label[usual], "^0[0-9]+$"))
+  list(shape = shape, fine = fine, share = share, example = example, sure = sure, padded = padded)
 }
 
 odd_formats <- function(labels, usual) {
   labels <- labels[label_shapes(labels, usual$fine) != usual$shape]
   if (length(labels) == 0) return(NULL)
+  padded <- usual$padded & has_pattern(labels, "^[0-9]+$") & nchar(labels) == nchar(usual$shape) - 1
   mended <- if (usual$fine) in_shape(labels, usual$shape) else trimws(labels)
+  mended[padded] <- paste0("0", labels[padded])
   mended[!label_shapes(mended, usual$fine) %in% usual$shape] <- NA
   data.frame(
     label = labels, usual = mended, cause = "format",

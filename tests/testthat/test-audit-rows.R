@@ -113,3 +113,16 @@ test_that("svr_trim() warns of a total, which a line through the origin fits", {
   expect_silent(svr_trim(sales ~ staff, summed, weights = rep(1:0, c(40, 1))))
   expect_silent(svr_trim(sales ~ staff, shops))
 })
+
+test_that("many rows with one slip of scale do not hide each other, and a group is no slip", {
+  clean <- patients()
+  tens <- transform(clean, weight = weight * rep(c(10, 1), c(45, 255)))
+  expect_equal(repaired(tens), clean)
+  inches <- transform(clean, span = round(span / rep(c(2.54, 1), c(60, 240)), 1))
+  expect_setequal(causes_by_row(inches), paste(1:60, "change of unit"))
+  expect_equal(repaired(inches), clean, tolerance = 1e-3)
+  group <- withr::with_seed(1, data.frame(
+    pay = round(rep(c(3e5, 3e4), c(30, 270)) * rlnorm(300, 0, 0.1)), age = sample(20:65, 300, TRUE)
+  ))
+  expect_identical(causes_by_row(group), character())
+})
