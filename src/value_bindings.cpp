@@ -96,9 +96,6 @@ Rcpp::List cpp_audit_new_rows(const Rcpp::List& sheet, const Rcpp::List& records
   return cells_to_r(judge_sheet(as_sheet(sheet), model, as_runtime(settings)));
 }
 
-// [[Rcpp::export(rng = false)]]
-std::string cpp_conversion_phrase(int variant) { return conversion_phrase(variant); }
-
 // Of finite numbers: the step between readings, the worth of the last digit (0 if they were
 // computed), and the common values that stand apart from the rest.
 // [[Rcpp::export(rng = false)]]

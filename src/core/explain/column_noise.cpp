@@ -5,12 +5,12 @@
 #include "core/data/quantiles.h"
 #include "core/data/sampling.h"
 #include "core/explain/priors.h"
-#include "core/noise/errors.h"
 #include "core/noise/noise_fit.h"
 
 namespace svrtrim {
 namespace {
 
+using audit_priors::kNearestError;
 using audit_priors::kRareShare;
 using audit_priors::kShoulder;
 
@@ -231,7 +231,8 @@ double ColumnNoise::log_density(double value, const Predictive& at, double own) 
 double ColumnNoise::log_chance_if_wrong(double value, const Predictive& at, double own) const {
   const double another = marginal_.density(scale_(value), own) * marginal_.width(value, own);
   const double size = std::max(std::abs(score(value, at)), kNearestError + 0.1);
-  const double off = error_densities(size)[kErrorForms - 1] / (2 * at.deviation) *
+  const double beyond = std::log(size / kNearestError);
+  const double off = beyond / (std::pow(1 + beyond, 3) * size * at.deviation) *
                      scale_.slope(value) * marginal_.digits().width(value, own);
   return std::log((another + off) / 2 + 1e-300);
 }

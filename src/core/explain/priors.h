@@ -37,6 +37,10 @@ constexpr double kRareShare = 0.01;
 constexpr std::array<double, 2> kShoulder = {4, 8};
 constexpr double kRareLabel = 1e-6;
 
+// Nothing nearer than this can be told from noise. With b = log(|s| / kNearestError), an error of
+// any size has the density b / ((1 + b)^3 |s|), which falls so slowly that it sets no scale.
+constexpr double kNearestError = 2.5;
+
 constexpr double kSlipsExpected = 1;
 // In the order of `Cause`.
 constexpr std::array<double, 8> kCauseShares = {0.35, 0.2, 0.1, 0.06, 0.04, 0.05, 0.1, 0.1};
