@@ -33,7 +33,14 @@ check_audited_batch <- function(profile, columns, found) {
   usual <- profile$doubted[names(counts)]
   others <- length(moves) > names(counts) %in% names(moves)
   flooded <- counts[is_flood(counts, rows, replace(usual, is.na(usual), 0), others)]
-  held <- held | modelled & found$column %in% names(flooded)
+  # A slight shift leaves doubts that are spread over the columns which it bears on.
+  doubts <- modelled & !held & found$status == "suspect"
+  doubted <- length(unique(found$row[doubts]))
+  blurred <- is_flood(doubted, rows, sum(profile$doubted), TRUE)
+  held <- held | doubts & blurred | modelled & found$column %in% names(flooded)
+  if (blurred && length(flooded) == 0) {
+    flooded <- with_names(doubted, names(which.max(table(found$column[doubts]))))
+  }
   if (length(moves) == 0) moves <- with_names(flood_phrase(flooded, rows), names(flooded))
   warn_moved(moves, length(setdiff(found$row[held], found$row[!held])))
   apart <- modelled & is_void(length(unique(found$row[held])), rows)

@@ -9,7 +9,7 @@
 #'   its spread or its unit. The tests are Wilcoxon's and Mood's, so skew and ties do no harm.
 #' * A label's share has changed, by Fisher's test, or a new level has 2% of the rows or more.
 #' * A column is missing or empty. A fit can then judge no row, and `outliers()` gives an error.
-#' * A regression's residuals have shifted, or over a quarter of the rows no longer fit.
+#' * A regression's residuals have shifted, or a large share of the rows no longer fit.
 #'
 #' Under 5% of batches that have not moved are warned of. Wrong values in a tenth of the rows are
 #' findings, and seldom pass for a move.
@@ -23,8 +23,9 @@
 #' @section Limits:
 #' A fit or an audit keeps 100 quantiles, or the labels' counts, from at most 1,000 rows of each of
 #' its first 100 columns. It leaves out dates, labels with over 100 levels and sparse predictors.
-#' The tests need 20 new rows, in memory. They take rows to be independent, so a batch from a few
-#' new subjects, or from another season, is often warned of.
+#' The tests need 20 new rows. They take rows to be independent, so a batch from a few
+#' new subjects, or from another season, is often warned of. An audit has no residuals, so it sees
+#' a shift that is slight for its column only once many rows are in doubt.
 #' @examples
 #' fit <- svr_trim(Volume ~ Girth + Height, trees)
 #' in_litres <- transform(trees, Volume = 28.3 * Volume)

@@ -15,7 +15,8 @@ page_data <- function(reviewed, most) {
     keys = I(page_text(names(keys))),
     ids = I(page_text(if (is.null(id)) "name" else names(keys)[-(1:2)])),
     columns = lapply(used, function(name) {
-      page_column(name, reviewed$columns[[name]], if (name %in% first$column) exhibits$pool)
+      pool <- if (name %in% first$column) exhibits$pool
+      c(page_column(name, reviewed$columns[[name]], pool), typed = name %in% names(reviewed$typed))
     }),
     views = lapply(exhibits$views, function(view) I(match(view, used))),
     findings = cbind(page_findings(reviewed, first, used), exhibits$findings),
@@ -76,7 +77,9 @@ value_bins <- function(values, pool) {
   ends <- stats::quantile(numbers, c(0.002, 0.998), names = FALSE, type = 1)
   breaks <- pretty(ends, min(max(sqrt(length(numbers)), 8), 30))
   if (length(breaks) == 1) return(list(from = breaks, to = breaks, counts = I(length(numbers))))
-  counts <- tabulate(findInterval(numbers, breaks, rightmost.closed = TRUE), length(breaks) - 1)
+  # Otherwise the last bar of whole numbers would hold two of them.
+  if (ends[2] >= max(breaks)) breaks <- c(breaks, max(breaks) + diff(breaks[1:2]))
+  counts <- tabulate(findInterval(numbers, breaks), length(breaks) - 1)
   list(from = breaks[1], to = breaks[length(breaks)], counts = I(counts))
 }
 

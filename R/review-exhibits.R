@@ -37,19 +37,18 @@ finding_exhibits <- function(reviewed, first, runs) {
   )
 }
 
-# The columns that must show, even on a phone; then those that bear most on the finding's, in the
-# order of the table
-view_of <- function(reviewed, first, weights) {
-  first <- first[!is.na(first)]
-  wanted <- utils::head(union(first, names(weights)), shown_columns)
-  union(first, intersect(names(reviewed$columns), wanted))
+# The columns that must show, even on a phone; then those that bear most on the finding's, of
+# which a few may hardly bear on it at all
+view_of <- function(first, weights) {
+  telling <- names(weights)[weights > 0.03 | seq_along(weights) <= 4]
+  utils::head(union(first[!is.na(first)], telling), shown_columns)
 }
 
 # `cells`: findings on one column.
 peer_exhibits <- function(reviewed, cells, weights, pool) {
   column <- cells$column[1]
   values <- if (!is.na(column)) reviewed$columns[[column]]
-  view <- view_of(reviewed, c(column, intersect(cells$other[1], names(weights))), weights)
+  view <- view_of(c(column, intersect(cells$other[1], names(weights))), weights)
   peers <- rows_like(reviewed, cells, weights, pool, tallied_peers)
   near <- lapply(peers, utils::head, shown_peers)
   finding <- rep(cells$finding, lengths(near))
@@ -57,7 +56,8 @@ peer_exhibits <- function(reviewed, cells, weights, pool) {
   role <- rep(c("own", "peer"), c(nrow(cells), length(at)))
   rows <- shown_rows(reviewed, view, c(cells$finding, finding), c(cells$at, at), role)
   part <- list(view = view, rows = rows)
-  plot <- if (is.null(values)) "none" else if (is_tallied(values, cells)) "tally" else "spread"
+  tallied <- !column %in% names(reviewed$typed) && is_tallied(values, cells)
+  plot <- if (is.null(values)) "none" else if (tallied) "tally" else "spread"
   # Whether a label is right depends on the row. How it is spelt does not.
   local <- plot == "tally" & cells$status != "kept"
   among <- ifelse(local, lengths(peers), NA)
@@ -107,7 +107,8 @@ label_tallies <- function(values, cells, peers) {
 shown_rows <- function(reviewed, view, finding, at, role, gaps = character()) {
   found <- reviewed$found[!reviewed$found$decision %in% "right", c("at", "column")]
   flagged <- lapply(view, function(name) as.integer(at %in% found$at[found$column %in% name]))
-  cells <- lapply(reviewed$columns[view], function(values) shortened(shown_cells(values[at]), 60))
+  columns <- c(reviewed$typed, reviewed$columns)[view]
+  cells <- lapply(columns, function(values) shortened(shown_cells(values[at]), 60))
   labels <- replace(shortened(context_labels(reviewed, at), 60), is.na(at), gaps)
   padding <- rep(list(character(length(at))), shown_columns - length(view))
   text_matrix(c(list(finding, role, do.call(paste0, c(flagged, "")), labels), cells, padding))

@@ -18,7 +18,7 @@ time_line <- function(reviewed) {
 # `runs`: the rows of each, in order of time.
 series_exhibits <- function(reviewed, cells, runs, weights, line) {
   values <- reviewed$columns[[cells$column[1]]]
-  view <- view_of(reviewed, c(reviewed$time, cells$column[1], reviewed$subject), weights)
+  view <- view_of(c(reviewed$time, cells$column[1], reviewed$subject), weights)
   tables <- lapply(runs, run_table, line)
   plots <- lapply(runs, run_plot, line)
   joined <- function(parts, name) unlist(lapply(parts, `[[`, name), use.names = FALSE)

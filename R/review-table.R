@@ -1,7 +1,7 @@
 # What a review page needs of a fit or an audit, in one form.
 
 # Returns a list:
-# * `columns`: the variables that the page may show, as the user has them;
+# * `columns`: the variables that the page may show, and as `typed` any that were read from text;
 # * `frame` and `roles`: the row names and any `id` of the same rows;
 # * `time`, `subject` and `group`: the names of any columns that order and gather the rows;
 # * `found`: the findings, with the place of each among those rows in `at`;
@@ -64,13 +64,26 @@ reviewed_audit <- function(audit, newdata, found) {
   report$reason[partly] <- paste("checked only for", report$checked[partly])
   left <- report[!report$reason %in% c(NA, "the id"), ]
   roles <- list(id = if (is.null(newdata)) audit$id else table_ids(audit$id, newdata))
+  columns <- columns[names(columns) %in% c(informative, found$column, found$other)]
+  read <- read_from_text(columns, audit$model$parts$columns)
   list(
-    columns = columns[names(columns) %in% c(informative, found$column, found$other)],
+    columns = replace(columns, names(read), read), typed = columns[names(read)],
     frame = row_frame(data), roles = roles, checked = checked,
     unchecked = split(left$column, left$reason),
     subtitle = if (is.null(newdata)) "An audit of a table" else "A new batch, checked by an audit",
     method = "Each value was compared with what the rest of its row points to."
   )
+}
+
+# The numbers and dates that an audit read in columns of text
+read_from_text <- function(columns, readers) {
+  readers <- Filter(function(reader) reader$kind %in% c("number", "date"), readers)
+  names <- intersect(names(Filter(is_text, columns)), names(readers))
+  Map(function(values, reader, name) {
+    numbers <- read_column(decoded_column(values, name), reader, name)$values
+    if (reader$kind == "number") return(numbers)
+    if (reader$day == 1) .Date(numbers) else .POSIXct(numbers, reader$zone)
+  }, columns[names], readers[names], names)
 }
 
 # A table's rows, with their names and none of its columns
@@ -106,25 +119,38 @@ own_reviewed_rows <- function(fit, data, caller) {
   status <- status_columns(fit$verdict, seq_len(nrow(fit$model)))
   reasons <- replace(status$reason, status$status != "unjudged", NA)
   reasons[!used_rows(fit)] <- "it has no weight"
-  clock <- attr(fit$prototype, "roles")[["time"]]
-  time <- fit$roles[["time"]]
-  if (!is.null(time)) columns[[names(clock)]] <- `attributes<-`(time, attributes(clock[[1]]))
-  subject <- fit$roles[["subject"]]
-  if (!is.null(subject)) columns[[attr(subject, "label")]] <- subject
-  list(
-    columns = columns, frame = fit$model, roles = fit$roles["id"], time = names(clock),
-    subject = attr(subject, "label"),
+  reviewed <- list(
+    columns = columns, frame = fit$model, roles = fit$roles["id"],
     rows = fit$rows, unjudged = reasons,
     left_out = c(
       "a value is missing" = length(fit$na.action),
       "outside the subset" = data_rows(fit) - nrow(fit$model) - length(fit$na.action)
     )
   )
+  with_order_columns(reviewed, fit, fit$roles)
+}
+
+# The `time` and the `subject` among some rows' roles, as columns
+with_order_columns <- function(reviewed, fit, roles) {
+  given <- attr(fit$prototype, "roles")
+  if (!is.null(roles[["time"]])) {
+    reviewed$time <- names(given$time)
+    reviewed$columns[[reviewed$time]] <- `attributes<-`(roles$time, attributes(given$time[[1]]))
+  }
+  if (!is.null(roles[["subject"]])) {
+    reviewed$subject <- paste(names(given$subject), collapse = ":")
+    reviewed$columns[[reviewed$subject]] <- roles$subject
+  }
+  reviewed
 }
 
 new_reviewed_rows <- function(fit, newdata) {
   # Its warnings come with the findings.
-  judged <- suppressWarnings(outliers(fit, all = TRUE, newdata = newdata))
+  judged <- suppressWarnings(if (inherits(fit, "svrtrim_svc")) {
+    new_label_checks(fit, newdata, NULL)
+  } else {
+    judged_new_rows(fit, newdata, NULL, NULL)
+  })
   newdata <- as_new_table(newdata, fit$x_names)
   columns <- table_columns(newdata)
   wanted <- if (is_matrix_frame(fit$prototype)) {
@@ -132,11 +158,12 @@ new_reviewed_rows <- function(fit, newdata) {
   } else {
     all.vars(attr(used_terms(fit$terms), "variables"))
   }
-  list(
+  reviewed <- list(
     columns = columns[intersect(wanted, names(columns))], frame = row_frame(newdata),
-    roles = read_new_roles(fit, newdata)$roles,
-    unjudged = replace(judged$reason, judged$status != "unjudged", NA)
+    roles = judged$new$roles["id"],
+    unjudged = replace(judged$status$reason, judged$status$status != "unjudged", NA)
   )
+  with_order_columns(reviewed, fit, judged$new$roles)
 }
 
 # The number of each line's finding. The lines of a run in one column share theirs.

@@ -15,7 +15,7 @@ says how, in place of a finding for every row.
 its spread or its unit. The tests are Wilcoxon's and Mood's, so skew and ties do no harm.
 \item A label's share has changed, by Fisher's test, or a new level has 2\% of the rows or more.
 \item A column is missing or empty. A fit can then judge no row, and \code{outliers()} gives an error.
-\item A regression's residuals have shifted, or over a quarter of the rows no longer fit.
+\item A regression's residuals have shifted, or a large share of the rows no longer fit.
 }
 
 Under 5\% of batches that have not moved are warned of. Wrong values in a tenth of the rows are
@@ -34,8 +34,9 @@ that has moved along the model, such as heavier parcels with higher fees, is jud
 
 A fit or an audit keeps 100 quantiles, or the labels' counts, from at most 1,000 rows of each of
 its first 100 columns. It leaves out dates, labels with over 100 levels and sparse predictors.
-The tests need 20 new rows, in memory. They take rows to be independent, so a batch from a few
-new subjects, or from another season, is often warned of.
+The tests need 20 new rows. They take rows to be independent, so a batch from a few
+new subjects, or from another season, is often warned of. An audit has no residuals, so it sees
+a shift that is slight for its column only once many rows are in doubt.
 }
 
 \examples{

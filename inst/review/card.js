@@ -21,7 +21,11 @@ function claimOf(finding) {
   }
   const recorded = ["Recorded ", value(finding.shown, "recorded")];
   if (finding.suggestion === undefined) return recorded;
-  const link = finding.offer ? ", suggested " : ", expected about ";
+  const link = finding.offer
+    ? ", suggested "
+    : finding.plot === "tally"
+      ? ", expected "
+      : ", expected about ";
   return [...recorded, link, value(finding.suggestion, "suggestion")];
 }
 

@@ -150,7 +150,8 @@ function readLine(cell, find, decimalComma) {
   if (found.length > 1) found = found.filter(({ line }) => line.keys[0] === cell("row").trim());
   if (found.length !== 1) return { fault: "several findings have this id." };
   const { finding } = found[0];
-  if (decimalComma && finding.column.kind === "number") corrected = corrected.replace(",", ".");
+  if (decimalComma && finding.column.kind === "number" && !finding.column.typed)
+    corrected = corrected.replace(",", ".");
   const fault = correctionFault(finding, corrected);
   if (fault) return { fault: `"${corrected}" cannot be used. ${fault}` };
   return { finding, fields: { ...(decision && { decision, corrected }), ...(note && { note }) } };

@@ -54,6 +54,8 @@ function correctionFault(finding, text) {
   const { kind } = finding.column;
   if (text === "") return "";
   if (kind === "row" || finding.lines.length > 1) return "Only a single value can be corrected.";
+  // A column of text has its own way to write a number or a date.
+  if (finding.column.typed) return "";
   if (kind === "number" && !Number.isFinite(asNumber(text))) {
     return "Type a number such as 1234.5, with no commas or units.";
   }

@@ -130,6 +130,7 @@ test_that("an audit warns once of a batch that has moved, and changes none of it
     "`fee` has its middle half" = transform(february, fee = fee + 4.5),
     "new level \"islands\"" = transform(february, zone = replace(zone, 801:1000, "islands")),
     "`days` is missing" = february[names(february) != "days"],
+    "no longer fits the" = transform(february, fee = fee + 1),
     "no longer fits" = transform(february, fee = replace(fee, 6:1000, rev(fee[6:1000])))
   )
   for (words in names(batches)) {

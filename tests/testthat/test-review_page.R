@@ -118,3 +118,20 @@ test_that("an id that is not valid text is shown, and its decision is applied", 
   decision <- data.frame(row = 1, name = 1, parcel = shown, column = "fee", decision = "right")
   expect_true("10" %in% row.names(cleaned(audit, table, decisions = decision)))
 })
+
+test_that("numbers in a column of text are shown as typed, and plotted as numbers", {
+  set.seed(1)
+  table <- transform(parcels_with_slips(), fee = sprintf("$%.2f", fee))
+  page <- page_contents(local_page(audit_table(table, id = ~parcel)))
+  finding <- match(table$parcel[10], page$findings$label)
+  expect_identical(page$findings$plot[finding], "spread")
+  expect_identical(page$rows[page$rows[, 1] == finding, 5][1], table$fee[10])
+})
+
+test_that("a duplicate is shown beside its twin, however long the table", {
+  set.seed(1)
+  table <- parcels(6000)
+  page <- page_contents(local_page(audit_table(table[c(1:6000, 4321), ], id = ~parcel)))
+  finding <- which(page$findings$cause == "duplicate" & page$findings$status == "removed")
+  expect_identical(page$rows[page$rows[, 1] %in% finding, 4][1:2], rep(table$parcel[4321], 2))
+})
