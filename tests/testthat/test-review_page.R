@@ -83,14 +83,14 @@ test_that("a page says what was not checked", {
 test_that("a page that cannot be made is refused with the cause", {
   skip_if_not_installed("htmltools")
   skip_if_not_installed("jsonlite")
-  fit <- svr_trim(stack.loss ~ ., datasets::stackloss)
+  fit <- svr_trim(Volume ~ Girth, datasets::trees)
   file <- withr::local_tempfile(fileext = ".html")
   refused <- function(call, words) expect_error(call, words, class = "svrtrim_error")
   refused(review_page(fit), "`file` is missing")
   refused(review_page(fit, tempdir()), "path of a file")
   refused(review_page(fit, file.path(file, "review.html")), "folder exists")
-  refused(review_page(datasets::stackloss, file), "audit_table")
-  refused(review_page(svr(stack.loss ~ ., datasets::stackloss), file), "did not look")
+  refused(review_page(datasets::trees, file), "audit_table")
+  refused(review_page(svr(Volume ~ Girth, datasets::trees), file), "did not look")
   refused(review_page(fit, file, title = NA), "`title`")
   refused(review_page(fit, file, most = 0), "`most`")
   expect_false(file.exists(file))
@@ -115,7 +115,7 @@ test_that("an id that is not valid text is shown, and its decision is applied", 
   table$parcel[10] <- "caf\xe9"
   audit <- audit_table(table, id = ~parcel)
   shown <- grep("^caf", page_contents(local_page(audit))$lines[, 5], value = TRUE)
-  decision <- data.frame(row = 1, name = 1, parcel = shown, column = "fee", decision = "right")
+  decision <- data.frame(parcel = shown, column = "fee", decision = "right")
   expect_true("10" %in% row.names(cleaned(audit, table, decisions = decision)))
 })
 
