@@ -225,6 +225,7 @@ warn_about_database_rows <- function(fit) {
     warn("trimming", "Every row of ", listing(emptied), " was flagged. They were kept, since ",
          "nothing else could estimate the level; see `outliers(fit, suspects = TRUE)`.")
   }
+  warn_about_crowd(fit)
   excess <- describe_database_excess(fit)
   if (length(excess) > 0) warn("trimming", excess)
 }

@@ -31,7 +31,8 @@ describe_database_fit <- function(fit, digits) {
           "Removed ", count_of(removed), " of ", count_of(counts[["used"]], "row"), " by the ",
           format(fit$rule), ". See `outliers(fit, suspects = TRUE)`."
         ),
-        describe_noise(fit), describe_misfit(fit), describe_database_excess(fit)
+        describe_noise(fit), describe_misfit(fit), describe_crowd(fit$detector$crowd_share),
+        describe_database_excess(fit)
       )
     }
   )

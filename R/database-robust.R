@@ -3,11 +3,6 @@
 # The core's kUninformative.
 uninformative_variance <- 100
 
-# A detector of format 2 has none of these
-with_default_cutoffs <- function(detector) {
-  utils::modifyList(list(glaring_residual = Inf, wild_score = 30, crowd_score = 0), detector)
-}
-
 # The detector's standardised fit
 # Returns a list: calls for its `line`, that line's `variance`, and a row's `distance`: the most
 # robust standard deviations by which a column lies from its centre.
@@ -47,7 +42,7 @@ detector_plane <- function(view, layout, detector) {
 # `least`: a residual, in the noise's least standard deviation, below which a score is taken as 0.
 # Most rows are that near the fit, which saves nearly all the work.
 robust_scores <- function(view, layout, record, least) {
-  detector <- with_default_cutoffs(record$detector)
+  detector <- record$detector
   plane <- detector_plane(view, layout, detector)
   weighted <- !is.null(layout$weights)
   precision <- if (weighted && record$precise) quote(weight) else 1
@@ -95,7 +90,7 @@ robust_scores <- function(view, layout, record, least) {
 
 # Define each row's `score` and `p_value`, whether it is `flagged`, and its finding if not
 robust_findings <- function(view, layout, record, reach) {
-  detector <- with_default_cutoffs(record$detector)
+  detector <- record$detector
   level <- record$rule$level
   p <- record$largest_p
   least <- switch(reach,

@@ -52,6 +52,7 @@ from_format_2 <- function(fit) {
   if (!is.null(fit$detector[["theta"]])) {
     fit$detector[c("ties", "tie_shares", "glaring_residual", "wild_score", "crowd_score")] <-
       list(numeric(), numeric(), Inf, 30, 0)
+    if (!is.null(fit[["database"]])) fit$database$record$detector <- fit$detector
   }
   fit
 }

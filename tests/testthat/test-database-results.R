@@ -189,3 +189,19 @@ test_that("a table of new rows is cleaned by either kind of fit, unless it has m
   expect_error(predict(fit, dplyr::select(new, -"size")), "`size`", class = "svrtrim_error_data")
   expect_error(svr_trim(price ~ size, new, rule = rule_robust(spread = ~age)), "`spread` needs")
 })
+
+test_that("a large table keeps a crowd that is kept in memory, and loses a glaring one", {
+  withr::local_seed(3)
+  local_small_sample(1500)
+  con <- local_connection()
+  rows <- data.frame(sale = 1:4000, x = rnorm(4000), noise = rnorm(4000), moved = 1:4000 %% 4 == 0)
+  rows$y <- rows$x + rows$noise + 6 * rows$moved
+  expect_warning(fit <- svr_trim(y ~ x, copy_table(con, rows), id = ~sale),
+                 class = "svrtrim_warning_crowd")
+  expect_gte(nobs(fit), 3960)
+  expect_gte(mean(which(rows$moved) %in% collect_by(outliers(fit, suspects = TRUE))$sale), 0.95)
+  rows$y <- rows$y + 30 * rows$moved
+  fit <- suppressWarnings(svr_trim(y ~ x, copy_table(con, rows), id = ~sale))
+  expect_true(all(which(rows$moved) %in% collect_by(outliers(fit))$sale))
+  expect_gte(nobs(fit), 2900)
+})
