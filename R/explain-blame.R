@@ -32,7 +32,11 @@ blamed_cells <- function(model, state, removed, open, count) {
   cells[withdrawn, c("cause", "value", "other")] <- list("unknown", NA, 0)
   cells$recovered <- cells$certainty >= explain_priors$recovery_chance & !withdrawn &
     (!is.na(cells$value) | cells$cause == "missing-value code") & !is_plausible(model, cells)
-  with_intervals(cells[order(cells$row), ], model, mended)
+  cells <- with_intervals(cells[order(cells$row), ], model, mended)
+  # Where rows like it span a factor of ten, any number fits once its point is moved far enough.
+  span <- cells$upper / cells$lower
+  cells$recovered[cells$cause == "decimal shift" & !(span > 0.1 & span < 10) %in% TRUE] <- FALSE
+  cells
 }
 
 cell_lines <- function(row, variable, cause, confidence, certainty, value = NA, other = 0,

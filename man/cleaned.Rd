@@ -57,7 +57,8 @@ classifier is sure, or a value that an audit's exact relation fixes. A missing-v
 \code{NA}. For a regression, the slip must have a chance of at least 90\%, and the mended row must pass
 the rule that flagged it. Every other value stays, and a message counts those: a value with no
 known slip, one whose row has another likely culprit, a predictor's label, and a predictor's
-value that is plausible in itself, as those of a design are.
+value that is plausible in itself, as those of a design are. So does a decimal shift where rows
+like it span a factor of ten, as salaries may, since some shift of any number would fit.
 
 A value is written only to the column that it came from, which is known by its values and not by
 its name. If the table has no such column, as when \code{y} was given as \code{log(data$y)}, that is an

@@ -55,6 +55,17 @@ test_that("a wrong group or a design's value is never written over, nor blamed o
   }
 })
 
+test_that("a few salaries that are only high stay", {
+  data <- withr::with_seed(1, data.frame(age = sample(20:65, 150, TRUE), e = rnorm(150, 0, 0.7)))
+  data$pay <- signif(30000 * exp(data$age / 100 + data$e), 2)
+  data$pay[1:8] <- c(42, 21, 27, 10, 35, 60, 18, 50) * 1e6
+  for (formula in list(pay ~ age, log(pay) ~ age)) {
+    fit <- suppressWarnings(svr_trim(formula, data))
+    expect_true(all(1:8 %in% outliers(fit)$row))
+    expect_identical(repaired(fit, data)$pay, data$pay)
+  }
+})
+
 test_that("a value goes back only to the column that it came from", {
   clean <- patients(200)
   data <- transform(tenfold(clean), y = 1:200)
