@@ -44,7 +44,8 @@ page_findings <- function(reviewed, first, used) {
   kind <- first[["kind"]] %||% NA
   texts <- list(
     label = context_labels(reviewed, first$at), status = first$status,
-    cause = ifelse(is.na(kind) | alone, first$cause, kind), evidence = first$evidence,
+    cause = ifelse(is.na(kind) | first$cause != "unknown", first$cause, kind),
+    evidence = first$evidence,
     shown = ifelse(is.na(first$label), shown_cells(first$value), first$label),
     suggestion = suggestion, offer = replace(suggestion, !offered, NA)
   )

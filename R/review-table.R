@@ -109,7 +109,10 @@ reviewed_fit <- function(fit, data, newdata, caller) {
       if (own) "The rows of the model" else "A new batch, checked by the model",
       shortened(model, 200)
     ),
-    method = paste0("Each row's `", response, "` was compared with that of rows like it.")
+    method = paste0(
+      "Each row's `", response, "` was compared with that of ",
+      if (is.null(reviewed$time)) "rows like it." else "the rows before and after it."
+    )
   ))
 }
 

@@ -14,7 +14,7 @@ function claimOf(finding) {
   if (finding.lines.length > 1) {
     return [
       "A run of ",
-      value(counted(finding.lines.length, "row"), ""),
+      html("b", {}, counted(finding.lines.length, "row")),
       ", starting at ",
       value(finding.shown, "recorded"),
     ];

@@ -196,7 +196,7 @@ function seriesPlot(finding) {
         width: end - start + 12,
         height: base - 24,
       }),
-      ...ticks(low, high, 3).flatMap((value) => [
+      ...ticks(low, high, 5).flatMap((value) => [
         rule(left, y(value), right, y(value), "lane"),
         caption(left - 5, y(value) + 4, tickText(value, finding.column), "end"),
       ]),
