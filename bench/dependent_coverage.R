@@ -24,7 +24,7 @@ visits_table <- function(subjects) {
   with_errors(rows)
 }
 
-bench_dependent_coverage <- function(samples = 1000) {
+bench_dependent_coverage <- function(samples = 2000) {
   case <- function(name, seed, table, ...) {
     design_coverage(name, samples, seed, coverage_truth, function() {
       confint(svr_trim(y ~ x1 + x2 + x3, table(), ...))
