@@ -72,6 +72,7 @@ trim_robustly <- function(job) {
   learnt <- sample_fit(job, weights, job$rule)
   record <- new_record(job, learnt$detector)
   if (length(record$detector) > 0) {
+    record$crowd <- learnt$verdict[c("crowd_theta", "crowd_residual")]
     cutoffs <- function(rows) discovery_cutoffs(survey$view, survey$layout, record, rows)
     record$largest_p <- cutoffs(rows)
     if (attr(record$largest_p, "steps") < ample_discoveries) record$largest_p <- cutoffs(NULL)

@@ -123,7 +123,16 @@ robust_findings <- function(view, layout, record, reach) {
     unflagged = first_finding(
       in_crowd = quote(crowded), own_coefficient = quote(vague & !atom),
       on_bend = quote(doubtful & !atom & abs(straight) < abs(own_score) / 2),
-      shared_value = quote(doubtful & excuse > 0), in_tail = quote(doubtful)
+      shared_value = quote(doubtful & excuse > 0), in_crowd = crowd_call(view, layout, record),
+      in_tail = quote(doubtful)
     )
   )
+}
+
+# Whether a row is in the crowd that the core kept: off the line that the other rows have
+crowd_call <- function(view, layout, record) {
+  if (is.null(record$crowd$crowd_theta)) return(FALSE)
+  line <- detector_plane(view, layout, replace(record$detector, "theta", record$crowd[1]))$line
+  root <- if (!is.null(layout$weights) && record$precise) quote(sqrt(weight)) else 1
+  bquote(abs(reading - .(line)) * .(root) > .(record$crowd$crowd_residual) & !atom)
 }

@@ -1,8 +1,8 @@
 # What a rule has learnt, as definitions that judge every row in the database.
 #
 # A rule's record is a list: the core's `detector`; for the robust rule the `largest_p` that is
-# flagged, under the learnt tails and under normal ones; for the thesis's its `rounds`; the groups
-# of rows that are `spared`; and the `known` rows, which keep the core's own verdict.
+# flagged, under the learnt tails and under normal ones; for the thesis's its `rounds`; any kept
+# `crowd`; the groups of rows that are `spared`; and the `known` rows, with the core's verdict.
 
 # A finding's code in the database, where 0 is none
 # `name`: a name in `finding_table`.

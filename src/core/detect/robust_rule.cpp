@@ -114,6 +114,11 @@ Verdict RobustRule::learn_typed(const Table& table, const Vector& weights, const
     if (!spec_.any_crowd) detector.crowd_score = crowd_score(learnt, table, *test, verdict, rows);
     spare_crowd(detector.crowd_score, test->glaring, verdict);
     detector.crowd_share = list_kept_crowd(learnt, table, weights, verdict, runtime);
+    // With these, a database lists the rest of a crowd that the core has met only in a sample.
+    if (learnt.crowd.rows.any() && !panel) {
+      verdict.more.set("crowd_theta", learnt.crowd.theta);
+      verdict.more.set("crowd_residual", learnt.crowd.residual);
+    }
     detector_ = std::move(detector);
     return verdict;
   }
