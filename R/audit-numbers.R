@@ -115,7 +115,7 @@ weighed_cells <- function(cells, sheet) {
 }
 
 # Whether a change of unit, or a shift that makes a value too large, merely continues the column's
-# unexplained values: more of those lie on its side, and they reach at least half as far
+# unexplained values: more of those lie on its side, and they reach at least a third as far
 ends_a_tail <- function(cells) {
   miss <- cells$value - cells$expected
   by_side <- function(values, summary, ...) {
@@ -125,7 +125,7 @@ ends_a_tail <- function(cells) {
   alike <- by_side(rep(1, nrow(cells)), sum, cells$cause, cells$units)
   scaled <- cells$cause == "change of unit" | cells$cause == "decimal shift" & miss > 0
   farthest <- by_side(reach, function(sizes) max(sizes, 0))
-  (scaled & by_side(sign(reach), sum) > alike & farthest >= abs(miss) / 2) %in% TRUE
+  (scaled & by_side(sign(reach), sum) > alike & farthest >= abs(miss) / 3) %in% TRUE
 }
 
 without_cause <- function(cells, lines) {
