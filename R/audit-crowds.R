@@ -22,8 +22,10 @@ learn_crowds <- function(sheet) {
     held <- held[design$rows]
     rest <- !held & is.finite(mended)
     slopes <- stats::lm.fit(x[rest, , drop = FALSE], mended[rest])$coefficients
-    miss <- (mended - x %*% replace(slopes, is.na(slopes), 0))[held]
-    crowd$sure <- crowd$sure || isTRUE(mean(miss^2) < stats::var(mended[rest]) / 2)
+    miss <- abs(mended - x %*% replace(slopes, is.na(slopes), 0))
+    close <- stats::mad(mended[rest], constant = 1) / 2
+    agreed <- max(stats::median(miss[held]), stats::median(miss[rest])) < close
+    crowd$sure <- crowd$sure || isTRUE(agreed)
     crowd
   }, crowds, held)
   Filter(Negate(is.null), crowds)
@@ -47,7 +49,7 @@ column_crowd <- function(values, name, side) {
   rest <- values[seq_len(ends[which.max(gaps)])]
   crowd <- values[-seq_along(rest)]
   usual <- quantiles(rest, c(0.25, 0.5, 0.75))
-  if (max(gaps) < log(usual[3] / usual[1]) / 2 || length(unique(crowd)) < 5) return(NULL)
+  if (max(gaps) < log(usual[3] / usual[1]) || length(unique(crowd)) < 5) return(NULL)
   slips <- list2DF(cpp_undo_slips(stats::median(crowd), usual[1], usual[3], pi))
   slips <- slips[slips$cause %in% c("decimal shift", "change of unit"), ]
   spread <- slips$slope * stats::IQR(crowd) / (usual[3] - usual[1])
@@ -55,12 +57,13 @@ column_crowd <- function(values, name, side) {
   if (nrow(slips) == 0) return(NULL)
   slip <- slips[order(slips$cause != "decimal shift", abs(slips$value - usual[2]))[1], ]
   unit <- last_digit(rest)
+  ends <- quantiles(rest, c(0.01, 0.99))
   shifted <- slip$cause == "decimal shift"
   list(
     column = name, side = side, cut = sqrt(rest[length(rest)] * crowd[1]), cause = slip$cause,
     factor = slip$slope,
     offset = round(slip$value - slip$slope * stats::median(crowd), 4) * !shifted,
-    unit = unit, range = range(rest), limits = range(rest) + c(-1, 1) * diff(range(rest)) / 2,
+    unit = unit, range = ends, limits = ends + c(-1, 1) * diff(ends) / 2,
     sure = shifted && unit > 0 && abs(last_digit(crowd) * slip$slope / unit - 1) < 0.01,
     how = if (shifted) {
       "with the decimal point moved"
@@ -77,7 +80,7 @@ judge_crowds <- function(sheet, crowds) {
     to <- sheet$values[[crowd$column]][rows] * crowd$factor + crowd$offset
     if (crowd$unit > 0 && crowd$cause != "decimal shift") to <- round(to / crowd$unit) * crowd$unit
     why <- sprintf(
-      ", and like %s lies apart from the rest, which run from %.7g to %.7g; %s it is %.7g",
+      ", and like %s lies apart from the rest, which mostly run from %.7g to %.7g; %s it is %.7g",
       count_of(length(rows) - 1, "other"), crowd$range[1], crowd$range[2], crowd$how, to
     )
     status <- if (crowd$sure) "removed" else "suspect"
