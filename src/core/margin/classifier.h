@@ -14,7 +14,7 @@ struct Classification {
   Solution solution;
   Predictor predictor;      // For two classes.
   PairFunctions functions;  // For more.
-  HeldOut held_out;         // Empty where the fit cannot bend to single rows.
+  HeldOutScores held_out;   // Empty where the fit cannot bend to single rows.
 };
 
 class Classifier : public Fitter {

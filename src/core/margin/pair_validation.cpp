@@ -27,7 +27,8 @@ struct Trial {
   double chance;  // Its standard error.
 };
 
-Trial judge(const HeldOut& held_out, const Variable& response, const Vector& weights, double cost) {
+Trial judge(const HeldOutScores& held_out, const Variable& response, const Vector& weights,
+            double cost) {
   double wrong = 0;
   for (Index k = 0; k < length(held_out.rows); ++k) {
     const Index own = response.level(held_out.rows[k]);
@@ -76,13 +77,13 @@ std::vector<Rows> some_folds(const Variable& response, const Rows& rows, Index f
   return members;
 }
 
-HeldOut hold_out(PairSolver& solver, const Table& table, const Vector& weights,
-                 const std::vector<Rows>& folds, double cost, const Limits& limits,
-                 std::vector<std::vector<Solution>>& starts, const Runtime& runtime) {
+HeldOutScores hold_out(PairSolver& solver, const Table& table, const Vector& weights,
+                       const std::vector<Rows>& folds, double cost, const Limits& limits,
+                       std::vector<std::vector<Solution>>& starts, const Runtime& runtime) {
   Limits rough = limits;
   rough.tolerance = kRoughTolerance;
   rough.max_iterations = 20 * count_positive(weights) + 1000;
-  HeldOut held_out;
+  HeldOutScores held_out;
   for (const Rows& fold : folds)
     held_out.rows.insert(held_out.rows.end(), fold.begin(), fold.end());
   held_out.scores.resize(length(held_out.rows), table.response.levels);

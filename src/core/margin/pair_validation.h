@@ -5,7 +5,7 @@
 
 namespace svrtrim {
 
-struct HeldOut {
+struct HeldOutScores {
   Rows rows;
   Matrix scores;  // A row for each, and a column for each class.
 };
@@ -14,9 +14,9 @@ struct HeldOut {
 std::vector<Rows> some_folds(const Variable& response, const Rows& rows, Index folds);
 
 // Fits without each fold in turn. `starts` has an entry for each fold, or one that they all share.
-HeldOut hold_out(PairSolver& solver, const Table& table, const Vector& weights,
-                 const std::vector<Rows>& folds, double cost, const Limits& limits,
-                 std::vector<std::vector<Solution>>& starts, const Runtime& runtime);
+HeldOutScores hold_out(PairSolver& solver, const Table& table, const Vector& weights,
+                       const std::vector<Rows>& folds, double cost, const Limits& limits,
+                       std::vector<std::vector<Solution>>& starts, const Runtime& runtime);
 
 struct SharedChoice {
   double cost;
