@@ -9,7 +9,8 @@ expect_large_table <- function(con) {
   removed <- collect_by(outliers(fit))$sale
   expect_same_optimum(fit, sales[-removed, ])
   expected <- outliers(svr_trim(price ~ size + age + shop, sales))$row
-  expect_gte(length(intersect(removed, expected)), 0.95 * length(union(removed, expected)))
+  # The rule learns from a sample, so a few good rows near the cut-off differ.
+  expect_lte(length(union(removed, expected)) - length(intersect(removed, expected)), 8)
   expect_true(all(which(sales$wrong == 1 & complete.cases(sales)) %in% removed))
   expect_setequal(collect_by(cleaned(fit))$sale, sales$sale[-removed])
 }
