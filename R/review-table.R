@@ -64,11 +64,15 @@ reviewed_audit <- function(audit, newdata, found) {
   report$reason[partly] <- paste("checked only for", report$checked[partly])
   left <- report[!report$reason %in% c(NA, "the id"), ]
   roles <- list(id = if (is.null(newdata)) audit$id else table_ids(audit$id, newdata))
-  columns <- columns[names(columns) %in% c(informative, found$column, found$other)]
+  order <- lapply(attr(audit$model$parts$neighbours$prototype, "roles"), names)
+  # The page can order the rows only by plain columns.
+  order <- Filter(function(name) length(name) == 1 && name %in% names(columns), order)
+  columns <- columns[names(columns) %in% c(informative, found$column, found$other, unlist(order))]
   read <- read_from_text(columns, audit$model$parts$columns)
   list(
     columns = replace(columns, names(read), read), typed = columns[names(read)],
     frame = row_frame(data), roles = roles, checked = checked,
+    time = order$time, subject = order$subject, group = order$subject,
     unchecked = split(left$column, left$reason),
     subtitle = if (is.null(newdata)) "An audit of a table" else "A new batch, checked by an audit",
     method = "Each value was compared with what the rest of its row points to."
