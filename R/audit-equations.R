@@ -78,8 +78,8 @@ confirmed_equation <- function(rule, values) {
   # Among the many equations that were tried, some would hold by chance in a few rows.
   fitted <- sum(!c(rule$coefficients, rule$constant) %in% c(0, 1, -1, 100))
   evidence <- -log(chance) * (rule$kept - length(rule$columns) - 2 * fitted)
-  holds <- rows - rule$kept <= most_broken_share * rows * (1 - chance) && near <= 0.01 * rows &&
-    chance < (if (fitted > 0) 0.2 else if (rule$rounding == 2) 0.4 else 0.7) && evidence > 15
+  holds <- rows - rule$kept <= most_broken_share * rows * (1 - chance) & near <= 0.01 * rows &
+    chance < (if (fitted > 0) 0.2 else if (rule$rounding == 2) 0.4 else 0.7) & evidence > 15
   # With a free slope, rounding would let a few whole numbers stand for anything.
   coarse <- min(lengths(lapply(terms, unique))) < 2 * fewest_values
   if (holds && !all(fitted > 0, rule$rounding == 2, coarse)) rule

@@ -17,10 +17,10 @@ audit_harm <- function(data) {
 bench_audit_harm <- function(packages = unlist(corpus_packages)) {
   harm <- do.call(rbind, lapply(do.call(c, lapply(packages, package_tables)), audit_harm))
   harm <- as.data.frame(harm)
-  figures <- with(harm, c(
-    100 * mean(overwritten > 0), 1000 * sum(overwritten) / sum(rows),
-    100 * mean(dropped > 0.02 * rows)
-  ))
+  figures <- c(
+    100 * mean(harm$overwritten > 0), 1000 * sum(harm$overwritten) / sum(harm$rows),
+    100 * mean(harm$dropped > 0.02 * harm$rows)
+  )
   targets <- c(3, 0.3, 2)
   table <- data.frame(
     Measure = c(
