@@ -14,7 +14,8 @@ learn_codes <- function(sheet) {
   codes <- do.call(rbind, Map(end_values, numbers, names(numbers)))
   if (is.null(codes)) return(NULL)
   # One row may have -999 in several columns.
-  codes <- codes[stats::ave(codes$rows, codes$value, FUN = sum) > 1, ]
+  shared <- stats::ave(codes$rows, codes$value, FUN = sum) > 1
+  codes <- codes[codes$rows > 1 | shared & codes$low >= 0, ]
   if (!any(codes$apart | codes$value == 0)) return(NULL)
   held <- Map(function(name, value) numbers[[name]] %in% value, codes$column, codes$value)
   design <- foretelling_design(sheet, codes, held)
@@ -27,6 +28,7 @@ learn_codes <- function(sheet) {
   twinned <- (duplicated(held) | duplicated(held, fromLast = TRUE)) & zero &
     codes$rows > 0.05 * sheet$rows
   codes$sure <- codes$apart & !twinned & (free & (zero | codes$remote) | codes$typical)
+  codes$sure <- codes$sure & !(zero & codes$rows > sheet$rows / 4)
   # A zero that is only a little below the rest could be real. It is a code if zero is one elsewhere
   # in the table, and if its rows are like any others, and unlike those with the least values.
   near <- zero & !codes$apart & free & !twinned & fits[2, ] > 3
@@ -76,7 +78,7 @@ end_value <- function(value, rows, rest, step, name) {
   most <- if (typical) 10 else if (apart) 0.5 else 1.5
   candidate <- c(
     value <= at[1] | value >= at[5], at[1] < at[5], gap > 2 * step | negative & typical,
-    rows <= most * length(rest), apart | value == 0 & rest[1] > 0 & rows > 1
+    rows <= most * length(rest), apart | value == 0 & rest[1] > at[3] / 20 & rows > 1
   )
   if (!all(candidate)) return(NULL)
   data.frame(column = name, value, rows, low = rest[1], high = max(rest), apart, typical, remote)

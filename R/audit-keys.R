@@ -20,8 +20,9 @@ learn_keys <- function(sheet) {
   pairs <- pairs[order(-round(pairs$agreement, 1), -pairs$levels, pairs$key, method = "radix"), ]
   pairs <- pairs[stats::ave(pairs$levels, pairs$column, FUN = seq_along) <= most_keys_of_a_column, ]
   rules <- Filter(Negate(is.null), unname(Map(key_rule, pairs$key, pairs$column, list(sheet))))
-  # A loose key serves only as a column's best: the one with which most rows agree.
-  rules <- rules[order(-vapply(rules, function(rule) sum(rule$groups$votes - 1), 0))]
+  # A loose key serves only as a column's best: the most complete, with which most rows agree.
+  gaps <- vapply(rules, function(rule) round(mean(is.na(values[[rule$key]])), 1), 0)
+  rules <- rules[order(gaps, -vapply(rules, function(rule) sum(rule$groups$votes - 1), 0))]
   best <- !duplicated(vapply(rules, `[[`, "", "column"))
   rules <- rules[best | vapply(rules, `[[`, NA, "strict")]
   # A measurement, a date or a few categories go with other columns as a tendency, and name nothing.

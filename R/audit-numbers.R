@@ -75,7 +75,7 @@ glaring_score <- 16
 weighed_cells <- function(cells, sheet) {
   cells <- with_column_facts(cells, sheet)
   any_of_row <- function(flags) cells$row %in% cells$row[which(flags)]
-  cells <- without_cause(cells, cells$cause == "missing-value code" & !cells$outside)
+  cells <- without_cause(cells, cells$cause %in% c("missing-value code", "sign") & !cells$outside)
   # Some conversion brings most values of a long tail back among the rest.
   least <- ifelse(cells$units %in% cells$units[duplicated(cells$units)], lone_score, glaring_score)
   converted <- cells$outside & abs(cells$score) >= least
@@ -86,6 +86,10 @@ weighed_cells <- function(cells, sheet) {
   sure <- cells$row_chance >= 1 - sheet$level &
     !any_of_row(cells$cleared | cells$cause == "wrong label" & !cells$fits)
   outside <- any_of_row(cells$outside)
+  # Rows that share a value vouch for each other.
+  same <- paste(cells$column, cells$value)
+  shared <- tabulate(match(same, same))[match(same, same)] > 2 & !is.na(cells$value)
+  sure <- sure & !any_of_row(shared & unexplained)
 
   # Slips of all kinds in one column show that its model is at fault.
   size <- function(...) stats::ave(as.double(sure), ..., FUN = sum)
@@ -101,12 +105,16 @@ weighed_cells <- function(cells, sheet) {
   doubtful <- sure & (unexplained | !plain)
   many <- length(unique(cells$row[doubtful])) > max(1, 0.01 * sheet$rows, nrow(proven))
   weak <- if (many) !glaring else abs(cells$score) < lone_score & !outside
+  # So many that lie among the other values are a bend or a group, however they glare.
+  crowd <- length(unique(cells$row[doubtful & !outside])) > max(1, 0.02 * sheet$rows, nrow(proven))
+  weak <- weak | crowd
   cells$sure <- sure & (!doubtful | !weak | any_of_row(sure & !doubtful))
 
   # Several slips in one row may rather be one thing that is large or strange in every way.
   guesses <- cells$row[!cells$cause %in% c("missing-value code", "swap")]
   known <- cells$cause_chance >= recovered_chance & cells$fits &
     !cells$row %in% guesses[duplicated(guesses)]
+  known <- known & (cells$cause != "swap" | abs(cells$score) >= lone_score)
   cells$recovered <- !unexplained & plain & (known | cells$cause == "missing-value code")
   cells$recovered[
     cells$cause == "swap" & any_of_row(cells$cause == "swap" & !cells$recovered)
@@ -148,7 +156,8 @@ with_column_facts <- function(cells, sheet) {
     if (!is.null(record$ends)) cells$value[mine] <- value
     cells$cleared[mine] <- sheet$cleared[[name]][cells$row[mine]] %||% FALSE
     if (is.null(record$ends)) {
-      foretold <- record$levels[, 2] > 0
+      # A 0 or a 1 is as often an outcome, which may be surprising and right.
+      foretold <- record$levels[, 2] > 0 & is.character(value)
       cells$fits[mine] <- foretold[match(value, part$levels[[name]])] & foretold[to + 1]
       next
     }

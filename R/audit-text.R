@@ -125,7 +125,8 @@ near_labels <- function(text, rare, common) {
   # "Inactive" and "female" have another word inside them.
   prefixed <- pairs$edits > 1 & (endsWith(a, b) | endsWith(b, a))
   pairs$doubtful <- changed < 5 & !turned & nchar(a) == nchar(b)
-  pairs[changed >= 4 * pairs$edits & !prefixed, ]
+  punctuated <- gsub("\\W", "", a) == gsub("\\W", "", b)
+  pairs[changed >= 4 * pairs$edits & !prefixed & !punctuated, ]
 }
 
 # Each digit as 9 and each letter as A or a. A coarse shape leaves out how many there are.
