@@ -135,3 +135,18 @@ test_that("a duplicate is shown beside its twin, however long the table", {
   finding <- which(page$findings$cause == "duplicate" & page$findings$status == "removed")
   expect_identical(page$rows[page$rows[, 1] %in% finding, 4][1:2], rep(table$parcel[4321], 2))
 })
+
+test_that("a run is one finding, shown between its neighbours, with a line for each of its rows", {
+  set.seed(1)
+  readings <- data.frame(hour = sample(200))
+  readings$level <- readings$hour + stats::rnorm(200) + 900 * readings$hour %in% 101:110
+  reviewed <- reviewed_table(svr_trim(level ~ hour, readings), NULL, NULL, environment())
+  run <- reviewed$found[reviewed$found$column %in% "level" & reviewed$found$value > 900, ]
+  run[c("event", "kind", "finding")] <- list(1L, "offset", NA)
+  run$finding <- finding_numbers(run)
+  reviewed[c("found", "time")] <- list(run, "hour")
+  page <- page_data(reviewed, Inf)
+  expect_identical(page$findings$plot, "series")
+  expect_identical(readings$hour[as.integer(page$lines[, 3])], 101:110)
+  expect_identical(page$rows[, 5], as.character(c(99:102, NA, 110:112)))
+})
