@@ -98,7 +98,8 @@ stored_type <- function(found, name, declared) {
     )
   }
   empty_text <- types[1] == "null" & is.character(declared)
-  if (is_measure(declared) || empty_text) list(like = declared) else stored_number_type(found, types)
+  if (is_measure(declared) || empty_text) return(list(like = declared))
+  stored_number_type(found, types)
 }
 
 stored_number_type <- function(found, types) {

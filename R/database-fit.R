@@ -9,10 +9,7 @@ fit_database <- function(fitter, call, arguments, caller, settings, rule = NULL)
           settings$kernel$name, "\". For a curve, add terms such as `I(x^2)`.")
   }
   call <- resolve_dots(call, arguments)
-  for (name in c("cluster", "time", "subject", "decisions")) {
-    if (is.null(call[[name]]) || is.null(tryCatch(arguments[[name]], simpleError = identity))) next
-    abort("unsupported", "`", name, "` is not available in a database. Use dplyr::collect().")
-  }
+  check_database_roles(call, arguments)
   view <- open_view(arguments$data, settings$control$progress)
   layout <- read_layout(call, arguments, caller, view$head, rule)
   layout$id_prototype <- view$head[layout$id]
@@ -33,6 +30,13 @@ fit_database <- function(fitter, call, arguments, caller, settings, rule = NULL)
   if (!fit$converged) warn_unconverged(fit$duality_gap, core_settings(settings, input)$tolerance)
   warn_about_database_rows(fit)
   fit
+}
+
+check_database_roles <- function(call, arguments) {
+  for (name in c("cluster", "time", "subject", "decisions")) {
+    if (is.null(call[[name]]) || is.null(tryCatch(arguments[[name]], simpleError = identity))) next
+    abort("unsupported", "`", name, "` is not available in a database. Use dplyr::collect().")
+  }
 }
 
 # Returns a list: the `fit`, with the sample's rows; its `layout`; the rule's `record`; the counts
