@@ -38,7 +38,13 @@ new_audit_findings <- function(audit, newdata) {
   if (nrow(table) == 0) return(new_findings())
   sheet <- run_stages(table, model$settings, model$parts)
   found <- final_findings(sheet, table_ids(audit$id, newdata), model$id_columns)
-  check_audited_batch(model$batch, sheet$read[names(sheet$read) %in% names(table)], found)
+  columns <- sheet$read[names(sheet$read) %in% names(table)]
+  moving <- model$parts$neighbours$moving
+  if (is.null(moving)) return(check_audited_batch(model$batch, columns, found))
+  # A series moves on, and only its neighbours can say whether it has moved too far.
+  model$batch$columns[moving] <- NULL
+  own <- found$column %in% moving
+  bind_findings(found[own, ], check_audited_batch(model$batch, columns, found[!own, ]))
 }
 
 # Worst first, with a row's findings together. An id is never changed.

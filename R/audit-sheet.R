@@ -19,6 +19,7 @@ audit_stages <- function() {
     equations = list(learn_equations, judge_equations),
     gaps = list(learn_gaps, judge_gaps),
     keys = list(learn_keys, judge_keys),
+    neighbours = list(learn_neighbours, judge_neighbours),
     crowds = list(learn_crowds, judge_crowds),
     numbers = list(learn_numbers, judge_numbers),
     orders = list(learn_orders, judge_orders),

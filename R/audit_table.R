@@ -19,6 +19,7 @@
 #' 1. Equations, orders and bounds (see [relations()]), and your `rules`: a `"broken rule"`, or the
 #'    slip that broke it.
 #' 1. A value that differs from the others with its key, or is missing there: a `"contradiction"`.
+#' 1. With `time` or `subject`, numbers that their neighbours contradict.
 #' 1. Numbers and labels that the rest of their row contradicts: the slips in [wrong_values()].
 #'
 #' A finding's `status` is `"removed"` if it is sure, and `"suspect"` if not. It is `"kept"` if the
@@ -48,6 +49,9 @@
 #' @param rules A `validate::validator()` of rules that every row must keep, or `NULL`. If nothing
 #'   else explains why a row breaks one, each of the rule's columns is listed. No repair breaks one.
 #' @param decisions A data frame of a reviewer's [decisions], which override the rule, or `NULL`.
+#' @param time,subject What orders the rows, and which rows belong together, as for [svr_trim()].
+#'   Each numeric column is then also judged by its neighbours: see [svrtrim_series]. A value that
+#'   they bear out, as in a storm, is not removed for being far from the other rows.
 #' @return An object of class `svrtrim_audit`, for `print()`, [plot()][plot.svrtrim_audit()],
 #'   [relations()], [wrong_values()], [outliers()] and [cleaned()]. Its `columns` is a data frame
 #'   that says how each `column` was `checked`, and the `reason` if it was not compared with the
@@ -69,7 +73,7 @@
 #' wrong_values(audit, newdata = transform(iris[1:2, ], Sepal.Width = c(3.5, 30)))
 #' @export
 audit_table <- function(data, id = NULL, level = 0.05, control = svr_control(), trusted = NULL,
-                        rules = NULL, decisions = NULL) {
+                        rules = NULL, decisions = NULL, time = NULL, subject = NULL) {
   if (missing(data)) abort("argument", "`data` is missing.")
   table <- as_audited(data)
   settings <- list(
@@ -78,7 +82,8 @@ audit_table <- function(data, id = NULL, level = 0.05, control = svr_control(), 
   )
   id <- read_id(id, table, substitute(id))
   id_columns <- id_names(id, table)
-  sheet <- run_stages(table, settings)
+  order <- audit_order(time, subject, table, match.call())
+  sheet <- run_stages(table, c(settings, list(order = order)))
   columns <- column_report(sheet, id_columns)
   if (length(sheet$values) == 0) {
     reasons <- paste0("`", columns$column, "` (", columns$reason, ")")
@@ -136,13 +141,14 @@ column_report <- function(sheet, id_columns) {
     numbers = modelled & !labels & kinds != "date",
     "on a log scale" = modelled & names %in% model$numbers$logged & kinds != "date",
     labels = modelled & labels, dates = modelled & kinds == "date", relations = related,
+    neighbours = names %in% names(model$neighbours$fits),
     spelling = has_text("counts") & !vapply(sheet$table, is.logical, NA),
     format = has_text("shape") | kinds == "clock"
   )
   checked <- apply(checks, 1, function(made) toString(colnames(checks)[made]))
   grouping <- names %in% model$numbers$columns | is.null(model$numbers)
   reason <- unlist(Map(unchecked_reason, model$columns, has_text("counts"), grouping))
-  reason[modelled | related] <- NA
+  reason[modelled | related | checks[, "neighbours"]] <- NA
   reason[names %in% sheet$trusted] <- "trusted"
   reason[names %in% id_columns] <- "the id"
   checked[checked == "" | names %in% c(sheet$trusted, id_columns)] <- NA

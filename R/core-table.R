@@ -7,7 +7,7 @@ core_table <- function(input, response, weight_type = "precision") {
     x = input$x, response = response, variables = variables,
     sources = column_sources(input$frame, input$x, variables),
     weights = .subset2(input$frame, "(weights)"), precise = identical(weight_type, "precision"),
-    keep = roles$keep,
+    keep = roles$keep, time = roles$time, subject = roles$subject,
     spread = if (!is.null(roles$spread)) lapply(roles$spread, as_typed)
   )
 }

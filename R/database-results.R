@@ -58,6 +58,9 @@ new_table_weights <- function(fit, weights, columns) {
 
 # The same, with every row judged
 judged_view <- function(fit, table, rows, reach, level = NULL, weights = NULL) {
+  if (is_sequence(fit)) {
+    abort("unsupported", "A database cannot judge rows by `time` or `subject`. Use collect().")
+  }
   if (rows == "new") fit <- with_detector(open_for_database(fit))
   view <- results_view(fit, table, rows, TRUE, weights)
   layout <- view$layout

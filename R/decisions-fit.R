@@ -116,6 +116,7 @@ fit_around <- function(input, fitter, wrong, vouched) {
 
 # The rule did not see these rows, so it scores them as new ones
 with_scores_of_wrong <- function(fit, wrong) {
+  if (is_sequence(fit)) return(fit)
   if (length(fit$detector) == 0) return(fit)
   some <- input_of(fit, wrong)
   verdict <- if (inherits(fit, "svrtrim_svr")) {

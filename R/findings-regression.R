@@ -23,11 +23,18 @@ own_row_findings <- function(fit, rows, data, trusted, caller,
   variables <- source_variables(fit, fit$model, fitted_source(fit, data, caller))
   trusted <- trusted_names(trusted, names(variables$values))
   if (length(rows) == 0) return(new_findings())
-  state <- trial_rows(
-    fit, fit$model, fit$roles, variables, rows, values_at(fit$fitted.values, rows)
-  )
-  reference <- good_rows(variables, kept_rows(fit), unlist(fit$verdict$findings))
-  found <- explained_findings(state, reference, status[judged], trusted, sum(used_rows(fit)))
+  found <- if (is_sequence(fit)) {
+    sequence_findings(
+      fit, variables, numeric_response(fit$model), fit$offset, fit$verdict, rows, rows,
+      status[judged], kept_rows(fit), trusted
+    )
+  } else {
+    state <- trial_rows(
+      fit, fit$model, fit$roles, variables, rows, values_at(fit$fitted.values, rows)
+    )
+    reference <- good_rows(variables, kept_rows(fit), unlist(fit$verdict$findings))
+    explained_findings(state, reference, status[judged], trusted, sum(used_rows(fit)))
+  }
   with_scores(found, fit$verdict, rows[found$row], fit$rows[rows[found$row]])
 }
 
@@ -38,7 +45,13 @@ new_row_findings <- function(fit, data, newdata, trusted, caller) {
   variables <- source_variables(fit, new$frame, batch_source(newdata, nrow(new$frame)))
   trusted <- trusted_names(trusted, names(variables$values))
   found <- new_findings()
-  if (length(rows) > 0) {
+  if (length(rows) > 0 && is_sequence(fit)) {
+    found <- sequence_findings(
+      fit, variables, judged$observed, new$offset, judged$verdict, rows, judged$at[rows],
+      judged$status$status[rows], judged$status$status == "kept", trusted
+    )
+    found <- with_scores(found, judged$verdict, judged$at[rows], rows)
+  } else if (length(rows) > 0) {
     state <- trial_rows(fit, new$frame, new$roles, variables, rows, judged$fitted[rows])
     reference <- reference_for_batch(fit, data, caller, variables, judged$status$status == "kept")
     status <- judged$status$status[rows]

@@ -1,5 +1,6 @@
 # Fit a regression to checked input
 fit_regression <- function(input, settings, rule = NULL) {
+  check_sequence_rule(input, rule)
   open <- isTRUE(settings[["open_loss"]])
   settings <- settle_loss(settings, input)
   core <- core_settings(settings, input)
@@ -15,6 +16,7 @@ fit_regression <- function(input, settings, rule = NULL) {
   if (is_linear(fit)) fit$df.residual <- fit$nobs - fit$rank
   fit[c("rule", "detector", "verdict")] <- list(rule, result$detector, result$verdict)
   warn_about_trimming(fit, input)
+  warn_about_sequence(fit)
   with_null_space(fit)
 }
 

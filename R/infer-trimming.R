@@ -10,6 +10,8 @@ removed_reach <- 3
 least_curvature_left <- 0.25
 
 allow_for_trimming <- function(curvature, fit, design) {
+  # A row that its neighbours judged does not cross the cut-off when the fit moves.
+  if (is_sequence(fit)) return(curvature)
   # A reviewer may have removed rows from a table too small for a detector.
   if (length(fit$removed) == 0 || length(fit$detector) == 0) return(curvature)
   if (fit$detector$scale <= residual_resolution(fit)) return(curvature)

@@ -101,4 +101,8 @@ order_roles <- function(columns, whole, chosen) {
 }
 
 # What the model must remember to read the times and the subjects of new rows
-order_prototypes <- function(columns) lapply(columns, function(role) role[0, , drop = FALSE])
+order_prototypes <- function(columns, roles) {
+  prototypes <- lapply(columns, function(role) role[0, , drop = FALSE])
+  if (!is.null(roles$subject)) attr(prototypes$subject, "levels") <- levels(roles$subject)
+  prototypes
+}

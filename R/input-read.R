@@ -41,7 +41,7 @@ checked_input <- function(fitter, call, arguments, caller, settings, spread) {
   given <- c(source$roles, list(spread = spread))
   roles <- read_roles(given, source, chosen$rows, call)
   roles <- c(roles, order_roles(source$order, whole, chosen$frame))
-  prototypes <- c(role_prototypes(roles), order_prototypes(source$order))
+  prototypes <- c(role_prototypes(roles), order_prototypes(source$order, roles))
   attr(frame, "roles") <- if (length(prototypes) > 0) prototypes
   input <- new_input(frame, chosen$rows, recorded_call(call, fitter, caller, frame), NULL, roles)
   check_products(input$x, settings$control)

@@ -12,6 +12,7 @@ judge_new_rows <- function(fit, newdata, level, weights) {
     judged$status, leverage
   )
   table$outlier[table$status == "unjudged"] <- NA
+  table <- with_events(table, fit, judged$verdict, judged$at, judged$new$offset)
   with_ids(table, judged$new$roles$id, rows, after = 2)
 }
 
@@ -23,19 +24,24 @@ judged_new_rows <- function(fit, newdata, level, weights) {
   if (length(fit$detector) == 0) {
     abort("unsupported", "The fit has too few rows (", fit$nobs, ") to judge new ones by.")
   }
-  new <- read_newdata(fit, newdata, response = TRUE, lenient = TRUE)
+  new <- with_new_order(fit, read_newdata(fit, newdata, response = TRUE, lenient = TRUE), newdata)
   new$frame[["(weights)"]] <- new_weights(fit, newdata, weights, nrow(new$frame))
   observed <- new_response(new$frame)
   fitted <- unname(evaluate_new(fit, new))
   rows <- judgeable_rows(fit, new)
   some <- c(some_new_rows(fit, new, rows), list(offset = new$offset[rows]))
+  some$roles <- c(some$roles, list(time = new$roles$time[rows], subject = new$roles$subject[rows]))
   verdict <- judge_input(fit, some, observed[rows], fitted[rows], level)
   at <- match(seq_along(fitted), rows)
   status <- status_columns(verdict, at)
   status$status[is.na(at)] <- "unjudged"
   status$reason[is.na(at)] <- new$reason[is.na(at)]
   status$reason[is.na(at) & new$complete] <- "a weight or a variable of `spread` is unusable"
-  status <- check_batch(fit, new, status, observed - fitted)
+  status <- if (is_sequence(fit)) {
+    check_continuation(new, status, verdict, rows)
+  } else {
+    check_batch(fit, new, status, observed - fitted)
+  }
   list(
     new = new, observed = observed, fitted = fitted, status = status, x = some$x,
     verdict = verdict, at = at

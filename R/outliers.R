@@ -47,6 +47,10 @@
 #'   \item{`type`}{For a removed row, `"bad leverage"` if that distance is beyond the 97.5% point
 #'     for normal predictors, and otherwise `"vertical"`.}
 #'   \item{`status`, `reason`}{As above, and why a row is a suspect or unjudged.}
+#'   \item{`expected`}{With `time` or `subject`, the value that the row's neighbours point to. The
+#'     `score` is measured from it.}
+#'   \item{`event`, `kind`}{With `time`, the number of the row's run of flagged rows, and
+#'     `"spike"`, `"stuck"`, `"offset"` or `"code"`. See [svrtrim_series].}
 #' }
 #' A classifier's has `predicted` in place of `fitted` and `residual`; see [svc_trim()] for its
 #' other columns.
@@ -82,6 +86,7 @@ outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, suspects = FA
     values_at(fit$fitted.values, rows), fit$verdict, rows, status_columns(fit$verdict, rows),
     robust_leverage(fit, predictor_rows(input_of(fit)$x, rows))
   )
+  table <- with_events(table, fit, fit$verdict, rows, fit$offset[rows])
   with_ids(table, fit$roles$id, rows, after = 2)
 }
 

@@ -5,7 +5,9 @@
 #'
 #' \describe{
 #'   \item{1, `"data"`}{With one predictor, the data with the fit and its tube, before and after
-#'     removal. With several, or an offset, the response against the final fitted values.}
+#'     removal. With several, or an offset, the response against the final fitted values. With
+#'     `time` or `subject`, the series with its events, or the flagged subjects' courses among the
+#'     others; no other panel is then drawn unless `which` asks.}
 #'   \item{2, `"residuals"`}{Residuals against fitted values, with the rule's cut-off. If the spread
 #'     changes along a predictor, the residuals are divided by it. The rule judged each row against
 #'     a fit of its own and allowed for leverage, so a borderline row may lie on the other side.}
@@ -52,7 +54,7 @@
 plot.svrtrim_svr <- function(x, which = NULL, id.n = 10, labels.id = NULL, against = NULL,
                              data = NULL, ...) {
   panels <- c(
-    if (is.null(against) || !is.null(which)) regression_panels(x, which %||% 1:4),
+    if (is.null(against) || !is.null(which)) regression_panels(x, which),
     against_panels(x, against, data, substitute(against), parent.frame())
   )
   draw_panels(label_panels(panels, x, id.n, labels.id), x, ...)
@@ -65,7 +67,7 @@ autoplot.svrtrim_svr <- function(object, which = NULL, id.n = 10, labels.id = NU
                                  data = NULL, ...) {
   check_dots_empty(...)
   panels <- c(
-    if (is.null(against) || !is.null(which)) regression_panels(object, which %||% 1:4),
+    if (is.null(against) || !is.null(which)) regression_panels(object, which),
     against_panels(object, against, data, substitute(against), parent.frame())
   )
   ggplot_panels(label_panels(panels, object, id.n, labels.id))

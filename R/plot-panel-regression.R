@@ -3,6 +3,7 @@ most_refitted_rows <- 10000
 
 regression_panels <- function(fit, which) {
   fit <- open_fit(fit)
+  which <- which %||% if (is_sequence(fit)) 1 else 1:4
   makers <- list(data = data_panel, residuals = residual_panel, map = map_panel, qq = qq_panel)
   lapply(makers[check_which(which, names(makers))], function(make) make(fit))
 }
@@ -39,6 +40,7 @@ regression_points <- function(fit, x, y) {
 }
 
 data_panel <- function(fit) {
+  if (is_sequence(fit)) return(sequence_panel(fit))
   axis <- lone_predictor(fit)
   keys <- line_keys(fit)
   title <- if (is.null(axis)) "Observed against fitted" else "Data and fit"

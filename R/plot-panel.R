@@ -101,7 +101,9 @@ label_panels <- function(panels, fit, count, labels) {
   if (!whole) abort_argument("id.n", "zero, a positive whole number or Inf", count)
   if (!is.null(labels)) labels <- frame_values(labels, fit, "labels.id")
   lapply(panels, function(panel) {
-    named <- utils::head(which(panel$points$flagged), min(count, nrow(panel$points)))
+    named <- which(panel$points$flagged & !(panel$points$nameless %||% FALSE))
+    named <- utils::head(named, min(count, nrow(panel$points)))
+    panel$points$nameless <- NULL
     rows <- panel$points$row[named]
     panel$points$label <- NA_character_
     panel$points$label[named] <- as.character(labels[rows] %||% row_labels(fit, rows))

@@ -65,8 +65,8 @@ describe_trimming <- function(fit) {
     return("There are too few rows to judge any, so none was removed.")
   }
   c(
-    describe_removed(fit, paste("by the", format(fit$rule))), describe_doubtful(fit),
-    describe_noise(fit), describe_misfit(fit), describe_crowd(fit$detector$crowd_share),
-    describe_excess(fit), describe_far_levels(fit)
+    describe_removed(fit, paste("by the", format(fit$rule))), describe_sequence(fit),
+    describe_doubtful(fit), describe_noise(fit), describe_misfit(fit),
+    describe_crowd(fit$detector$crowd_share), describe_excess(fit), describe_far_levels(fit)
   )
 }

@@ -75,6 +75,8 @@ describe_rule <- function(fit) {
   if (identical(rule$name, "robust")) {
     how <- if (labelled) {
       "estimates from held-out predictions how likely each label is to be wrong"
+    } else if (is_sequence(fit)) {
+      paste("tests each row against", neighbours_phrase(fit))
     } else {
       paste("tests each row against a robust", if (is_linear(fit)) "least-squares fit" else "curve")
     }

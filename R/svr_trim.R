@@ -7,6 +7,8 @@
 #' and the support vector regression is fitted once. The thesis's rule instead fits it to all rows,
 #' flags by that fit, and refits.
 #'
+#' With `time` or `subject`, each row is judged by its neighbours instead: see [svrtrim_series].
+#'
 #' Removal never empties a factor level: if all of a level's rows are flagged they are kept, with a
 #' warning. With too few rows to judge any, all are kept, with a warning.
 #'

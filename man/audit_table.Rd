@@ -12,7 +12,9 @@ audit_table(
   control = svr_control(),
   trusted = NULL,
   rules = NULL,
-  decisions = NULL
+  decisions = NULL,
+  time = NULL,
+  subject = NULL
 )
 
 \method{print}{svrtrim_audit}(x, n = 10, ...)
@@ -36,6 +38,10 @@ and are never blamed.}
 else explains why a row breaks one, each of the rule's columns is listed. No repair breaks one.}
 
 \item{decisions}{A data frame of a reviewer's \link{decisions}, which override the rule, or \code{NULL}.}
+
+\item{time, subject}{What orders the rows, and which rows belong together, as for \code{\link[=svr_trim]{svr_trim()}}.
+Each numeric column is then also judged by its neighbours: see \link{svrtrim_series}. A value that
+they bear out, as in a storm, is not removed for being far from the other rows.}
 
 \item{x}{A result of \code{audit_table()}.}
 
@@ -74,6 +80,7 @@ the methods.
 \item Equations, orders and bounds (see \code{\link[=relations]{relations()}}), and your \code{rules}: a \code{"broken rule"}, or the
 slip that broke it.
 \item A value that differs from the others with its key, or is missing there: a \code{"contradiction"}.
+\item With \code{time} or \code{subject}, numbers that their neighbours contradict.
 \item Numbers and labels that the rest of their row contradicts: the slips in \code{\link[=wrong_values]{wrong_values()}}.
 }
 

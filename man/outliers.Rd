@@ -58,6 +58,10 @@ number of rows.}
 \item{\code{type}}{For a removed row, \code{"bad leverage"} if that distance is beyond the 97.5\% point
 for normal predictors, and otherwise \code{"vertical"}.}
 \item{\code{status}, \code{reason}}{As above, and why a row is a suspect or unjudged.}
+\item{\code{expected}}{With \code{time} or \code{subject}, the value that the row's neighbours point to. The
+\code{score} is measured from it.}
+\item{\code{event}, \code{kind}}{With \code{time}, the number of the row's run of flagged rows, and
+\code{"spike"}, \code{"stuck"}, \code{"offset"} or \code{"code"}. See \link{svrtrim_series}.}
 }
 A classifier's has \code{predicted} in place of \code{fitted} and \code{residual}; see \code{\link[=svc_trim]{svc_trim()}} for its
 other columns.

@@ -63,7 +63,9 @@ on a page. \code{autoplot()} returns the same as a ggplot, with facets if there 
 \details{
 \describe{
 \item{1, \code{"data"}}{With one predictor, the data with the fit and its tube, before and after
-removal. With several, or an offset, the response against the final fitted values.}
+removal. With several, or an offset, the response against the final fitted values. With
+\code{time} or \code{subject}, the series with its events, or the flagged subjects' courses among the
+others; no other panel is then drawn unless \code{which} asks.}
 \item{2, \code{"residuals"}}{Residuals against fitted values, with the rule's cut-off. If the spread
 changes along a predictor, the residuals are divided by it. The rule judged each row against
 a fit of its own and allowed for leverage, so a borderline row may lie on the other side.}

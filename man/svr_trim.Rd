@@ -133,6 +133,8 @@ By default the rows are named by a robust least-squares \link[=rules]{rule}, whi
 and the support vector regression is fitted once. The thesis's rule instead fits it to all rows,
 flags by that fit, and refits.
 
+With \code{time} or \code{subject}, each row is judged by its neighbours instead: see \link{svrtrim_series}.
+
 Removal never empties a factor level: if all of a level's rows are flagged they are kept, with a
 warning. With too few rows to judge any, all are kept, with a warning.
 }

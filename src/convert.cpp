@@ -21,7 +21,7 @@ Vector vector_field(const Rcpp::List& list, const char* name) {
   return as_view(field<Rcpp::NumericVector>(list, name));
 }
 
-constexpr std::array<std::pair<Finding, const char*>, 14> kFindingNames = {{
+constexpr std::array<std::pair<Finding, const char*>, 20> kFindingNames = {{
     {Finding::kOutlier, "outlier"},
     {Finding::kKnownGood, "known_good"},
     {Finding::kLastOfLevel, "last_of_level"},
@@ -36,6 +36,12 @@ constexpr std::array<std::pair<Finding, const char*>, 14> kFindingNames = {{
     {Finding::kFarValue, "far_value"},
     {Finding::kOwnClass, "own_class"},
     {Finding::kTooFewRows, "too_few_rows"},
+    {Finding::kSmallBlip, "small_blip"},
+    {Finding::kLikeAnotherDay, "like_another_day"},
+    {Finding::kSecondState, "second_state"},
+    {Finding::kOpenEnded, "open_ended"},
+    {Finding::kVisitsDisagree, "visits_disagree"},
+    {Finding::kFewInSeries, "few_in_series"},
 }};
 
 void require(bool holds, const char* otherwise) {
@@ -137,6 +143,11 @@ Table as_table(const Rcpp::List& table) {
   result.precise = field<bool>(table, "precise");
   if (SEXP spread = table["spread"]; Rf_isNull(spread) == 0) {
     result.spread = as_variables(spread, rows);
+  }
+  if (table.containsElementNamed("time")) {
+    result.time = as_variable(table["time"], rows).value_or(Variable()).values;
+    result.subject = as_variable(table["subject"], rows);
+    require(!result.subject || result.subject->is_factor(), "The subject is not a factor.");
   }
   if (SEXP keep = table["keep"]; Rf_isNull(keep) == 0) {
     require(TYPEOF(keep) == LGLSXP && Rf_xlength(keep) == rows, "`keep` is not one flag a row.");

@@ -1,6 +1,11 @@
 // Written by tools/generate.R.
 #include "units/eigen.h"
+#include "core/detect/crowds.cpp"
 #include "core/detect/detector_fit.cpp"
+#include "core/detect/inliers.cpp"
+#include "core/detect/misfit.cpp"
 #include "core/detect/panel_detector.cpp"
 #include "core/detect/panel_sample.cpp"
+#include "core/detect/row_test.cpp"
 #include "core/model/defaults.cpp"
+#include "core/noise/spread_fit.cpp"

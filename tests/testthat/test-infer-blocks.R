@@ -49,5 +49,6 @@ test_that("blocks lengthen with the correlation, and never part equal times", {
   expect_gte(nlevels(blocks(drifting_rows(400, correlation = 0))), 19)
   expect_lt(nlevels(blocks(drifting_rows(400, correlation = 0.95))), 8)
   d <- transform(drifting_rows(400), t = t %/% 7)
-  expect_true(all(rowSums(table(d$t, blocks(d)) > 0) == 1))
+  expect_warning(weeks <- blocks(d), "repeated", class = "svrtrim_warning_data")
+  expect_true(all(rowSums(table(d$t, weeks) > 0) == 1))
 })

@@ -26,6 +26,12 @@ enum class Finding : std::uint8_t {
   kFarValue,         // A predictor is so wild that the row has no say in the fit.
   kOwnClass,
   kTooFewRows,
+  kSmallBlip,       // Off its neighbours, but by less than the series often moves.
+  kLikeAnotherDay,  // Ordinary for another day of the week, as a holiday is.
+  kSecondState,     // In an offset so common or so long that it may be real.
+  kOpenEnded,       // After a jump from which the series has not come back.
+  kVisitsDisagree,  // One of two visits, either of which may be the wrong one.
+  kFewInSeries,
 };
 
 struct Verdict {
