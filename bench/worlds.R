@@ -85,13 +85,13 @@ flagged_by <- function(formula, data, peer = FALSE) {
 #' @param make Function that makes a world.
 #' @param samples Integer.
 #' @param peer Logical.
-score_world <- function(make, samples, peer) {
+score_world <- function(make, samples, peer, point = 0.995) {
   100 * mean_over(samples, function() {
     made <- make()
     clean <- spoilt <- cbind(made$data, y = made$draw())
     bad <- sample(nrow(clean), max(1, round(0.03 * nrow(clean))))
     draws <- matrix(replicate(1000, made$draw()[bad]), length(bad))
-    points <- apply(draws, 1, quantile, c(0.5, 0.995), type = 1)
+    points <- apply(draws, 1, quantile, c(0.5, point), type = 1)
     spoilt$y[bad] <- points[1, ] + 3 * (points[2, ] - points[1, ])
     false <- length(flagged_by(made$formula, clean, peer))
     c(false > 0, false / nrow(clean), mean(bad %in% flagged_by(made$formula, spoilt, peer)))
@@ -115,10 +115,18 @@ world_table <- function(makers, samples) {
   )
 }
 
+short_side_table <- function(samples) {
+  skewed <- c(worlds[c("skewed_small", "lognormal", "counts", "spending")],
+              further_worlds[c("overdispersed", "unequal_groups")])
+  found <- vapply(skewed, function(make) score_world(make, samples, FALSE, 0.005)[3], 0)
+  data.frame(t(round(found)), Target = "each at least 50", Met = all(found >= 50))
+}
+
 bench_worlds <- function(samples = 200) {
   list(
     "% of clean samples with a flag / of clean rows flagged / of errors found" =
       world_table(worlds, samples),
-    "The same in further worlds" = world_table(further_worlds, samples)
+    "The same in further worlds" = world_table(further_worlds, samples),
+    "% of errors found on the short side of skewed noise" = short_side_table(samples / 4)
   )
 }
