@@ -45,7 +45,7 @@ test_that("the KKT conditions hold with weights, without an intercept and with p
     tolerance <- if (cols > rows) 1e-7 + 1e-11 * cost else 1e-7
     for (formula in list(y ~ x, y ~ 0 + x)) {
       fit <- svr(formula, p, weights, loss = loss, cost = cost, epsilon = tube_for(loss, 0.4),
-                 scale = FALSE)
+                 scale = FALSE, weight_type = "sampling")
       expect_optimal(fit, p$x, p$y, tolerance = tolerance)
     }
   }

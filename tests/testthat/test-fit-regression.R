@@ -9,7 +9,7 @@ test_that("a factor level whose rows are all flagged is kept, with a warning tha
 })
 
 test_that("a column that varied only in the removed rows is named", {
-  data <- transform(ramp(40), rare = rep(0:1, c(38, 2)))
+  data <- transform(ramp(40), rare = rep(c(0, 3), c(38, 2)))
   data$y[39:40] <- data$y[39:40] + c(30, -30)
   expect_warning(
     fit <- svr_trim(y ~ x + rare, data, rule = rule_thesis(k = 2)), "varied in `rare`",
