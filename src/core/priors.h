@@ -64,7 +64,7 @@ constexpr double kAgreement = 3;
 constexpr double kBeyondAll = 4;
 
 // More rows than this are a crowd.
-inline double few(double rows) { return std::max(3.0, 0.04 * rows); }
+inline double few(double rows) { return std::max(std::clamp(rows / 8, 1.0, 3.0), 0.04 * rows); }
 // No crowd of errors is a larger share of the rows.
 constexpr double kLargestCrowd = 0.46;
 // The least ratio between the sizes on the two sides of a gap. It is squared for one row.

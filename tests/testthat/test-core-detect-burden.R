@@ -79,6 +79,18 @@ test_that("one more tied value never changes the verdict on many rows", {
   }
 })
 
+test_that("a code is known beside errors that are further out still", {
+  withr::local_seed(9)
+  d <- moved_rows(200, 0, 0)
+  d$y[1:23] <- c(rep(99, 20), 500, 800, 2000)
+  expect_true(all(1:23 %in% removed_rows(y ~ a + b, d)))
+})
+
+test_that("one wrong standard among eight takes no other with it", {
+  area <- c(0.3, 10.4, 19.8, 50.9, 99.1, 150, 502, 995)
+  expect_identical(removed_rows(c(0, 1, 2, 5, 10, 20, 50, 100), area), 6L)
+})
+
 test_that("a removed row has a small p-value, even if only its predictor is absurd", {
   withr::local_seed(8)
   d <- moved_rows(500, 0, 0)

@@ -151,7 +151,7 @@ test_that("`spread` says what the spread may follow, in the model or not", {
 test_that("a row with a level to itself is unjudged, and a vouched row is scored but kept", {
   d <- transform(ramp(30), site = c("north", "south"), y = y + 9 * (x %in% c(4, 9)))
   d <- rbind(d, data.frame(x = sum(d$x), y = sum(d$y), site = "Total"))
-  fit <- svr_trim(y ~ x + site, d, keep = x == 9)
+  expect_warning(fit <- svr_trim(y ~ x + site, d, keep = x == 9), "total")
   table <- outliers(fit, all = TRUE)
   expect_identical(table$status[c(4, 9, 31)], c("removed", "kept", "unjudged"))
   expect_gt(table$score[9], 10)

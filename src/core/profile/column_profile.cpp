@@ -83,13 +83,13 @@ ColumnProfile ColumnProfile::of(const Vector& sorted, double rounding) {
   Vector others = counts;
   for (const Index k : spikes) others[k] = 0;
   if (spikes.empty() || others.sum() < kHandful) return profile;
-  // A code lies half as far out again as all but a hundredth of the other values.
+  // A code is as far from the others as 4 standard deviations would be from a normal centre.
   const double middle = weighted_quantile(values, others, 0.5);
   const auto fence = [&, &values = values](double share) {
-    return middle + 1.5 * (weighted_quantile(values, others, share) - middle);
+    return middle + 2.5 * (weighted_quantile(values, others, share) - middle);
   };
-  const double low = fence(0.005) - 1.5 * profile.step;
-  const double high = fence(0.995) + 1.5 * profile.step;
+  const double low = fence(prior::kNotableShare) - 1.5 * profile.step;
+  const double high = fence(1 - prior::kNotableShare) + 1.5 * profile.step;
   Rows atoms;
   Rows codes;
   Rows ties;
