@@ -100,9 +100,9 @@ Rcpp::List cpp_solve_remote(const Rcpp::List& passes, const Rcpp::List& problem,
 // Under the detector's tails, or under normal ones.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_p_values(const Rcpp::List& detector, const Rcpp::NumericVector& scores,
-                                 const Rcpp::NumericVector& doubts, bool normal) {
+                                 const Rcpp::NumericVector& scale_variances, bool normal) {
   const Tails tails = as_tails(detector, normal);
-  const Vector each = sized_vector(doubts, scores.size());
+  const Vector each = sized_vector(scale_variances, scores.size());
   NumericVector p_values(scores.size());
   for (Index i = 0; i < each.size(); ++i) p_values[i] = tails.p_value(scores[i], each[i]);
   return p_values;
@@ -111,12 +111,12 @@ Rcpp::NumericVector cpp_p_values(const Rcpp::List& detector, const Rcpp::Numeric
 // The scores that have a p-value: a row for each doubt, and a column for each side.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_score_cutoffs(const Rcpp::List& detector, double p,
-                                      const Rcpp::NumericVector& doubts, bool normal) {
+                                      const Rcpp::NumericVector& scale_variances, bool normal) {
   const Tails tails = as_tails(detector, normal);
-  NumericMatrix cutoffs(static_cast<int>(doubts.size()), 2);
+  NumericMatrix cutoffs(static_cast<int>(scale_variances.size()), 2);
   for (int k = 0; k < cutoffs.nrow(); ++k) {
-    cutoffs(k, 0) = tails.cutoff(-1, p, doubts[k]);
-    cutoffs(k, 1) = tails.cutoff(1, p, doubts[k]);
+    cutoffs(k, 0) = tails.cutoff(-1, p, scale_variances[k]);
+    cutoffs(k, 1) = tails.cutoff(1, p, scale_variances[k]);
   }
   return cutoffs;
 }

@@ -26,9 +26,10 @@ Rcpp::NumericVector cpp_robust_plane(const Rcpp::List& table, const Rcpp::List& 
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_normal_p_values(const Rcpp::NumericVector& scores, double df,
-                                        double doubt) {
+                                        double scale_variance) {
   const Tails tails = Tails::normal().studentised(df);
-  return to_r(Vector(as_view(scores).unaryExpr([&](double z) { return tails.p_value(z, doubt); })));
+  return to_r(Vector(
+      as_view(scores).unaryExpr([&](double z) { return tails.p_value(z, scale_variance); })));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -16,7 +16,7 @@ namespace {
 
 // With fewer rows, a poor prediction cannot be told from a wrong response.
 constexpr Index kFewestRows = 20;
-constexpr Index kDoubtSample = 10000;
+constexpr Index kVarianceSample = 10000;
 
 std::string model_name(Index position) { return "ridge" + std::to_string(position + 1); }
 
@@ -42,7 +42,7 @@ Index model_count(const Table& table) {
 }  // namespace
 
 struct HeldOutRule::Predicted : Table {
-  Predicted(const Table& table, std::vector<RidgePrediction> made, const Eigen::Vector2d& doubt)
+  Predicted(const Table& table, std::vector<RidgePrediction> made, const Eigen::Vector2d& parts)
       : forecasts(std::move(made)) {
     x.rows = table.rows();
     response = table.response;
@@ -60,9 +60,9 @@ struct HeldOutRule::Predicted : Table {
     // Each leverage gives way to the precision of its row's residual.
     Vector& values = forecasts[0].leverages;
     for (Index i = 0; i < x.rows; ++i) {
-      const double own = doubt[0] / precision(table, i);
-      const double variance = own + doubt[1] * values[i];
-      if (variance > prior::kUninformative * std::max(own / doubt[0], own))
+      const double own = parts[0] / precision(table, i);
+      const double variance = own + parts[1] * values[i];
+      if (variance > prior::kUninformative * std::max(own / parts[0], own))
         unsupported.push_back(i);
       values[i] = 1 / variance;
     }
@@ -105,16 +105,16 @@ Verdict HeldOutRule::learn(const Table& table, const Vector& weights, const Runt
     models_.push_back(std::move(found.model));
     held_out.push_back(std::move(found.held_out));
   }
-  if (!response.is_factor()) learn_doubt(table, order, held_out[0]);
-  const Predicted predicted(table, std::move(held_out), doubt_);
+  if (!response.is_factor()) learn_variance_parts(table, order, held_out[0]);
+  const Predicted predicted(table, std::move(held_out), variance_parts_);
   return predicted.with_unsupported(on_predictions_->learn(predicted, weights, runtime));
 }
 
 // Leverages take the columns to be uncorrelated, and overstate the error of a prediction from many
 // that agree. So their share is the one under which the residuals are likeliest, as a t on 4 df.
-void HeldOutRule::learn_doubt(const Table& table, const Rows& order,
-                              const RidgePrediction& held_out) {
-  Rows rows = sample_rows(Vector::Ones(length(order)), kDoubtSample);
+void HeldOutRule::learn_variance_parts(const Table& table, const Rows& order,
+                                       const RidgePrediction& held_out) {
+  Rows rows = sample_rows(Vector::Ones(length(order)), kVarianceSample);
   for (Index& row : rows) row = order[row];
   Array residuals = pick(table.y(), rows) - pick(held_out.values, rows);
   residuals -= quantile(residuals, 0.5);
@@ -132,7 +132,7 @@ void HeldOutRule::learn_doubt(const Table& table, const Rows& order,
     if (!(loss < least)) continue;
     least = loss;
     // A typical row keeps the precision that it was given.
-    doubt_ = Eigen::Vector2d(1, share * unit) / quantile(variances / own, 0.5);
+    variance_parts_ = Eigen::Vector2d(1, share * unit) / quantile(variances / own, 0.5);
   }
 }
 
@@ -145,7 +145,7 @@ Verdict HeldOutRule::judge(const Table& table, const MatrixView& fitted,
   std::vector<RidgePrediction> forecasts(models_.size());
   std::transform(models_.begin(), models_.end(), forecasts.begin(),
                  [&](const RidgeModel& model) { return model.forecast(table.x, runtime); });
-  const Predicted predicted(table, std::move(forecasts), doubt_);
+  const Predicted predicted(table, std::move(forecasts), variance_parts_);
   return predicted.with_unsupported(on_predictions_->judge(predicted, fitted, runtime));
 }
 
@@ -154,7 +154,7 @@ Record HeldOutRule::save() const {
   Record record = on_predictions_->save();
   if (record.arrays.empty()) return record;
   for (Index k = 0; k < length(models_); ++k) models_[k].save(record, model_name(k));
-  record.set("ridge_doubt", doubt_);
+  record.set("ridge_doubt", variance_parts_);
   return record;
 }
 
@@ -163,12 +163,13 @@ void HeldOutRule::load(const Record& record, const Table& table) {
     if (!table.x.sparse) direct_->load(record, table);
     return;
   }
-  doubt_ = record.vector("ridge_doubt", 2);
+  variance_parts_ = record.vector("ridge_doubt", 2);
   for (Index k = 0; k < model_count(table); ++k) {
     models_.push_back(RidgeModel::load(record, model_name(k), table.x.cols()));
   }
   const RidgePrediction blank{Vector::Zero(table.rows()), Vector::Zero(table.rows())};
-  on_predictions_->load(record, Predicted(table, std::vector(models_.size(), blank), doubt_));
+  on_predictions_->load(record,
+                        Predicted(table, std::vector(models_.size(), blank), variance_parts_));
 }
 
 }  // namespace svrtrim

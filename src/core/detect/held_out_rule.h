@@ -29,14 +29,14 @@ class HeldOutRule : public Rule {
   // A table with the predictions for its columns. It refers to itself, so it does not move.
   struct Predicted;
 
-  void learn_doubt(const Table& table, const Rows& order, const RidgePrediction& held_out);
+  void learn_variance_parts(const Table& table, const Rows& order, const RidgePrediction& held_out);
 
   std::unique_ptr<Rule> direct_;
   std::unique_ptr<Rule> on_predictions_;
   std::vector<RidgeModel> models_;  // For the response, or for each class; none if it is direct.
-  // A held-out residual's variance is in proportion to doubt_[0] / precision + doubt_[1] *
-  // leverage.
-  Eigen::Vector2d doubt_{1, 0};
+  // A held-out residual's variance is in proportion to variance_parts_[0] / precision +
+  // variance_parts_[1] * leverage.
+  Eigen::Vector2d variance_parts_{1, 0};
 };
 
 }  // namespace svrtrim

@@ -138,9 +138,9 @@ Record RobustRule::save() const {
   if (!detector_) return record;
   detector_->save(record);
   const Noise& noise = detector_->noise;
-  const double doubt = noise.typical_doubt();
-  record.set("cutoffs", Eigen::Vector2d(noise.tails.cutoff(-1, largest_p_, doubt),
-                                        noise.tails.cutoff(1, largest_p_, doubt)));
+  const double scale_variance = noise.typical_scale_variance();
+  record.set("cutoffs", Eigen::Vector2d(noise.tails.cutoff(-1, largest_p_, scale_variance),
+                                        noise.tails.cutoff(1, largest_p_, scale_variance)));
   return record;
 }
 

@@ -62,18 +62,18 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
   Array residuals(rows);
   Array fit_variances(rows);
   Array log_scales(rows);
-  Array doubts(rows);
+  Array scale_variances(rows);
   for (Index k = 0; k < rows; ++k) {
     const Residual row =
         weights[k] == 0 ? Residual{0, 1, {}} : left_out(first + k, context).residual;
     residuals[k] = row.value;
     fit_variances[k] = row.fit_variance;
     log_scales[k] = row.log_scale.mean;
-    doubts[k] = row.log_scale.variance;
+    scale_variances[k] = row.log_scale.variance;
   }
   const Array noise_variances = noise.variances(log_scales);
   const Array scores = noise.scores(residuals, noise_variances + fit_variances);
-  const Array p_values = noise.tails.p_values(scores, doubts);
+  const Array p_values = noise.tails.p_values(scores, scale_variances);
   verdict.scores.segment(first, rows) = scores;
   verdict.p_values.segment(first, rows) = p_values;
 
@@ -92,7 +92,7 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
   const Index count = length(candidates) - before;
   const Array normal = noise.normal_tails.p_values(
       Array::NullaryExpr(count, [&](Index k) { return verdict.scores[found[k].row]; }),
-      Array::NullaryExpr(count, [&](Index k) { return found[k].doubt; }));
+      Array::NullaryExpr(count, [&](Index k) { return found[k].scale_variance; }));
   for (Index k = 0; k < count; ++k) found[k].normal_p = normal[k];
 }
 
@@ -107,11 +107,11 @@ std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& conte
   double& p = verdict.p_values[i];
   glaring[i] =
       row.glaring || unit_weight_size(table_, i, residual.value) > detector_.glaring_residual;
-  const double doubt = glaring[i] ? 0 : residual.log_scale.variance;
+  const double scale_variance = glaring[i] ? 0 : residual.log_scale.variance;
   const Tails& tails = glaring[i] ? noise.normal_tails : noise.tails;
   const auto tied = (detector_.ties.array() - y).abs() <= noise.rounding;
   const double excuse = atom ? 1 : tied.select(detector_.tie_shares.array(), 0).sum();
-  if (glaring[i] || excuse > 0) p = tails.p_value((1 - excuse) * score, doubt);
+  if (glaring[i] || excuse > 0) p = tails.p_value((1 - excuse) * score, scale_variance);
   // A fit that passes beyond a floor or a ceiling agrees with the rows on it.
   if (atom && y * residual.value < 0) score = 0;
   Finding& finding = verdict.findings[i];
@@ -133,7 +133,7 @@ std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& conte
   if (std::abs(score) < context.least_score && p > context.level) return std::nullopt;
 
   if (row.accused) finding = Finding::kInTail;
-  Candidate candidate{i, doubt, Finding::kOutlier,
+  Candidate candidate{i, scale_variance, Finding::kOutlier,
                       excuse > 0 ? Finding::kSharedValue : Finding::kInTail};
   if (row.unsupported) {
     finding = Finding::kOwnCoefficient;
@@ -142,7 +142,7 @@ std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& conte
     const Estimate bend =
         context.places[i] >= 0 ? row.bend : detector_.bend.at(context.bend_covariates, i);
     const double straight = noise.score(straightened(residual, bend, detector_.typical_scale));
-    p = std::max(p, tails.p_value(straight, doubt));
+    p = std::max(p, tails.p_value(straight, scale_variance));
     if (std::abs(straight) < std::abs(score) / 2) candidate.if_suspect = Finding::kOnBend;
   }
   // The empty space before a glaring row is a test of its own, which has allowed for the number of

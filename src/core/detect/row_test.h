@@ -23,7 +23,7 @@ class RowTest {
   // A row that might be flagged.
   struct Candidate {
     Index row;
-    double doubt;
+    double scale_variance;
     Finding if_flagged;
     Finding if_suspect;
     double normal_p = 1;

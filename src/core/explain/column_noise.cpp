@@ -51,7 +51,7 @@ ColumnNoise::ColumnNoise(const ColumnSample& sample, const Scale& scale, bool ro
   const Noise noise = learn_spread(sample);
   log_spread_ = noise.log_spread;
   least_scale_ = std::max(noise.least_scale, kResolution);
-  log_scale_variance_ = noise.typical_doubt();
+  log_scale_variance_ = noise.typical_scale_variance();
   tabulate(noise.tails, rough ? std::array{kRareShare, kRareShare} : long_tail_shares(sample));
   learn_tilt(sample);
 }
@@ -124,7 +124,7 @@ Noise ColumnNoise::learn_spread(const ColumnSample& sample) {
     table.variables.push_back({nullptr, codes[k].data(), sample.levels[k]});
   }
   // Where the means hardly vary, leaving a row out is what moves them, and they would give its
-  // residual away. So each is blurred by its own standard error.
+  // residual away. So each is scale_mixture by its own standard error.
   const Vector fitted = Vector::NullaryExpr(length(rows), [&](Index k) {
     const ConditionalMean& given = sample.means[rows[k]];
     const double error = std::sqrt(12 * given.variance * std::min(given.leverage, 1.0));

@@ -44,10 +44,10 @@ void add_number_slips(RowCheck& row, Index j, const Predictive& at, std::vector<
   }
   for (const Undoing& undoing : undoings(value, marginal.digits())) {
     if (!could_be(row, j, undoing.value, at)) continue;
-    const double blurred =
+    const double scale_mixture =
         noise.scale().slope(undoing.value) * undoing.slope * marginal.digits().width(value, own);
-    const double width =
-        (1 - undoing.rounded) * marginal.width(undoing.value, own) + undoing.rounded * blurred;
+    const double width = (1 - undoing.rounded) * marginal.width(undoing.value, own) +
+                         undoing.rounded * scale_mixture;
     slips.push_back({undoing.cause, j, kNoColumn, undoing.variant, share * undoing.share,
                      undoing.value, std::log(width + 1e-300)});
   }

@@ -28,10 +28,10 @@ double Noise::variance(const Residual& residual) const {
   return std::max(std::exp(2 * residual.log_scale.mean), least_scale * least_scale);
 }
 
-double Noise::typical_doubt() const {
-  double doubt = 0;
-  for (const Term& term : log_spread.terms) doubt += quantile(term.variance, 0.5);
-  return doubt;
+double Noise::typical_scale_variance() const {
+  double scale_variance = 0;
+  for (const Term& term : log_spread.terms) scale_variance += quantile(term.variance, 0.5);
+  return scale_variance;
 }
 
 double Noise::score(const Residual& residual) const {

@@ -56,7 +56,7 @@ struct Noise {
   Estimate log_scale(const Covariates& covariates, Index i) const;
   double variance(const Residual& residual) const;
   // The variance of an ordinary row's log scale.
-  double typical_doubt() const;
+  double typical_scale_variance() const;
   // In standard deviations, from the nearer end of the reading's interval.
   double score(const Residual& residual) const;
 

@@ -12,7 +12,7 @@ namespace {
 constexpr double kFirstNode = -2;  // Logs of scores.
 constexpr double kNodeStep = 0.125;
 constexpr Index kLevels = 20;
-constexpr double kLevelStep = 0.04;  // In the root of the doubt.
+constexpr double kLevelStep = 0.04;  // In the root of the scale variance.
 
 double encode(double chance) { return std::log(-std::log(std::clamp(chance, 1e-300, 0.999))); }
 
@@ -87,7 +87,7 @@ struct Tails::Blur {
 };
 
 // The chance beyond a node, averaged over the grid.
-double Tails::blurred(Index node, Index side, const Blur& blur) const {
+double Tails::scale_mixture(Index node, Index side, const Blur& blur) const {
   const Blur::Points codes = blur.shifts.unaryExpr([&](double shift) {
     return interpolate(log_size_at(node) + shift, [&](Index k) { return table_(k, side); });
   });
@@ -100,8 +100,8 @@ Tails Tails::studentised(double df) const {
   for (Index node = 0; node < kNodes; ++node) {
     Blur blur(std::sqrt(0.5 / df), likeliest_shift(node, df));
     blur.weights = Blur::exp(df * (blur.shifts - 0.5 * (Blur::exp(2 * blur.shifts) - 1)));
-    beyond[node] = blurred(node, 0, blur);
-    beyond[kNodes + node] = symmetric ? beyond[node] : blurred(node, 1, blur);
+    beyond[node] = scale_mixture(node, 0, blur);
+    beyond[kNodes + node] = symmetric ? beyond[node] : scale_mixture(node, 1, blur);
   }
   return from_chances(beyond);
 }
@@ -112,15 +112,16 @@ double Tails::entry(Index node, Index side, Index level) const {
   const double width = kLevelStep * as_real(level);
   Blur blur(width, likeliest_shift(node, 0.5 / (width * width)));
   blur.weights = Blur::exp(-0.5 * (blur.shifts / width).square());
-  return value = encode(blurred(node, side, blur));
+  return value = encode(scale_mixture(node, side, blur));
 }
 
-inline double Tails::code_at(double score, double log_size, double doubt) const {
+inline double Tails::code_at(double score, double log_size, double scale_variance) const {
   if (table_.cols() == 2)
     table_.conservativeResizeLike(Matrix::Constant(kNodes, 2 * kLevels, kInfinity));
   const auto side = static_cast<Index>(score > 0);
   const double position =
-      doubt > 0 ? std::min(std::sqrt(doubt) / kLevelStep, as_real(kLevels - 1)) : 0;
+      scale_variance > 0 ? std::min(std::sqrt(scale_variance) / kLevelStep, as_real(kLevels - 1))
+                         : 0;
   const Index level = std::min(static_cast<Index>(position), kLevels - 2);
   const double share = position - as_real(level);
   const auto known = [&](Index node, Index at) {
@@ -132,26 +133,27 @@ inline double Tails::code_at(double score, double log_size, double doubt) const 
   });
 }
 
-double Tails::p_value(double score, double doubt) const {
+double Tails::p_value(double score, double scale_variance) const {
   const double size = std::clamp(std::abs(score), 1e-300, 1e300);
-  const double code = code_at(score, std::log(size), doubt);
+  const double code = code_at(score, std::log(size), scale_variance);
   return p_near_zero(std::min(2 * std::exp(-std::exp(code)), 1.0), size);
 }
 
-Array Tails::p_values(const Array& scores, const Array& doubts) const {
+Array Tails::p_values(const Array& scores, const Array& scale_variances) const {
   Array values = log_of(scores.abs().max(1e-300).min(1e300));
-  for (Index i = 0; i < values.size(); ++i) values[i] = code_at(scores[i], values[i], doubts[i]);
+  for (Index i = 0; i < values.size(); ++i)
+    values[i] = code_at(scores[i], values[i], scale_variances[i]);
   values = (2 * exp_of(-exp_of(values))).min(1.0);
   return values.binaryExpr(scores.abs(),
                            [](double p, double size) { return p_near_zero(p, size); });
 }
 
-double Tails::cutoff(double side, double p, double doubt) const {
+double Tails::cutoff(double side, double p, double scale_variance) const {
   double low = kFirstNode;
   double high = -4 * kFirstNode;
   for (int step = 0; step < 16; ++step) {
     const double middle = (low + high) / 2;
-    (p_value(side * std::exp(middle), doubt) > p ? low : high) = middle;
+    (p_value(side * std::exp(middle), scale_variance) > p ? low : high) = middle;
   }
   return side * std::exp(high);
 }

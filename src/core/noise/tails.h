@@ -21,22 +21,23 @@ class Tails {
   // For scores in a scale that was estimated with these degrees of freedom, as in Student's t.
   Tails studentised(double df) const;
 
-  // Two-sided. `doubt` is the variance of a further, normal error in the log of the row's scale.
-  // Not for several threads at once.
-  double p_value(double score, double doubt) const;
-  Array p_values(const Array& scores, const Array& doubts) const;
+  // Two-sided. `scale_variance` is the variance of a further, normal error in the log of the row's
+  // scale. Not for several threads at once.
+  double p_value(double score, double scale_variance) const;
+  Array p_values(const Array& scores, const Array& scale_variances) const;
   // The score on one side, 1 or -1, that has this p-value.
-  double cutoff(double side, double p, double doubt) const;
+  double cutoff(double side, double p, double scale_variance) const;
 
  private:
   struct Blur;
 
-  double blurred(Index node, Index side, const Blur& blur) const;
-  double code_at(double score, double log_size, double doubt) const;
+  double scale_mixture(Index node, Index side, const Blur& blur) const;
+  double code_at(double score, double log_size, double scale_variance) const;
   double entry(Index node, Index side, Index level) const;
 
   // log(-log(chance)), which a normal tail makes nearly straight in the log of the score. There is
-  // a column for each side at each level of doubt, and entries are worked out when first needed.
+  // a column for each side at each level of scale variance, and entries are worked out when first
+  // needed.
   mutable Matrix table_;
 };
 

@@ -107,7 +107,7 @@ void refine(SheetModel& model, const Runtime& runtime) {
   for (int round = 0; round < kMostRounds; ++round) {
     std::vector<RowPosterior> posteriors = examine_rows(
         model, length(sample), [&](Index k) { return sample[k]; }, runtime, [](double) {});
-    // The first model has been blurred by the errors, so it is read with more suspicion.
+    // The first model has been scale_mixture by the errors, so it is read with more suspicion.
     const double rows = as_real(length(sample));
     weigh_hypotheses(posteriors, rows, kSlipsExpected + (round == 0 ? kRoughRate * rows : 0));
     SheetModel::Cells wrong = SheetModel::Cells::Zero(length(sample), cols);

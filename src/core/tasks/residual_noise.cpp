@@ -15,21 +15,21 @@ Record residual_noise(const Table& table, const VectorView& fitted, const Vector
   const TableCopy sample(table, rows);
   const ResponseScale response(sample.y(), Vector::Ones(sample.rows()), true, runtime);
   const Array standard = pick(residuals, rows) / response.spread;
-  Noise blank;
-  blank.rounding = std::max(response.rounding(), resolution / response.spread);
-  const ColumnProfile readings =
+  Noise recording;
+  recording.rounding = std::max(response.rounding(), resolution / response.spread);
+  const ColumnProfile profile =
       ColumnProfile::of(response.standardise(sample.y()), response.rounding());
   const Array sizes = standard.abs();
-  const Vector misfits = pick(sizes, positive_rows(sizes - blank.rounding));
-  if (misfits.size() > 0) blank.step = readings.step;
+  const Vector misfits = pick(sizes, positive_rows(sizes - recording.rounding));
+  if (misfits.size() > 0) recording.step = profile.step;
   // The rows on an atom are part of this noise, and may all fit exactly. The others then set its
   // least scale.
-  if (readings.atoms.size() > 0) {
-    blank.least_scale =
+  if (profile.atoms.size() > 0) {
+    recording.least_scale =
         quantile(misfits, 0.5) * std::sqrt(as_real(misfits.size()) / as_real(sizes.size()));
   }
   const Noise noise =
-      learn_noise(sample, response.standardise(pick(fitted, rows)), standard, blank);
+      learn_noise(sample, response.standardise(pick(fitted, rows)), standard, recording);
   Record record;
   noise.save(record);
   record.set("response", Eigen::Vector2d(response.centre, response.spread));
