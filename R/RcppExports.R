@@ -17,12 +17,12 @@ cpp_solve_remote <- function(passes, problem, start, settings) {
     .Call(`_svrtrim_cpp_solve_remote`, passes, problem, start, settings)
 }
 
-cpp_p_values <- function(detector, scores, doubts, normal) {
-    .Call(`_svrtrim_cpp_p_values`, detector, scores, doubts, normal)
+cpp_p_values <- function(detector, scores, scale_variances, normal) {
+    .Call(`_svrtrim_cpp_p_values`, detector, scores, scale_variances, normal)
 }
 
-cpp_score_cutoffs <- function(detector, p, doubts, normal) {
-    .Call(`_svrtrim_cpp_score_cutoffs`, detector, p, doubts, normal)
+cpp_score_cutoffs <- function(detector, p, scale_variances, normal) {
+    .Call(`_svrtrim_cpp_score_cutoffs`, detector, p, scale_variances, normal)
 }
 
 cpp_gram <- function(design, weights, transform) {
@@ -113,8 +113,8 @@ cpp_robust_plane <- function(table, settings) {
     .Call(`_svrtrim_cpp_robust_plane`, table, settings)
 }
 
-cpp_normal_p_values <- function(scores, df, doubt) {
-    .Call(`_svrtrim_cpp_normal_p_values`, scores, df, doubt)
+cpp_normal_p_values <- function(scores, df, scale_variance) {
+    .Call(`_svrtrim_cpp_normal_p_values`, scores, df, scale_variance)
 }
 
 cpp_false_discovery_cutoff <- function(p_values, level) {

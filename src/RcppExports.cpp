@@ -67,28 +67,28 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_p_values
-Rcpp::NumericVector cpp_p_values(const Rcpp::List& detector, const Rcpp::NumericVector& scores, const Rcpp::NumericVector& doubts, bool normal);
-RcppExport SEXP _svrtrim_cpp_p_values(SEXP detectorSEXP, SEXP scoresSEXP, SEXP doubtsSEXP, SEXP normalSEXP) {
+Rcpp::NumericVector cpp_p_values(const Rcpp::List& detector, const Rcpp::NumericVector& scores, const Rcpp::NumericVector& scale_variances, bool normal);
+RcppExport SEXP _svrtrim_cpp_p_values(SEXP detectorSEXP, SEXP scoresSEXP, SEXP scale_variancesSEXP, SEXP normalSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type detector(detectorSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type doubts(doubtsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale_variances(scale_variancesSEXP);
     Rcpp::traits::input_parameter< bool >::type normal(normalSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_p_values(detector, scores, doubts, normal));
+    rcpp_result_gen = Rcpp::wrap(cpp_p_values(detector, scores, scale_variances, normal));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_score_cutoffs
-Rcpp::NumericMatrix cpp_score_cutoffs(const Rcpp::List& detector, double p, const Rcpp::NumericVector& doubts, bool normal);
-RcppExport SEXP _svrtrim_cpp_score_cutoffs(SEXP detectorSEXP, SEXP pSEXP, SEXP doubtsSEXP, SEXP normalSEXP) {
+Rcpp::NumericMatrix cpp_score_cutoffs(const Rcpp::List& detector, double p, const Rcpp::NumericVector& scale_variances, bool normal);
+RcppExport SEXP _svrtrim_cpp_score_cutoffs(SEXP detectorSEXP, SEXP pSEXP, SEXP scale_variancesSEXP, SEXP normalSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type detector(detectorSEXP);
     Rcpp::traits::input_parameter< double >::type p(pSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type doubts(doubtsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scale_variances(scale_variancesSEXP);
     Rcpp::traits::input_parameter< bool >::type normal(normalSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_score_cutoffs(detector, p, doubts, normal));
+    rcpp_result_gen = Rcpp::wrap(cpp_score_cutoffs(detector, p, scale_variances, normal));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -338,14 +338,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_normal_p_values
-Rcpp::NumericVector cpp_normal_p_values(const Rcpp::NumericVector& scores, double df, double doubt);
-RcppExport SEXP _svrtrim_cpp_normal_p_values(SEXP scoresSEXP, SEXP dfSEXP, SEXP doubtSEXP) {
+Rcpp::NumericVector cpp_normal_p_values(const Rcpp::NumericVector& scores, double df, double scale_variance);
+RcppExport SEXP _svrtrim_cpp_normal_p_values(SEXP scoresSEXP, SEXP dfSEXP, SEXP scale_varianceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< double >::type df(dfSEXP);
-    Rcpp::traits::input_parameter< double >::type doubt(doubtSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_normal_p_values(scores, df, doubt));
+    Rcpp::traits::input_parameter< double >::type scale_variance(scale_varianceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_normal_p_values(scores, df, scale_variance));
     return rcpp_result_gen;
 END_RCPP
 }
