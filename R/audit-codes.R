@@ -64,7 +64,7 @@ end_values <- function(values, name) {
 # `typical` code; or `NULL` if it is no candidate
 # `rest`: the column's other values, sorted.
 end_value <- function(value, rows, rest, step, name) {
-  if (length(rest) < fewest_values) return(NULL)
+  if (length(rest) < fewest_values || continues_scale(value, rest)) return(NULL)
   at <- quantiles(rest, c(0.01, 0.05, 0.5, 0.95, 0.99))
   above <- value > at[3]
   reach <- max(abs(at[2 + 2 * above] - at[3]), (at[4] - at[2]) / 4, step)
@@ -82,6 +82,14 @@ end_value <- function(value, rows, rest, step, name) {
   )
   if (!all(candidate)) return(NULL)
   data.frame(column = name, value, rows, low = rest[1], high = max(rest), apart, typical, remote)
+}
+
+# Whether a value is on the scale of the rest, however far from them: the mirror of the largest, as
+# -1 is in a change of 0 or 1; or a zero among the logs of counts
+continues_scale <- function(value, rest) {
+  counts <- exp(utils::head(unique(rest), 10))
+  logged <- all(counts > 1 & counts < 1e4 & abs(counts / round(counts) - 1) < 1e-4)
+  value == -max(rest) || value == 0 && logged && any(rest != round(rest))
 }
 
 # Some rows of the other columns, as ranks and indicators, without the values that may be codes

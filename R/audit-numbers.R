@@ -91,6 +91,11 @@ weighed_cells <- function(cells, sheet) {
   shared <- tabulate(match(same, same))[match(same, same)] > 2 & !is.na(cells$value)
   sure <- sure & !any_of_row(shared & unexplained)
 
+  # So do many with the same surprising label: that is an outcome, or a group that the model lacks.
+  labelled <- sure & cells$cause == "wrong label"
+  alike <- stats::ave(as.double(labelled), paste(cells$column, cells$suggestion), FUN = sum)
+  sure <- sure & !any_of_row(labelled & alike > max(3, 0.01 * sheet$rows))
+
   # Slips of all kinds in one column show that its model is at fault.
   size <- function(...) stats::ave(as.double(sure), ..., FUN = sum)
   flagged <- size(cells$column)

@@ -150,7 +150,9 @@ repeated_rows <- function(sheet) {
   # A column that names every row is evidence enough.
   named <- !anyDuplicated(columns[[1]][own]) && !names(columns)[1] %in% columns_of(sheet, "number")
   rare <- length(rows) <= most_broken_share * sheet$rows
-  sure <- expected < 1e-3 & (named || rare && sum(near) <= length(rows))
+  # The more rows repeat, the more it takes: above one in a hundred, no others may nearly agree.
+  allowed <- if (length(rows) <= max(1, 0.01 * sheet$rows)) length(rows) else 0
+  sure <- expected < 1e-3 & (named || rare && sum(near) <= allowed)
   listed <- sure | expected < 0.1 & rare
   noted_records(
     sheet, rows[listed], "duplicate", ifelse(sure[listed], "removed", "suspect"),

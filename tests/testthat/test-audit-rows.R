@@ -126,3 +126,15 @@ test_that("many rows with one slip of scale do not hide each other, and a group 
   ))
   expect_identical(causes_by_row(group), character())
 })
+
+test_that("a change of -1 and the log of one are no codes", {
+  withr::local_seed(11)
+  d <- data.frame(
+    a = rnorm(300), b = rnorm(300), change = sample(-1:1, 300, TRUE, c(1, 6, 1)),
+    log_count = log(sample(c(1, 20:60), 300, TRUE, c(3, rep(1, 41)))), visits = rpois(300, 6)
+  )
+  d$visits[1:20] <- -1
+  found <- wrong_values(audit_table(d))
+  expect_identical(unique(found$column), "visits")
+  expect_setequal(found$row, 1:20)
+})
