@@ -29,7 +29,11 @@ count_lints <- function(directories, shared = character()) {
 install_svrtrim(flags = c("--fake", "--no-docs"))
 options(lintr.linter_file = normalizePath(".lintr"))
 
-total <- count_lints(c("R", "vignettes")) +
+# R would silently keep the later of two definitions.
+defined <- unlist(lapply(r_files("R"), top_level_names))
+writeLines(sprintf("R/ defines %s twice", defined[duplicated(defined)]))
+
+total <- sum(duplicated(defined)) + count_lints(c("R", "vignettes")) +
   count_lints(c("tools", ".ci", "bench"), shared = Sys.glob(c("tools/*.R", "bench/*.R")))
 library(testthat)
 total <- total + count_lints("tests", shared = Sys.glob("tests/testthat/helper*.R"))

@@ -27,7 +27,7 @@ sequence_findings <- function(fit, variables, response, offset, verdict, rows, a
   found <- with_slips(found, kind, as.double(values[[1]])[good])
   found$evidence <- sequence_evidence(found, kind)
   open <- !names(values) %in% c(names(values)[1], trusted)
-  for (j in which(open & vapply(values, is_plain_numbers, NA))) {
+  for (j in which(open & vapply(values, is_number_vector, NA))) {
     found <- with_far_predictor(found, names(values)[j], values[[j]][rows], values[[j]][good])
   }
   whole <- found$column %in% trusted
@@ -38,7 +38,7 @@ sequence_findings <- function(fit, variables, response, offset, verdict, rows, a
   found
 }
 
-is_plain_numbers <- function(values) is.numeric(values) && is.null(dim(values))
+is_number_vector <- function(values) is.numeric(values) && is.null(dim(values))
 
 # From the formula's response back to the user's column
 response_inverse <- function(variables, response, good) {

@@ -70,7 +70,9 @@ constexpr double kLargestCrowd = 0.46;
 // The least ratio between the sizes on the two sides of a gap. It is squared for one row.
 constexpr double kLeastGap = 1.5;
 // What a crowd of this share adds to that.
-inline double burden(double share) { return 75 * share * share * share; }
+inline double burden(double share) {
+  return std::max(75 * share * share * share, 10 * (share - 0.09));
+}
 // The 90% point of the other sizes over their median, from which they have a long tail. It is 2.4
 // for normal noise.
 constexpr double kLongTail = 2.8;
@@ -82,6 +84,6 @@ constexpr double kContradiction = 1.08;
 constexpr double kCoherence = 0.3;
 // How many times the largest other residual a wider spread might explain. A small table cannot show
 // its spread without the very rows that are in doubt, and a handful can show none.
-inline double gross(double rows) { return 1 + std::min(150 / rows, rows / 3); }
+inline double gross(double rows) { return 1 + std::min((60 / rows) * (60 / rows), rows / 3); }
 
 }  // namespace svrtrim::prior

@@ -86,6 +86,13 @@ test_that("a code is known beside errors that are further out still", {
   expect_true(all(1:23 %in% removed_rows(y ~ a + b, d)))
 })
 
+test_that("a predictor's value that most rows hold is not wild, however often they repeat", {
+  withr::local_seed(10)
+  x <- c(numeric(600), rnorm(400, 100))
+  y <- c(sample(rnorm(50, 5), 600, TRUE), x[-(1:600)] - 90 + rnorm(400, 0, 0.1))
+  expect_lte(sum(flags_of(x, y)), 10)
+})
+
 test_that("one wrong standard among eight takes no other with it", {
   area <- c(0.3, 10.4, 19.8, 50.9, 99.1, 150, 502, 995)
   expect_identical(removed_rows(c(0, 1, 2, 5, 10, 20, 50, 100), area), 6L)

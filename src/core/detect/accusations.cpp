@@ -119,7 +119,7 @@ bool is_coherent(const Vector& residuals, const Flags& crowd) {
 
 Accusations accuse(const InlierSearch& search) {
   EvenFit all(search);
-  const Flags glaring = glaring_rows(search, all);
+  Flags glaring = glaring_rows(search, all);
   const EvenFit tight = high_breakdown_fit(search);
   const Flags rejected = !tight.rows && !search.absurd;
   const auto crowd_beyond_gap = [&](bool burden) {
@@ -133,6 +133,12 @@ Accusations accuse(const InlierSearch& search) {
   const Gap seen = crowd_beyond_gap(false);
   const Flags crowd = search.any_crowd ? rejected : crowd_beyond_gap(true).beyond;
 
+  // A few rows can tilt the first fit enough to blur their gap.
+  const Flags parted = crowd && seen.beyond;
+  if (without(search.copies, !(glaring || parted)).sum() <= prior::few(search.copies.sum())) {
+    glaring = glaring || parted;
+  }
+
   const EvenFit& believed = crowd.any() ? tight : all;
   const Flags accused = glaring || crowd;
   const double rows = as_real(accused.size());
@@ -141,15 +147,15 @@ Accusations accuse(const InlierSearch& search) {
   if (search.any_crowd || is_coherent(believed.fit.residual, crowd)) aside = aside || crowd;
 
   // Nor may the spread start by following a row that contradicts the fit to all rows.
-  aside =
-      aside || all.sizes > std::max(prior::kBeyondAll, prior::gross(rows)) * all.scale(all.rows);
+  const double limit = std::max(prior::kBeyondAll, prior::gross(rows)) * all.scale(all.rows);
+  aside = aside || (!accused && all.sizes > limit);
 
   KeptCrowd kept{seen.beyond && !accused, tight.fit.theta,
                  seen.edge * std::sqrt(tight.typical_weight)};
   if (as_real(kept.rows.count()) <= prior::few(rows)) kept.rows.setZero();
   // What follows must not depend on the start, which differs between dummies and codes.
   if (crowd.any()) all.refit(!aside);
-  return {glaring, crowd, crowd && seen.beyond, aside, all.fit.residual, kept};
+  return {glaring, crowd, parted, aside, all.fit.residual, kept};
 }
 
 }  // namespace svrtrim

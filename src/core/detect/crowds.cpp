@@ -41,12 +41,15 @@ double crowd_score(const Learnt& learnt, const Table& table, const RowTest& test
           part * part * weighted_quantile(misses, judged - going, 0.99)) {
     gap = {Flags::Zero(rows)};
   }
-  // Beside a parted crowd there may still be lone errors, up to one row in a hundred.
-  if (100 * (flagged && !gap.beyond).count() <= rows) return 0;
-  // A row that stands out even if the whole crowd is noise is no part of it.
+  // Beside a parted crowd there may still be lone errors, up to one row in 200.
+  if (200 * (flagged && !gap.beyond).count() <= rows) return 0;
+  // A row that stands out even if the whole crowd is noise is no part of it. By Chebyshev's
+  // inequality there are only a few.
   const Vector noise = without(judged, gap.beyond || glaring);
   const double size = std::sqrt(noise.dot(scores.min(1e100).square().matrix()) / noise.sum());
-  return std::min(gap.edge, prior::kBeyondAll * size);
+  return std::min(
+      gap.edge,
+      std::max(prior::kBeyondAll, std::sqrt(as_real(rows) / prior::few(as_real(rows)))) * size);
 }
 
 void spare_crowd(double up_to, const Flags& glaring, Verdict& verdict) {

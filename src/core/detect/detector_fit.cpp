@@ -113,6 +113,12 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
                     : capped_weights(pick(weights, chosen), model.linear() ? x.cols() + 1 : 1);
   detector.distance = RobustDistance(sample, Vector::Ones(count), runtime);
 
+  const auto place = [&](Index k) {
+    return std::lower_bound(used.begin(), used.end(), first[k]) - used.begin();
+  };
+  Vector copies = Vector::Zero(count);
+  for (const Index k : rows_where(length(rows), ordinary)) ++copies[place(k)];
+
   const bool panel = !x.factors.empty();
   Flags far = Flags::Zero(count);
   Flags wild = far;
@@ -131,8 +137,11 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     const FarRows found(sample, curve.scaling, detector.distance, runtime);
     far = panel ? far_within_levels(x, found.far) : found.far;
     if ((far || coded).count() > spare - kSpareRows) far.setZero();
-    wild = found.wild && far;
-    detector.wild_score = found.wild_score;
+    // What half the table holds is not wild, however few of those rows differ.
+    if (2 * without(copies, !found.wild).sum() < copies.sum()) {
+      wild = found.wild && far;
+      detector.wild_score = found.wild_score;
+    }
     start =
         panel ? robust_panel(sample, curve.scaling, far.select(1e-6 * votes, votes), runtime)
               : robust_plane(sample, curve.scaling, model.intercept, without(votes, far), runtime);
@@ -158,11 +167,6 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   } else {
     learner = std::make_unique<Smoother>(basis.design, y, curve.ridge * basis.penalty(), runtime);
   }
-  const auto place = [&](Index k) {
-    return std::lower_bound(used.begin(), used.end(), first[k]) - used.begin();
-  };
-  Vector copies = Vector::Zero(count);
-  for (const Index k : rows_where(length(rows), ordinary)) ++copies[place(k)];
   const Inliers inliers = find_inliers(
       {sample, *learner, start, mass, copies, far, coded || wild, resolution, spec.any_crowd});
   detector.theta = inliers.fit.theta;

@@ -29,10 +29,10 @@ Gap find_gap(const Array& sizes, const Vector& mass, const GapTest& test) {
     double needed = (test.least + (test.burden ? prior::burden(share) : 0)) *
                     std::pow(prior::kLeastGap, 1 / as_real(k));
     // If the rest has a long tail, a crowd may be more of the same.
-    const double rest = size(k + 1 + (rows - k) / 10);
+    const double rest = size(k + 1 + (rows - k + 5) / 10);
     const double tail = rest / size(k + 1 + (rows - k) / 2);
     needed *= std::pow(std::max(tail / prior::kLongTail, 1.0),
-                       std::min(share / prior::kNotableShare, 1.0));
+                       std::clamp(2 * share / prior::kNotableShare - 1, 0.0, 1.0));
     // A crowd that is wide beside the space before it may be a second group. If the rest fits
     // exactly, the ratio means nothing, and that space is all the evidence there is.
     const double width = std::min(4 * share, 0.7) * size(k / 2 + 1);
