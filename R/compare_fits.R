@@ -37,8 +37,8 @@
 #'   coefficient. Its attribute `conclusions` holds the sentences.
 #' @seealso [compared_models()] for `tidy()` and modelsummary, [plot()][plot.svrtrim_comparison],
 #'   and [removal_note()].
-#' @examples
-#' comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
+#' comparison <- compare_fits(svr_trim(time ~ dist + climb, MASS::hills))
 #' comparison
 #' plot(comparison)
 #' @export

@@ -20,7 +20,7 @@
 #' @return A table.
 #' @seealso [augment.svrtrim_svr()], [reporting]
 #' @examplesIf requireNamespace("generics", quietly = TRUE)
-#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' fit <- svr_trim(Fertility ~ ., swiss)
 #' generics::tidy(fit, conf.int = TRUE)
 #' generics::glance(fit)
 #' @name tidiers

@@ -12,8 +12,8 @@
 #'   [compare_fits()].
 #' @return `tidy()` gives a table with `method`, `term`, `estimate`, `std.error`, `statistic`,
 #'   `p.value`, the limits and `nobs`. `compared_models()` gives a named list.
-#' @examplesIf requireNamespace("generics", quietly = TRUE)
-#' comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+#' @examplesIf all(vapply(c("generics", "MASS"), requireNamespace, NA, quietly = TRUE))
+#' comparison <- compare_fits(svr_trim(time ~ dist + climb, MASS::hills))
 #' generics::tidy(comparison)
 #' if (interactive() && requireNamespace("modelsummary", quietly = TRUE)) {
 #'   modelsummary::modelsummary(compared_models(comparison), statistic = "conf.int")

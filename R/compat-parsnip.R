@@ -20,8 +20,8 @@
 #' [kernel][kernels], and `trim = FALSE`, which keeps every row.
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim", loss = "huber")
-#' fit <- parsnip::fit(model, stack.loss ~ ., stackloss)
-#' predict(fit, stackloss[1:3, ])
+#' fit <- parsnip::fit(model, Fertility ~ ., swiss)
+#' predict(fit, swiss[1:3, ])
 #' outliers(fit)
 #' @name svrtrim_parsnip
 NULL

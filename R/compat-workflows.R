@@ -19,9 +19,9 @@
 #' @return As for [outliers()] and [cleaned()].
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim")
-#' fit <- parsnip::fit(model, stack.loss ~ ., stackloss)
+#' fit <- parsnip::fit(model, Fertility ~ ., swiss)
 #' outliers(fit)
-#' nrow(cleaned(fit, stackloss))
+#' nrow(cleaned(fit, swiss))
 #' @name tidymodels
 NULL
 

@@ -25,10 +25,10 @@
 #' }
 #' Other fields are for the package's own use.
 #' @examples
-#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' fit <- svr_trim(Fertility ~ ., swiss)
 #' fit$duality_gap
 #' nobs(fit)
-#' coef(update(fit, . ~ . - Acid.Conc.))
+#' coef(update(fit, . ~ . - Examination))
 #' @name svrtrim_fit
 NULL
 

@@ -32,7 +32,7 @@
 #' @param ... For the arguments that other packages pass to any model.
 #' @return A number, or a vector named by row. Partial residuals are a matrix.
 #' @examples
-#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' fit <- svr_trim(Fertility ~ ., swiss)
 #' sigma(fit)
 #' head(cbind(rstandard(fit), hatvalues(fit), cooks.distance(fit)))
 #' @importFrom stats sigma df.residual weights hatvalues rstandard rstudent cooks.distance deviance

@@ -17,7 +17,7 @@
 #'   measured at right angles to the hyperplane (`NA` for a kernel); `fit`, the fit with that tube;
 #'   `outside`, the number of kept rows outside it; and `method`.
 #' @examples
-#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' fit <- svr_trim(Fertility ~ ., swiss)
 #' max_epsilon(fit)
 #' max_epsilon(fit, "narrowest")$epsilon
 #' @export

@@ -54,8 +54,8 @@
 #' }
 #' A classifier's has `predicted` in place of `fitted` and `residual`; see [svc_trim()] for its
 #' other columns.
-#' @examples
-#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
+#' fit <- svr_trim(time ~ dist + climb, MASS::hills)
 #' outliers(fit, suspects = TRUE)
 #' head(outliers(fit, all = TRUE))
 #'

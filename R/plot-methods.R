@@ -40,8 +40,8 @@
 #'
 #'   For `autoplot()` it must be empty: add [ggplot2::labs()] or a theme to the result.
 #' @return `plot()` returns `x`, invisibly. `autoplot()` returns a ggplot.
-#' @examples
-#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
+#' fit <- svr_trim(time ~ dist + climb, MASS::hills)
 #' old <- par(mfrow = c(2, 2))
 #' plot(fit)
 #' par(old)
@@ -112,8 +112,8 @@ autoplot.svrtrim_tune <- function(object, which = NULL, ...) {
 #'   of more than nine others draws those that removal moves most, with a message.
 #' @inheritParams plot.svrtrim_svr
 #' @inherit plot.svrtrim_svr return
-#' @examples
-#' comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
+#' comparison <- compare_fits(svr_trim(time ~ dist + climb, MASS::hills))
 #' plot(comparison)
 #' plot(comparison, "vertical")
 #' @export

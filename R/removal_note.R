@@ -11,8 +11,8 @@
 #'   has a log of changes.
 #' @param most Whole number, or `Inf`: how many rows of each kind to name. The rest are counted.
 #' @return A string of class `svrtrim_note`, which prints wrapped.
-#' @examples
-#' fit <- svr_trim(stack.loss ~ ., stackloss)
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
+#' fit <- svr_trim(time ~ dist + climb, MASS::hills)
 #' removal_note(fit)
 #' removal_note(compare_fits(fit))
 #' @export

@@ -59,7 +59,7 @@
 #' Rousseeuw, P. J. and Van Driessen, K. (2006) Computing LTS regression for large data sets. *Data
 #' Mining and Knowledge Discovery* 12, 29-45.
 #' @examples
-#' outliers(svr_trim(stack.loss ~ ., stackloss, rule = rule_robust(level = 0.1)))
+#' outliers(svr_trim(stack.loss ~ ., stackloss, rule = rule_robust(crowds = "any")))
 #'
 #' set.seed(1)
 #' d <- thesis_data()

@@ -6,6 +6,7 @@
 #'
 #' @section Fit a regression:
 #' * [svr_trim()] removes the outliers, [svr()] keeps every row, and [svr_tune()] cross-validates.
+#' * With `time` or `subject`, it judges [series and repeated measures][svrtrim_series].
 #' * The settings are [rules], [kernels] and [svr_control()].
 #' * [The fitted object][svrtrim_fit] has a page of its own.
 #'

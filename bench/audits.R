@@ -1,7 +1,6 @@
 # Audits of real tables: what they do to published ones, and what they find of known errors.
 
-#' What the defaults do to a table as it was published
-#' @param data Data frame.
+# What the defaults do to a table as it was published
 audit_harm <- function(data) {
   audit <- tryCatch(audit_table(data), svrtrim_error = function(e) NULL)
   if (is.null(audit)) return(NULL)
@@ -13,7 +12,6 @@ audit_harm <- function(data) {
   )
 }
 
-#' @param packages Character vector: those whose tables are audited.
 bench_audit_harm <- function(packages = unlist(corpus_packages)) {
   harm <- do.call(rbind, lapply(do.call(c, lapply(packages, package_tables)), audit_harm))
   harm <- as.data.frame(harm)
@@ -32,11 +30,11 @@ bench_audit_harm <- function(packages = unlist(corpus_packages)) {
   stats::setNames(list(table), paste("Audits of", nrow(harm), "published tables"))
 }
 
-#' Tables with known errors, each a `dirty` and a `clean` data frame of text
-#'
-#' The Pima table is from mlbench. Others are read from the folder in `SVRTRIM_DIRTY_TABLES`, as
-#' NAME_dirty.csv and NAME_clean.csv, which may be compressed. `flights` and `beers` are from Raha's
-#' benchmark, whose authors corrected them; the GitHub repository philipp-jung/mimir has a copy.
+# Tables with known errors, each a `dirty` and a `clean` data frame of text
+#
+# The Pima table is from mlbench. Others are read from the folder in `SVRTRIM_DIRTY_TABLES`, as
+# NAME_dirty.csv and NAME_clean.csv, which may be compressed. `flights` and `beers` are from Raha's
+# benchmark, whose authors corrected them; the GitHub repository philipp-jung/mimir has a copy.
 known_errors <- function() {
   place <- new.env()
   utils::data("PimaIndiansDiabetes", "PimaIndiansDiabetes2", package = "mlbench", envir = place)
@@ -54,7 +52,6 @@ known_errors <- function() {
   pairs
 }
 
-#' @param pair List from `known_errors()`.
 score_known_errors <- function(pair) {
   data <- utils::type.convert(pair$dirty, as.is = TRUE, na.strings = "")
   truth <- as.matrix(pair$clean)
@@ -85,8 +82,6 @@ bench_audit_errors <- function() {
   ))
 }
 
-#' @param rows Integer: how many of New York's flights.
-#' @param cols Integer: the columns of the wide table.
 bench_audit_speed <- function(rows = nrow(nycflights13::flights), cols = 200) {
   flights <- as.data.frame(nycflights13::flights)[seq_len(rows), ]
   quarter <- flights[seq(1, rows, 4), ]

@@ -1,30 +1,24 @@
 # Flipped labels: how many the paper's rule finds, and how fast.
 
-#' Two Gaussian classes whose means are 5 standard deviations apart
-#' @param rows,cols Integers.
+# Two Gaussian classes whose means are 5 standard deviations apart
 gaussian_classes <- function(rows, cols = 4) {
   class <- runif(rows) < 0.5
   list(x = matrix(rnorm(rows * cols), rows) + 5 * class / sqrt(cols), class = class)
 }
 
-#' @param rows Integer.
 ring_classes <- function(rows) {
   class <- runif(rows) < 0.5
   angle <- runif(rows, 0, 2 * pi)
   list(x = (1 + 2 * class + rnorm(rows, sd = 0.25)) * cbind(cos(angle), sin(angle)), class = class)
 }
 
-#' @param data List with `class`.
-#' @param share Number.
 flip <- function(data, share) {
   data$flipped <- sample(seq_along(data$class) <= share * length(data$class))
   data$label <- factor(xor(data$class, data$flipped))
   data
 }
 
-#' Flips found, flags and flips, for each method
-#' @param data List from `flip()`.
-#' @param kernel String.
+# Flips found, flags and flips, for each method
 count_flips <- function(data, kernel) {
   logistic <- suppressWarnings(glm.fit(cbind(1, data$x), data$label, family = binomial()))
   libsvm <- e1071::svm(data$x, data$label, kernel = if (kernel == "rbf") "radial" else kernel)

@@ -1,8 +1,7 @@
 # svr_trim() on a table in a database, against the one query that least squares needs.
 
-#' SQL for ten uniform predictors and normal noise, with 1% of the responses moved up by 25 to 40
-#' @param rows Number.
-#' @param uniform Function of a stream's number: the engine's SQL for a uniform number.
+# SQL for ten uniform predictors and normal noise, with 1% of the responses moved up by 25 to 40
+# `uniform`: the engine's SQL for a uniform number.
 plane_sql <- function(rows, uniform) {
   columns <- sprintf("(%s - 0.5) * 3.4641 AS x%d", uniform(1:10), 1:10)
   noise <- sprintf("SQRT(-2 * LN(1 - %s)) * COS(6.283185307 * %s)", uniform(11), uniform(12))
@@ -14,9 +13,6 @@ plane_sql <- function(rows, uniform) {
   )
 }
 
-#' @param engine String.
-#' @param con A connection with the table `plane`.
-#' @param rows Number.
 database_row <- function(engine, con, rows) {
   columns <- c("1", paste0("x", 1:10), "y")
   pairs <- which(upper.tri(diag(12), diag = TRUE), arr.ind = TRUE)

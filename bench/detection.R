@@ -3,9 +3,7 @@
 # The peers are slow, so they see only the first few of the samples that svrtrim sees.
 peer_samples <- 40
 
-#' Each peer's flags, as the columns of a logical matrix
-#' @param x Numeric matrix.
-#' @param y Numeric vector.
+# Each peer's flags, as the columns of a logical matrix
 peer_flags <- function(x, y) {
   n <- length(y)
   huber <- suppressWarnings(MASS::rlm(y ~ x))
@@ -18,11 +16,9 @@ peer_flags <- function(x, y) {
   )
 }
 
-#' Mean counts over samples with four standard normal predictors
-#' @param samples,n Integers.
-#' @param share,shift Numbers: how many rows move, and how far.
-#' @param leverage Logical: whether the moved rows have x1 near 8.
-#' @param noise Function of n, or `"fan"` for one predictor with a growing spread.
+# Mean counts over samples with four standard normal predictors
+# `share`, `shift`: how many rows move, and how far.
+# `leverage`: whether the moved rows have x1 near 8.
 detect <- function(samples, n = 400, share = 0, shift = 0, leverage = FALSE, noise = rnorm,
                    crowds = "glaring") {
   fan <- identical(noise, "fan")
@@ -56,9 +52,6 @@ detect <- function(samples, n = 400, share = 0, shift = 0, leverage = FALSE, noi
   )
 }
 
-#' @param data,measure,target Strings.
-#' @param shares Named numeric vector, with svrtrim's first.
-#' @param met Logical.
 detection_row <- function(data, measure, shares, target, met) {
   cells <- setNames(ifelse(is.nan(shares), "", sprintf("%.2f", 100 * shares)), names(shares))
   data.frame(Data = data, Measure = measure, t(cells), Target = target, Met = met)
@@ -106,7 +99,6 @@ bench_detection <- function(samples = 200) {
   )
 }
 
-#' @param samples Integer.
 other_noise <- function(samples) {
   fan <- detect(samples, 2000, 0.05, 6, noise = "fan")
   noises <- list("t(3)" = function(n) rt(n, 3), Exponential = rexp)

@@ -1,14 +1,10 @@
 # Curves with default settings: what is flagged, and how well they predict.
 
-#' @param rows Integer.
 sinc_data <- function(rows) {
   x <- runif(rows, -10, 10)
   list(x = matrix(x), y = sin(x) / x + rnorm(rows, sd = 0.1), truth = sin(x) / x, noise = 0.1)
 }
 
-#' @param name String.
-#' @param draw Function of the number of rows.
-#' @param n,samples Integers.
 curve_detection <- function(name, draw, n, samples) {
   rows <- lapply(c(0, 0.1, 0.25), function(share) {
     bad <- seq_len(n) <= share * n
@@ -46,9 +42,7 @@ mcycle_detection <- function() {
        "95 found; 3 rows", found >= 0.95 && clean <= 3)
 }
 
-#' Test errors over five splits, each holding out a fifth of the rows
-#' @param formula A formula.
-#' @param data Data frame.
+# Test errors over five splits, each holding out a fifth of the rows
 test_errors <- function(formula, data) {
   data <- model.frame(formula, data)
   names(data)[1] <- "response"

@@ -1,18 +1,12 @@
 # The kernel engine beside Intel's extension for scikit-learn, and libsvm (e1071).
 
-#' The objective of an RBF fit
-#' @param case List with `x`, `y`, `gamma`, `cost` and `epsilon`.
-#' @param support Integer vector: the rows that have a dual value.
-#' @param dual Numeric vector: those values.
-#' @param fitted Numeric vector, for all rows.
+# The objective of an RBF fit
+# `support`: the rows that have a dual value.
 kernel_objective <- function(case, support, dual, fitted) {
   # The dual values sum to zero, so the intercept drops out.
   sum(dual * fitted[support]) / 2 + case$cost * sum(pmax(abs(case$y - fitted) - case$epsilon, 0))
 }
 
-#' @param case As above.
-#' @param fitter Function: `svr` or `svr_trim`.
-#' @param ... More arguments for it.
 fit_case <- function(case, fitter = svr, ...) {
   fitter(case$x, case$y, kernel = kernel_rbf(case$gamma), cost = case$cost, epsilon = case$epsilon,
          scale = FALSE, ...)
@@ -26,8 +20,7 @@ diamonds_case <- function(rows) {
   list(x = x, y = log(gems$price), gamma = 0.2, cost = 2, epsilon = 0.1)
 }
 
-#' A peer's `objective`, and its seconds of `fitting` and of `predicting`
-#' @param case As above.
+# A peer's `objective`, and its seconds of `fitting` and of `predicting`
 run_intel <- function(case) {
   files <- tempfile(c("table", "result"))
   on.exit(unlink(files))
@@ -51,9 +44,7 @@ run_libsvm <- function(case) {
   c(time, objective = kernel_objective(case, fit$index, drop(fit$coefs), fitted))
 }
 
-#' The loosest tolerance, in half decades, at which svrtrim's objective is no worse than a peer's
-#' @param case As above.
-#' @param objective Number.
+# The loosest tolerance, in half decades, at which svrtrim's objective is no worse than a peer's
 matching_control <- function(case, objective) {
   for (tolerance in 10^seq(-3, -9, by = -0.5)) {
     control <- svr_control(tolerance = tolerance)
@@ -63,9 +54,6 @@ matching_control <- function(case, objective) {
   stop("svrtrim did not reach the peer's objective.")
 }
 
-#' @param name String.
-#' @param case As above.
-#' @param targets Matrix of speed-ups: fitting and predicting, by Intel's and e1071.
 against_kernel_peers <- function(name, case, targets) {
   peers <- list("Intel's" = run_intel(case), e1071 = run_libsvm(case))
   do.call(rbind, lapply(1:2, function(k) {
@@ -90,7 +78,6 @@ bench_kernel_speed <- function() {
   ))
 }
 
-#' @param d List from `friedman_case()`.
 trimming_speed <- function(d) {
   d$y <- d$y + 10 * (runif(length(d$y)) < 0.05)
   time <- seconds(
@@ -103,7 +90,6 @@ trimming_speed <- function(d) {
   )
 }
 
-#' @param d,test Lists from `friedman_case()` and `friedman_data()`.
 million_rows <- function(d, test) {
   million <- friedman_case(1e6)
   time <- seconds(fit = peak <- peak_bytes(fit <- fit_case(million)), times = 1)

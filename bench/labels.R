@@ -2,25 +2,17 @@
 
 source("bench/labels_cases.R")
 
-#' The mean, over the wrong labels, of the share that is wrong among the rows ranked as high
-#' @param doubt Numeric vector; a row that was not judged comes last.
-#' @param wrong Logical vector.
+# The mean, over the wrong labels, of the share that is wrong among the rows ranked as high
 average_precision <- function(doubt, wrong) {
   place <- rank(-replace(doubt, is.na(doubt), -Inf), ties.method = "max")
   mean(rank(place[wrong], ties.method = "max") / place[wrong])
 }
 
-#' @param fitter `svc` or `svc_trim`.
-#' @param table Data frame from `label_table()`.
-#' @param ... Passed to the fitter.
 fit_labels <- function(fitter, table, ...) {
   fitter(label ~ ., table, kernel = "rbf", control = svr_control(threads = 1), ...)
 }
 
-#' Both methods' ranks and flags on one spoilt table, and the accuracy on a held-out quarter of it
-#' @param table Data frame from `label_table()`.
-#' @param changes,seed As for `change_labels()`.
-#' @param with_peer Logical.
+# Both methods' ranks and flags on one spoilt table, and the accuracy on a held-out quarter of it
 label_trial <- function(table, changes, seed, with_peer) {
   spoilt <- change_labels(table, changes, seed)
   held_out <- sample(nrow(table), nrow(table) %/% 4)
@@ -41,9 +33,9 @@ label_trial <- function(table, changes, seed, with_peer) {
   )
 }
 
-#' A row for each table, and one for all of them
-#' @param trials Named list of data frames: each table's results from `label_trial()`.
-#' @param least_found Named numeric vector: the targets for the share found.
+# A row for each table, and one for all of them
+# `trials`: each table's results from `label_trial()`.
+# `least_found`: the targets for the share found.
 label_results <- function(trials, least_found = numeric()) {
   totals <- as.data.frame(t(vapply(trials, function(runs) {
     both <- runs[!is.na(runs$peer.flags), ]
@@ -79,9 +71,6 @@ label_results <- function(trials, least_found = numeric()) {
   )
 }
 
-#' @param seeds Integer.
-#' @param peer_seeds Named integer vector: fewer seeds for the peer on some tables.
-#' @param names Character vector: the tables.
 bench_labels <- function(seeds = 10, peer_seeds = c(LetterRecognition = 2),
                          names = base::names(label_tables)) {
   tables <- sapply(names, label_table, simplify = FALSE)
@@ -108,7 +97,7 @@ bench_labels <- function(seeds = 10, peer_seeds = c(LetterRecognition = 2),
   )
 }
 
-#' One run of the peer on each table, which takes minutes
+# One run of the peer on each table, which takes minutes
 bench_labels_speed <- function() {
   rows <- lapply(c("Satellite", "LetterRecognition"), function(name) {
     spoilt <- change_labels(label_table(name), "random", 1)

@@ -6,9 +6,8 @@ label_tables <- list(
   PimaIndiansDiabetes = c("mlbench", "diabetes"), Ionosphere = c("mlbench", "Class")
 )
 
-#' A table's complete rows and varying columns, with its class first, as `label`
-#' @param name String.
-#' @param source Character vector: the table's package and its class's column.
+# A table's complete rows and varying columns, with its class first, as `label`
+# `source`: the table's package and its class's column.
 label_table <- function(name, source = label_tables[[name]]) {
   place <- new.env()
   utils::data(list = name, package = source[1], envir = place)
@@ -17,8 +16,7 @@ label_table <- function(name, source = label_tables[[name]]) {
   data.frame(label = factor(table[[source[2]]]), others, row.names = NULL)
 }
 
-#' The codes of the two classes whose standardised means are closest
-#' @param table Data frame from `label_table()`.
+# The codes of the two classes whose standardised means are closest
 neighbouring_classes <- function(table) {
   x <- scale(model.matrix(label ~ ., table)[, -1])
   apart <- as.matrix(dist(rowsum(x, table$label) / tabulate(table$label)))
@@ -26,11 +24,9 @@ neighbouring_classes <- function(table) {
   sort(arrayInd(which.min(apart), dim(apart)))
 }
 
-#' The table with some labels changed
-#' @param table Data frame from `label_table()`.
-#' @param changes String: to any other class at `"random"`, or between two `"neighbours"` only.
-#' @param seed Integer.
-#' @param share Number: the chance that a label which may change does.
+# The table with some labels changed
+# `changes`: to any other class at `"random"`, or between two `"neighbours"` only.
+# `share`: the chance that a label which may change does.
 change_labels <- function(table, changes, seed, share = 0.1) {
   set.seed(seed)
   codes <- as.integer(table$label)
@@ -42,9 +38,8 @@ change_labels <- function(table, changes, seed, share = 0.1) {
   table
 }
 
-#' cleanlab's `doubt` and flag for each row, and the `seconds` that it took on one thread
-#' @param table Data frame from `label_table()`.
-#' @param reuse Logical: whether an earlier result for the same table will do.
+# cleanlab's `doubt` and flag for each row, and the `seconds` that it took on one thread
+# `reuse`: whether an earlier result for the same table will do.
 run_peer <- function(table, reuse = TRUE) {
   input <- tempfile(fileext = ".csv")
   on.exit(unlink(input))

@@ -1,6 +1,5 @@
 # The linear engine and both rules, beside least squares, LiblineaR and robustbase.
 
-#' @param shrink Number: divides the sizes, for a trial run.
 bench_linear_speed <- function(shrink = 1) {
   by_kind <- lapply(c(normal = FALSE, skewed = TRUE), function(skewed) {
     rbind(
@@ -21,9 +20,8 @@ bench_linear_speed <- function(shrink = 1) {
   )
 }
 
-#' The table of `plane_data()`, as a data frame
-#' @param rows,cols Integers.
-#' @param skewed Logical: whether the predictors are lognormal, and their logs correlated by 0.5.
+# The table of `plane_data()`, as a data frame
+# `skewed`: whether the predictors are lognormal, and their logs correlated by 0.5.
 plane_frame <- function(rows, cols = 20, skewed = FALSE) {
   p <- plane_data(rows, cols)
   if (!skewed) return(data.frame(p$x, y = p$y))
@@ -32,8 +30,6 @@ plane_frame <- function(rows, cols = 20, skewed = FALSE) {
   data.frame(x, y = drop(x %*% rnorm(cols)) + rnorm(rows) + moved * runif(rows, 25, 40))
 }
 
-#' @param work String.
-#' @param rows,cols Integers.
 at_size <- function(work, rows, cols = 20) paste0(work, ", ", figure(rows), " x ", figure(cols))
 
 against_lm <- function(rows, cols, target, skewed) {

@@ -1,8 +1,7 @@
 # Timing, memory and table rows that the benchmarks share.
 
-#' Median seconds of each job. They take turns, so a slow spell of the machine hits them all.
-#' @param ... Named expressions.
-#' @param times Integer: runs of each, or a vector with a count for each job.
+# Median seconds of each job. They take turns, so a slow spell of the machine hits them all.
+# `times`: runs of each, or a vector with a count for each job.
 seconds <- function(..., times = 5) {
   jobs <- eval(substitute(alist(...)))
   caller <- parent.frame()
@@ -19,8 +18,7 @@ seconds <- function(..., times = 5) {
   as.list(setNames(apply(do.call(cbind, runs), 1, median, na.rm = TRUE), names(jobs)))
 }
 
-#' Bytes by which this process's resident memory rises during a job. Needs Linux.
-#' @param job Expression.
+# Bytes by which this process's resident memory rises during a job. Needs Linux.
 peak_bytes <- function(job) {
   status <- function(field) {
     1024 * as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
@@ -32,18 +30,13 @@ peak_bytes <- function(job) {
   status("^VmHWM") - before
 }
 
-#' @param value Numeric vector.
 figure <- function(value) vapply(signif(value, 3), format, "", big.mark = ",", scientific = FALSE)
 
-#' @param share Numeric vector.
 percent <- function(share) ifelse(is.nan(share), "", sprintf("%.1f", 100 * share))
 
-#' One row of a table of ratios
-#' @param work,peer Strings.
-#' @param ours,theirs Numbers: the two measurements.
-#' @param at_most Number: the target for `ours / theirs`, if any.
-#' @param faster Number: the target for `theirs / ours`, or 0 to show that ratio with no target.
-#' @param unit String.
+# One row of a table of ratios
+# `at_most`: the target for `ours / theirs`, if any.
+# `faster`: the target for `theirs / ours`, or 0 to show that ratio with no target.
 versus <- function(work, peer, ours, theirs, at_most = NULL, faster = NULL, unit = "s") {
   ratio <- if (is.null(faster)) ours / theirs else theirs / ours
   target <- c(sprintf("at most %g", at_most), sprintf("at least %g", faster[faster > 0]))
@@ -55,8 +48,7 @@ versus <- function(work, peer, ours, theirs, at_most = NULL, faster = NULL, unit
   )
 }
 
-#' Gaussian predictors and unit noise, with 5% of the responses moved up by 25 to 40
-#' @param rows,cols Integers.
+# Gaussian predictors and unit noise, with 5% of the responses moved up by 25 to 40
 plane_data <- function(rows, cols = 20) {
   set.seed(1)
   x <- rnorm(rows * cols)
@@ -65,17 +57,14 @@ plane_data <- function(rows, cols = 20) {
   list(x = x, y = drop(x %*% rnorm(cols)) + rnorm(rows) + moved * runif(rows, 25, 40))
 }
 
-#' Friedman's first function of ten predictors, standardised, with unit noise
-#' @param rows Integer.
+# Friedman's first function of ten predictors, standardised, with unit noise
 friedman_data <- function(rows) {
   u <- matrix(runif(rows * 10), rows)
   truth <- 10 * sin(pi * u[, 1] * u[, 2]) + 20 * (u[, 3] - 0.5)^2 + 10 * u[, 4] + 5 * u[, 5]
   list(x = (u - 0.5) * sqrt(12), y = truth + rnorm(rows), truth = truth, noise = 1)
 }
 
-#' The mean of a seeded simulation's results
-#' @param samples Integer.
-#' @param simulate Function that returns a numeric vector or matrix.
+# The mean of a seeded simulation's results
 mean_over <- function(samples, simulate) {
   results <- parallel::mclapply(seq_len(samples), function(seed) {
     set.seed(seed)

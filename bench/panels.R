@@ -1,7 +1,7 @@
 # Factors with many levels, and absorbed effects, against lm() and fixest.
 
-#' Two crossed factors with normal effects, and 2% of the responses moved by 10 standard deviations
-#' @param rows,levels Integers: the rows, and the levels of `a`. `b` has 20.
+# Two crossed factors with normal effects, and 2% of the responses moved by 10 standard deviations
+# `rows`, `levels`: the rows, and the levels of `a`. `b` has 20.
 panel_data <- function(rows, levels) {
   set.seed(1)
   a <- sample.int(levels, rows, replace = TRUE)
@@ -57,9 +57,8 @@ bench_panels <- function(rows = 1e6) {
   )
 }
 
-#' Firms over years. Within a firm the noise and the first predictor are autocorrelated.
-#' @param firms,years Integers.
-#' @param kind String: `"balanced"`, `"unbalanced"`, `"uneven spread"` or `"2% outliers"`.
+# Firms over years. Within a firm the noise and the first predictor are autocorrelated.
+# `kind`: `"balanced"`, `"unbalanced"`, `"uneven spread"` or `"2% outliers"`.
 firm_years <- function(firms, years, kind) {
   rows <- expand.grid(year = seq_len(years), firm = seq_len(firms))
   drifting <- function() {

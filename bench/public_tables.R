@@ -32,7 +32,6 @@ public_tables <- list(
   list("concrete", "modeldata", compressive_strength ~ .)
 )
 
-#' @param name,package Strings.
 public_table <- function(name, package) {
   place <- new.env()
   utils::data(list = name, package = package, envir = place)

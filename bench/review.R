@@ -9,8 +9,7 @@ bench_batches <- function() {
   )
 }
 
-#' Orders with an id and eight columns, of which one total in 160 has its decimal point moved
-#' @param rows Integer.
+# Orders with an id and eight columns, of which one total in 160 has its decimal point moved
 slipped_orders <- function(rows) {
   set.seed(1)
   x <- round(matrix(runif(6 * rows, 10, 99), rows, dimnames = list(NULL, paste0("part", 1:6))), 2)
@@ -58,17 +57,13 @@ batch_columns <- list(
   `Four fifths zeros` = function(rows) rbinom(rows, 1, 0.2) * rlnorm(rows)
 )
 
-#' A response of two columns of one kind and a label, with 2% of it grossly wrong
-#' @param rows Integer.
-#' @param draw Function of the number of rows.
+# A response of two columns of one kind and a label, with 2% of it grossly wrong
 batch_rows <- function(rows, draw) {
   batch <- data.frame(a = draw(rows), b = draw(rows), group = sample(letters[1:4], rows, TRUE, 4:1))
   batch$y <- batch$a + batch$b + (batch$group == "a") + rnorm(rows) + 30 * (runif(rows) < 0.02)
   batch
 }
 
-#' @param model A fit or an audit.
-#' @param batch Data frame.
 is_warned <- function(model, batch) {
   warned <- FALSE
   withCallingHandlers(outliers(model, newdata = batch), warning = function(warning) {

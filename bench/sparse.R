@@ -1,7 +1,6 @@
 # Sparse input against LiblineaR, and the rule with more columns than rows.
 
-#' Normal values in random columns, and unit noise about a plane through the origin
-#' @param rows,cols,per_row Integers.
+# Normal values in random columns, and unit noise about a plane through the origin
 sparse_plane <- function(rows, cols, per_row = 20) {
   set.seed(1)
   count <- rows * per_row

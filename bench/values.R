@@ -9,10 +9,9 @@ value_tables <- function() {
   )
 }
 
-#' Give some rows a slip: a value ten times too large or small, a swap, or another row's value
-#' @param clean Data frame.
-#' @param share Number: the share of the rows.
-#' @return The spoilt `data`, and matrices over its numeric columns: the `truth` and each `slip`.
+# Give some rows a slip: a value ten times too large or small, a swap, or another row's value
+# `share`: the share of the rows.
+# Returns the spoilt `data`, and matrices over its numeric columns: the `truth` and each `slip`.
 spoil_table <- function(clean, share = 0.05) {
   numeric <- names(Filter(is.numeric, clean))
   clean[numeric] <- lapply(clean[numeric], as.double)
@@ -35,8 +34,7 @@ spoil_table <- function(clean, share = 0.05) {
   list(data = data, truth = truth, slip = slip)
 }
 
-#' The numeric cells that each peer flags, at its defaults
-#' @param data Data frame.
+# The numeric cells that each peer flags, at its defaults
 peer_cells <- function(data) {
   x <- `rownames<-`(as.matrix(Filter(is.numeric, data)), NULL)
   ddc <- forest <- array(FALSE, dim(x), dimnames(x))
@@ -50,9 +48,7 @@ peer_cells <- function(data) {
   list(DDC = ddc, outForest = forest)
 }
 
-#' One spoilt table's scores. A label that is flagged counts as a false cell.
-#' @param spoilt List from `spoil_table()`.
-#' @param peers List from `peer_cells()`.
+# One spoilt table's scores. A label that is flagged counts as a false cell.
 score_cells <- function(spoilt, peers) {
   cells <- wrong_values(audit_table(spoilt$data))
   at <- cbind(cells$row, match(cells$column, colnames(spoilt$slip)))
@@ -70,8 +66,6 @@ score_cells <- function(spoilt, peers) {
   )
 }
 
-#' @param seeds Integer vector.
-#' @param peers Function of a table, its name and the seed (0 if unspoilt), like `peer_cells()`.
 bench_values <- function(seeds = 1:20, peers = function(data, name, seed) peer_cells(data)) {
   tables <- value_tables()
   scores <- t(vapply(names(tables), function(name) {
@@ -110,8 +104,7 @@ bench_values <- function(seeds = 1:20, peers = function(data, name, seed) peer_c
   )
 }
 
-#' Measurements that share three factors, half of them skewed, with a decimal shift in 1% of rows
-#' @param rows,cols Integers.
+# Measurements that share three factors, half of them skewed, with a decimal shift in 1% of rows
 measurements <- function(rows, cols) {
   set.seed(1)
   factors <- matrix(rnorm(rows * 3), rows)
@@ -122,9 +115,6 @@ measurements <- function(rows, cols) {
   }))
 }
 
-#' @param rows Integer: of the table that is timed against outForest.
-#' @param long Integer: the rows of the long table.
-#' @param trees Integer. outForest grows 500 for each column, and its time is scaled up to that.
 bench_values_speed <- function(rows = 50000, long = 1e6, trees = 50) {
   data <- measurements(rows, 10)
   times <- seconds(

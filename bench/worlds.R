@@ -70,10 +70,7 @@ further_worlds <- list(
   }
 )
 
-#' The rows that svrtrim or `lmrob()` flags
-#' @param formula A formula.
-#' @param data Data frame.
-#' @param peer Logical.
+# The rows that svrtrim or `lmrob()` flags
 flagged_by <- function(formula, data, peer = FALSE) {
   arguments <- c(list(formula, data), if (!is.null(data[["w"]])) list(weights = data$w))
   if (!peer) return(outliers(suppressWarnings(do.call(svr_trim, arguments)))$row)
@@ -81,10 +78,7 @@ flagged_by <- function(formula, data, peer = FALSE) {
   which(fit$rweights < 0.1 / length(fit$rweights))
 }
 
-#' Shares of clean samples with a flag, of clean rows flagged, and of errors found
-#' @param make Function that makes a world.
-#' @param samples Integer.
-#' @param peer Logical.
+# Shares of clean samples with a flag, of clean rows flagged, and of errors found
 score_world <- function(make, samples, peer, point = 0.995) {
   100 * mean_over(samples, function() {
     made <- make()
@@ -98,8 +92,6 @@ score_world <- function(make, samples, peer, point = 0.995) {
   })
 }
 
-#' @param makers Named list of functions that make worlds.
-#' @param samples Integer.
 world_table <- function(makers, samples) {
   scores <- function(samples, peer) {
     found <- t(vapply(makers, score_world, numeric(3), samples, peer))

@@ -8,8 +8,6 @@ for (script in setdiff(dir("bench", "[.]R$"), c("run.R", "write_section.R"))) {
   source(file.path("bench", script))
 }
 
-#' @param heading String.
-#' @param table Data frame.
 as_markdown <- function(heading, table) {
   if (is.logical(table$Met)) {
     table$Met <- ifelse(is.na(table$Met), "", ifelse(table$Met, "yes", "**no**"))

@@ -53,9 +53,11 @@ are no coefficients and the perpendicular distances are \code{NA}.
 }
 
 \examples{
-comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+comparison <- compare_fits(svr_trim(time ~ dist + climb, MASS::hills))
 comparison
 plot(comparison)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 \code{\link[=compared_models]{compared_models()}} for \code{tidy()} and modelsummary, \link[=plot.svrtrim_comparison]{plot()},

@@ -37,8 +37,8 @@ of \code{compared_models()} are fixed here, so modelsummary's \code{conf_level} 
 the same in the form that \code{modelsummary::modelsummary()} sets side by side, in four columns.
 }
 \examples{
-\dontshow{if (requireNamespace("generics", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+\dontshow{if (all(vapply(c("generics", "MASS"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+comparison <- compare_fits(svr_trim(time ~ dist + climb, MASS::hills))
 generics::tidy(comparison)
 if (interactive() && requireNamespace("modelsummary", quietly = TRUE)) {
   modelsummary::modelsummary(compared_models(comparison), statistic = "conf.int")

@@ -30,7 +30,7 @@ curve could pass through every row, so for a kernel fit it is the smallest tube 
 that is no rougher (in \verb{|w|}) than the fit.
 }
 \examples{
-fit <- svr_trim(stack.loss ~ ., stackloss)
+fit <- svr_trim(Fertility ~ ., swiss)
 max_epsilon(fit)
 max_epsilon(fit, "narrowest")$epsilon
 }

@@ -90,10 +90,12 @@ value, is \code{"unjudged"}, with \code{NA} for \code{outlier}.
 }
 
 \examples{
-fit <- svr_trim(stack.loss ~ ., stackloss)
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+fit <- svr_trim(time ~ dist + climb, MASS::hills)
 outliers(fit, suspects = TRUE)
 head(outliers(fit, all = TRUE))
 
 fit <- svr_trim(dist ~ speed, cars)
 outliers(fit, newdata = data.frame(speed = c(10, 15, 20), dist = c(25, 240, 55)))
+\dontshow{\}) # examplesIf}
 }

@@ -38,7 +38,9 @@ distance from the kept rows and from all rows. \code{plot()} puts the terms on o
 page is already divided.
 }
 \examples{
-comparison <- compare_fits(svr_trim(stack.loss ~ ., stackloss))
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+comparison <- compare_fits(svr_trim(time ~ dist + climb, MASS::hills))
 plot(comparison)
 plot(comparison, "vertical")
+\dontshow{\}) # examplesIf}
 }

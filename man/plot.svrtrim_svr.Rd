@@ -80,13 +80,15 @@ Every flagged row is drawn. Above 10,000 other rows, those that would be hidden 
 the plot shows where rows lie but not how densely. Rows of zero weight are not drawn.
 }
 \examples{
-fit <- svr_trim(stack.loss ~ ., stackloss)
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+fit <- svr_trim(time ~ dist + climb, MASS::hills)
 old <- par(mfrow = c(2, 2))
 plot(fit)
 par(old)
 
 plot(svr_trim(dist ~ speed, cars), which = "data", main = "Stopping distances")
 plot(svr_trim(Ozone ~ Wind + Temp, airquality), against = ~ ISOdate(1973, Month, Day))
+\dontshow{\}) # examplesIf}
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 ggplot2::autoplot(fit, which = "map") + ggplot2::theme_bw()
 \dontshow{\}) # examplesIf}

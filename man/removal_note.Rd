@@ -24,7 +24,9 @@ can stand in an inline R expression of an R Markdown or Quarto document. What a 
 \link{decisions} did is told apart from what the rule did.
 }
 \examples{
-fit <- svr_trim(stack.loss ~ ., stackloss)
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+fit <- svr_trim(time ~ dist + climb, MASS::hills)
 removal_note(fit)
 removal_note(compare_fits(fit))
+\dontshow{\}) # examplesIf}
 }

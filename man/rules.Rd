@@ -81,7 +81,7 @@ misses bad leverage points. It gives no p-values.
 }
 
 \examples{
-outliers(svr_trim(stack.loss ~ ., stackloss, rule = rule_robust(level = 0.1)))
+outliers(svr_trim(stack.loss ~ ., stackloss, rule = rule_robust(crowds = "any")))
 
 set.seed(1)
 d <- thesis_data()

@@ -56,10 +56,10 @@ lists the rows. \code{tidy()} on the step gives the predictors as \code{terms}, 
 }
 \examples{
 \dontshow{if (requireNamespace("recipes", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-recipe <- step_svr_trim(recipes::recipe(stack.loss ~ ., stackloss))
+recipe <- step_svr_trim(recipes::recipe(Fertility ~ ., swiss))
 prepared <- recipes::prep(recipe)
 outliers(prepared)
 nrow(recipes::bake(prepared, new_data = NULL))
-nrow(recipes::bake(prepared, new_data = stackloss))
+nrow(recipes::bake(prepared, new_data = swiss))
 \dontshow{\}) # examplesIf}
 }

@@ -14,6 +14,7 @@ once. Start with \code{vignette("svrtrim")}. These are the help pages, by job.
 
 \itemize{
 \item \code{\link[=svr_trim]{svr_trim()}} removes the outliers, \code{\link[=svr]{svr()}} keeps every row, and \code{\link[=svr_tune]{svr_tune()}} cross-validates.
+\item With \code{time} or \code{subject}, it judges \link[=svrtrim_series]{series and repeated measures}.
 \item The settings are \link{rules}, \link{kernels} and \code{\link[=svr_control]{svr_control()}}.
 \item \link[=svrtrim_fit]{The fitted object} has a page of its own.
 }

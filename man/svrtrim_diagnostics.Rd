@@ -82,7 +82,7 @@ left out, or a removed row put back. The bounded losses move less.}
 }
 }
 \examples{
-fit <- svr_trim(stack.loss ~ ., stackloss)
+fit <- svr_trim(Fertility ~ ., swiss)
 sigma(fit)
 head(cbind(rstandard(fit), hatvalues(fit), cooks.distance(fit)))
 }

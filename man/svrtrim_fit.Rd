@@ -33,8 +33,8 @@ Other fields are for the package's own use.
 }
 
 \examples{
-fit <- svr_trim(stack.loss ~ ., stackloss)
+fit <- svr_trim(Fertility ~ ., swiss)
 fit$duality_gap
 nobs(fit)
-coef(update(fit, . ~ . - Acid.Conc.))
+coef(update(fit, . ~ . - Examination))
 }

@@ -82,7 +82,7 @@ With more than two classes, \code{tidy()} starts with the \code{pair} that each 
 
 \examples{
 \dontshow{if (requireNamespace("generics", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-fit <- svr_trim(stack.loss ~ ., stackloss)
+fit <- svr_trim(Fertility ~ ., swiss)
 generics::tidy(fit, conf.int = TRUE)
 generics::glance(fit)
 \dontshow{\}) # examplesIf}

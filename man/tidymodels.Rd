@@ -51,8 +51,8 @@ are removed in several places, \code{outliers()} describes the last and warns of
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim")
-fit <- parsnip::fit(model, stack.loss ~ ., stackloss)
+fit <- parsnip::fit(model, Fertility ~ ., swiss)
 outliers(fit)
-nrow(cleaned(fit, stackloss))
+nrow(cleaned(fit, swiss))
 \dontshow{\}) # examplesIf}
 }

@@ -11,6 +11,20 @@ test_that("a fit saved in any format still predicts, prints and lists its outlie
   }
 })
 
+test_that("an audit saved in format 3 still lists its findings and judges a batch", {
+  saved <- readRDS(test_path("fixtures", "audit-format-3.rds"))
+  expect_equal(wrong_values(saved$audit)[names(saved$found)], saved$found)
+  found <- wrong_values(saved$audit, newdata = saved$batch)
+  expect_identical(found$row, 2L)
+  expect_equal(found[names(saved$found_in_batch)], saved$found_in_batch)
+})
+
+test_that("a format 2 regression judges new rows by the detector that it saved", {
+  fit <- readRDS(test_path("fixtures", "format-2.rds"))$svr_trim_xy$fit
+  new <- data.frame(stackloss[5:7, 1:3], y = stackloss$stack.loss[5:7] + c(0, 100, 0))
+  expect_identical(outliers(fit, newdata = new)$row, 2L)
+})
+
 test_that("a fit from a later format is refused, not misread", {
   fit <- svr(dist ~ speed, cars)
   fit$format_version <- format_version + 1L
