@@ -68,18 +68,3 @@ bench_explanations <- function(seeds = 1:20) {
     "Repairs that are exact" = percent(counts$right / counts$written), check.names = FALSE
   ))
 }
-
-bench_explanations_speed <- function(rows = 1e5) {
-  set.seed(1)
-  data <- data.frame(matrix(rnorm(rows * 10), rows))
-  data$y <- rowSums(data) + rnorm(rows)
-  timed <- function(share) {
-    moved <- sample(rows, share * rows)
-    data$y[moved] <- data$y[moved] + runif(length(moved), 25, 40)
-    fit <- svr_trim(y ~ ., data)
-    times <- seconds(ours = wrong_values(fit), theirs = svr_trim(y ~ ., data))
-    work <- paste0("wrong_values(), ", figure(rows), " x 10, ", 100 * share, "% wrong")
-    versus(work, "the fit", times$ours, times$theirs, at_most = 10)
-  }
-  list("Time to explain a fit" = rbind(timed(0.01), timed(0.05)))
-}

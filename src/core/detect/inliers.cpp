@@ -57,6 +57,11 @@ Inliers find_inliers(const InlierSearch& search) {
     state.rows = next;
   }
   state.glaring = (charges.glaring || search.absurd) && !state.rows;
+  // A crowd that only a wider spread explains is still worth a look.
+  const Flags returned = charges.parted && state.rows;
+  if (as_real(returned.count()) > prior::few(as_real(returned.size()))) {
+    state.crowd.rows = state.crowd.rows || returned;
+  }
   // The tails are not learnt from rows beyond a gap.
   const Flags parted = state.glaring || (charges.parted && !state.rows);
   state.noise = state.spread.model(without(search.mass, parted || state.unsupported));
