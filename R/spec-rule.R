@@ -41,8 +41,8 @@
 #'   be in the model. `~1` is a constant spread, and `NULL` learns it from the fitted value, the
 #'   weights and the model's variables. Weights of `weight_type = "precision"` always apply.
 #' @param tails String: `"learn"`, or `"normal"`, which removes the suspects in the tails too.
-#' @param crowds String: `"glaring"`, or `"any"`, which removes every crowd that a high-breakdown fit
-#'   rejects. Use that when you know that the model is right and many rows are wrong.
+#' @param crowds String: `"glaring"`, or `"any"`, which removes every crowd that a high-breakdown
+#'   fit rejects. Use that when you know that the model is right and many rows are wrong.
 #' @param k Positive number: the cut-off in standard deviations.
 #' @param measure String: what is compared with the cut-off. The thesis can be read as meaning the
 #'   `"slack"` or the `"distance"` from the fit, which flags more.

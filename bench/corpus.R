@@ -1,7 +1,8 @@
-# Hundreds of public tables, each under the models that an analyst might first try. Few of their rows
-# are wrong, so a fit that removes many is nearly always at fault. Planted errors keep a rule honest.
+# Hundreds of public tables, each under the models that an analyst might first try. Few of their
+# rows are wrong, so a fit that removes many is nearly always at fault. Planted errors keep a rule
+# honest.
 
-# The priors were chosen with some tables of the first packages in view, and none of the second's.
+# The priors were chosen on tables of the first packages. The second's were set aside.
 corpus_packages <- list(
   "in view" = c("AER", "carData", "datasets", "ggplot2", "lattice", "nlme"),
   "set aside" = c("boot", "lme4", "MASS", "modeldata", "rpart", "survival")
@@ -116,7 +117,8 @@ corpus_line <- function(scores, part) {
     Tables = part, Rule = scores$rule[1], Fits = nrow(scores), Refused = sum(is.na(share)),
     "Fits that lose over 5%" = percent(bulk),
     "Rows removed" = sprintf("%.2f", 100 * mean(share, na.rm = TRUE)),
-    "Most" = percent(max(share, na.rm = TRUE)), "Planted errors found" = percent(mean(scores$found)),
+    "Most" = percent(max(share, na.rm = TRUE)),
+    "Planted errors found" = percent(mean(scores$found)),
     check.names = FALSE
   )
 }
@@ -138,5 +140,7 @@ bench_corpus <- function() {
   ours <- parts$all[parts$all$rule == "svrtrim", ]
   by_kind <- do.call(rbind, Map(corpus_line, split(ours, ours$kind), sort(unique(ours$kind))))
   names(by_kind)[1] <- "Model"
-  list("Public tables, %" = do.call(rbind, do.call(c, by_rule)), "svrtrim by model, %" = by_kind[-2])
+  list(
+    "Public tables, %" = do.call(rbind, do.call(c, by_rule)), "svrtrim by model, %" = by_kind[-2]
+  )
 }

@@ -67,17 +67,20 @@ bench_detection <- function(samples = 200) {
     leverage = c(FALSE, FALSE, FALSE, TRUE, TRUE, TRUE, TRUE, FALSE, FALSE),
     crowds = rep(c("glaring", "any"), c(6, 3)), needed = c(97, 97, 99, 99, 99, 80, 80, 97, 97)
   )
-  dirty <- with(moved, Map(detect, samples, 400, share, shift, leverage, crowds = crowds))
-  names(dirty) <- with(moved, paste0(
-    100 * share, "%", ifelse(leverage, " at x1 near 8,", ""), " moved by ", shift,
-    ifelse(crowds == "any", ', `crowds = "any"`', "")
-  ))
+  dirty <- Map(
+    detect, samples, 400, moved$share, moved$shift, moved$leverage, crowds = moved$crowds
+  )
+  names(dirty) <- paste0(
+    100 * moved$share, "%", ifelse(moved$leverage, " at x1 near 8,", ""), " moved by ", moved$shift,
+    ifelse(moved$crowds == "any", ', `crowds = "any"`', "")
+  )
   any_flag <- Map(function(name, r) {
     detection_row(name, "samples with a flag", r$any, "at most 7", r$any[[1]] <= 0.07)
   }, names(clean), clean)
   found <- Map(function(name, r, needed) {
+    met <- 100 * r$found[[1]] >= needed
     rbind(
-      detection_row(name, "found", r$found, paste("at least", needed), 100 * r$found[[1]] >= needed),
+      detection_row(name, "found", r$found, paste("at least", needed), met),
       if (needed == 97) {
         detection_row("", "flags that are false", r$false, "at most 7", r$false[[1]] <= 0.07)
       }

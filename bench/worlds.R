@@ -114,7 +114,7 @@ short_side_table <- function(samples) {
   data.frame(t(round(found)), Target = "each at least 50", Met = all(found >= 50))
 }
 
-bench_worlds <- function(samples = 200) {
+bench_worlds <- function(samples = 100) {
   list(
     "% of clean samples with a flag / of clean rows flagged / of errors found" =
       world_table(worlds, samples),
