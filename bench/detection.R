@@ -78,9 +78,11 @@ bench_detection <- function(samples = 200) {
     detection_row(name, "samples with a flag", r$any, "at most 7", r$any[[1]] <= 0.07)
   }, names(clean), clean)
   found <- Map(function(name, r, needed) {
-    met <- 100 * r$found[[1]] >= needed
+    hard <- needed == 80
+    met <- 100 * r$found[[1]] >= needed && (!hard || r$found[[1]] > max(r$found[-1]))
+    target <- paste0("at least ", needed, if (hard) ", and best")
     rbind(
-      detection_row(name, "found", r$found, paste("at least", needed), met),
+      detection_row(name, "found", r$found, target, met),
       if (needed == 97) {
         detection_row("", "flags that are false", r$false, "at most 7", r$false[[1]] <= 0.07)
       }

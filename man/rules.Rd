@@ -24,8 +24,8 @@ weights and the model's variables. Weights of \code{weight_type = "precision"} a
 
 \item{tails}{String: \code{"learn"}, or \code{"normal"}, which removes the suspects in the tails too.}
 
-\item{crowds}{String: \code{"glaring"}, or \code{"any"}, which removes every crowd that a high-breakdown fit
-rejects. Use that when you know that the model is right and many rows are wrong.}
+\item{crowds}{String: \code{"glaring"}, or \code{"any"}, which removes every crowd that a high-breakdown
+fit rejects. Use that when you know that the model is right and many rows are wrong.}
 
 \item{k}{Positive number: the cut-off in standard deviations.}
 

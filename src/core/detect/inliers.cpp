@@ -48,8 +48,12 @@ Inliers find_inliers(const InlierSearch& search) {
     const Flags checked = state.fit.variance.array() * std::pow(state.typical_scale, 2) <
                           exp_of(2 * state.spread.log_scales());
     // A row that was set aside comes back only if the others could have contradicted it.
-    const Flags cleared = state.spread.scores().abs() < prior::kAgreement &&
-                          (!charges.aside || state.unsupported || checked);
+    Flags cleared = state.spread.scores().abs() < prior::kAgreement &&
+                    (!charges.aside || state.unsupported || checked);
+    // From a far cluster that is mostly off the fit, one row near it by chance would draw in the
+    // rest.
+    const Flags cluster = accused && search.far;
+    if (2 * (cluster && cleared).count() < cluster.count()) cleared = cleared && !cluster;
     const Flags next = !search.absurd && accused.select(cleared, state.spread.inliers());
     const bool settled = has_settled(state.rows, next) && !(change > kSettledScale) &&
                          !(state.unsupported && next && !state.rows).any();
