@@ -144,9 +144,9 @@ Accusations accuse(const InlierSearch& search) {
   const double rows = as_real(accused.size());
   const double largest = (accused || search.absurd).select(0, believed.sizes).maxCoeff();
   // A crowd has more to show of a wider spread than a few rows have.
-  const double gross =
-      crowd.count() > glaring.count() ? 2 * prior::gross(rows) - 1 : prior::gross(rows);
-  Flags aside = search.absurd || (accused && believed.sizes > gross * largest);
+  const double gross = prior::gross(rows);
+  Flags aside = search.absurd || (glaring && believed.sizes > gross * largest) ||
+                (crowd && believed.sizes > (2 * gross - 1) * largest);
   if (search.any_crowd || is_coherent(believed.fit.residual, crowd)) aside = aside || crowd;
 
   // Nor may the spread start by following a row that contradicts the fit to all rows.

@@ -52,8 +52,12 @@ Inliers find_inliers(const InlierSearch& search) {
                     (!charges.aside || state.unsupported || checked);
     // From a far cluster that is mostly off the fit, one row near it by chance would draw in the
     // rest.
-    const Flags cluster = accused && search.far;
-    if (2 * (cluster && cleared).count() < cluster.count()) cleared = cleared && !cluster;
+    const Flags cluster = charges.crowd && search.far;
+    const double members = as_real(cluster.count());
+    if (members > prior::few(as_real(cluster.size())) &&
+        2 * as_real((cluster && cleared).count()) < members) {
+      cleared = cleared && !cluster;
+    }
     const Flags next = !search.absurd && accused.select(cleared, state.spread.inliers());
     const bool settled = has_settled(state.rows, next) && !(change > kSettledScale) &&
                          !(state.unsupported && next && !state.rows).any();
