@@ -93,6 +93,16 @@ test_that("a predictor's value that most rows hold is not wild, however often th
   expect_lte(sum(flags_of(x, y)), 10)
 })
 
+test_that("gross errors show under a spline, wherever its start went", {
+  skip_if_not_installed("MASS")
+  withr::local_seed(12)
+  for (round in 1:25) {
+    bad <- sample(200, 4)
+    d <- transform(MASS::Pima.tr, skin = replace(skin, bad, skin[bad] + 65))
+    expect_true(all(statuses_of(skin ~ splines::ns(bmi, 5), d)[bad] != "kept"))
+  }
+})
+
 test_that("one wrong standard among eight takes no other with it", {
   area <- c(0.3, 10.4, 19.8, 50.9, 99.1, 150, 502, 995)
   expect_identical(removed_rows(c(0, 1, 2, 5, 10, 20, 50, 100), area), 6L)

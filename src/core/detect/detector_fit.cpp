@@ -20,6 +20,8 @@ constexpr Index kFewestCurveRows = 10;
 constexpr Index kCurveRank = 250;
 // Landmarks follow a curve only so closely, as a share of the response's spread.
 constexpr double kCurveResolution = 3e-3;
+// In standard units. Beyond this, rounding would pass for noise.
+constexpr double kLargestSlope = 1e8;
 // `poly()` turns equal values into ones that differ by less than this share of their size.
 constexpr double kSameValue = 1e-12;
 
@@ -145,6 +147,10 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     start =
         panel ? robust_panel(sample, curve.scaling, far.select(1e-6 * votes, votes), runtime)
               : robust_plane(sample, curve.scaling, model.intercept, without(votes, far), runtime);
+    // A trimmed fit can run away along a direction that its half of the rows leaves free.
+    if (!(start.tail(x.cols() + x.levels()).head(x.cols()).array().abs() < kLargestSlope).all()) {
+      start.setZero();
+    }
     // The predictors were rounded too, and pass that on in proportion to their slopes.
     const Array offsets = (curve.scaling.centre.array() / curve.scaling.spread.array()).abs() + 1;
     const Array slopes = start.tail(x.cols() + x.levels()).head(x.cols());
