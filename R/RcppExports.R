@@ -49,8 +49,24 @@ cpp_group_totals <- function(values, groups) {
     .Call(`_svrtrim_cpp_group_totals`, values, groups)
 }
 
-cpp_digit_widths <- function(values, column) {
-    .Call(`_svrtrim_cpp_digit_widths`, values, column)
+cpp_weigh_hypotheses <- function(found, rows, coincidences) {
+    .Call(`_svrtrim_cpp_weigh_hypotheses`, found, rows, coincidences)
+}
+
+cpp_normal_scores <- function(margin, values) {
+    .Call(`_svrtrim_cpp_normal_scores`, margin, values)
+}
+
+cpp_score_values <- function(margin, scores) {
+    .Call(`_svrtrim_cpp_score_values`, margin, scores)
+}
+
+cpp_digits <- function(column) {
+    .Call(`_svrtrim_cpp_digits`, column)
+}
+
+cpp_digit_widths <- function(values, record) {
+    .Call(`_svrtrim_cpp_digit_widths`, values, record)
 }
 
 cpp_rounded_like <- function(values, column) {
@@ -91,6 +107,22 @@ cpp_sample <- function(count, size) {
 
 cpp_uniforms <- function(count) {
     .Call(`_svrtrim_cpp_uniforms`, count)
+}
+
+cpp_number_profile <- function(values, slices) {
+    .Call(`_svrtrim_cpp_number_profile`, values, slices)
+}
+
+cpp_moments <- function(values, weights) {
+    .Call(`_svrtrim_cpp_moments`, values, weights)
+}
+
+cpp_beyond <- function(values, scales, factor = 1) {
+    .Call(`_svrtrim_cpp_beyond`, values, scales, factor)
+}
+
+cpp_twin_density <- function(values, centre, deviations) {
+    .Call(`_svrtrim_cpp_twin_density`, values, centre, deviations)
 }
 
 cpp_limit_lanes <- function(most) {
@@ -161,8 +193,8 @@ cpp_learn_noise <- function(table, fitted, residuals, weights, resolution, setti
     .Call(`_svrtrim_cpp_learn_noise`, table, fitted, residuals, weights, resolution, settings)
 }
 
-cpp_noise_scales <- function(table, fitted, noise) {
-    .Call(`_svrtrim_cpp_noise_scales`, table, fitted, noise)
+cpp_noise_scales <- function(table, fitted, noise, settings) {
+    .Call(`_svrtrim_cpp_noise_scales`, table, fitted, noise, settings)
 }
 
 cpp_audit <- function(sheet, settings) {

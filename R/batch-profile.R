@@ -5,6 +5,8 @@ profiled_rows <- 1000
 # These limits keep the summary of a wide table or of a panel small and quick.
 profiled_columns <- 100
 profiled_levels <- 100
+# The middle values of so many equal slices stand for a column of numbers.
+profiled_slices <- 100
 
 # `columns`: a named list of vectors.
 # Returns a list with an element for each column, which holds the number of `rows` that it
@@ -19,15 +21,9 @@ profile_positions <- function(count) {
 
 column_profile <- function(values) {
   # Next month's dates have always moved.
-  if (is_date(values)) return(list())
-  if (is_text(values) || is.logical(values)) return(label_profile(values))
-  numbers <- as.double(values)
-  numbers <- sort.int(numbers[is.finite(numbers)], method = "quick")
-  count <- length(numbers)
-  if (count == 0) return(list())
-  # The middle values of 100 equal slices stand for the column.
-  if (count > 100) numbers <- numbers[ceiling(count * (0.5:100) / 100)]
-  list(rows = count, quantiles = numbers)
+  if (is.object(values) && is_date(values)) return(list())
+  if (!is.numeric(values) && (is_text(values) || is.logical(values))) return(label_profile(values))
+  cpp_number_profile(as.double(values), profiled_slices)
 }
 
 label_profile <- function(values) {
@@ -47,15 +43,14 @@ frame_columns <- function(frame, rows) {
     columns <- with_names(lapply(used, function(j) x[rows, j]), attr(frame, "column_names")[used])
     return(c(lapply(unclass(frame)[1], `[`, rows), columns))
   }
-  terms <- attr(frame, "terms")
-  used <- setdiff(seq_len(length(attr(terms, "variables")) - 1), unused_variables(terms))
+  used <- which(is_used_variable(attr(frame, "terms")))
   # The first column of poly() or of a spline rises with its variable.
-  lapply(unclass(frame)[utils::head(used, profiled_columns)], `[`, rows)
+  lapply(.subset(frame, used[seq_along(used) <= profiled_columns]), `[`, rows)
 }
 
 # The profile of a fit's `columns`, and of its `residuals` if it has any
 fit_profile <- function(frame, residuals = NULL) {
-  rows <- profile_positions(nrow(frame))
+  rows <- profile_positions(.row_names_info(frame, 2))
   list(
     columns = lapply(frame_columns(frame, rows), column_profile),
     residuals = if (!is.null(residuals)) column_profile(values_at(residuals, rows))

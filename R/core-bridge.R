@@ -2,7 +2,7 @@
 
 # The flat list that the core reads
 core_settings <- function(settings, input) {
-  control <- settings$control
+  control <- unclass(settings$control)
   kernel <- resolve_rank(settings$kernel, count_used(input$weights, input$x$rows))
   exact_kernel <- kernel$name != "linear" && is.null(kernel$rank)
   tolerance <- if (exact_kernel) 1e-6 else if (is_first_order(input$frame)) 1e-4 else 1e-8

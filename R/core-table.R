@@ -1,11 +1,14 @@
 # The table as the core is told it: typed variables, the columns made from them, and the roles
 core_table <- function(input, response, weight_type = "precision") {
   input$x <- working_columns(input$x)
-  variables <- typed_variables(input$frame, input$x)
+  own <- is_matrix_frame(input$frame) || has_plain_terms(input$frame)
+  # The predictors before factors were coded and terms multiplied.
+  variables <- if (own) input$x$blocks else lapply(predictor_variables(input$frame), as_typed)
+  sources <- if (own) seq_along(input$x$names) else column_sources(input$frame, input$x, variables)
   roles <- input$roles
   list(
     x = input$x, response = response, variables = variables,
-    sources = column_sources(input$frame, input$x, variables),
+    sources = as.list(sources),
     weights = .subset2(input$frame, "(weights)"), precise = identical(weight_type, "precision"),
     keep = roles$keep, time = roles$time, subject = roles$subject,
     spread = if (!is.null(roles$spread)) lapply(roles$spread, as_typed)
@@ -19,15 +22,8 @@ as_typed <- function(values) {
   `storage.mode<-`(unclass(values), "double")
 }
 
-# The predictors before factors were coded and terms multiplied
-typed_variables <- function(frame, x) {
-  if (is_matrix_frame(frame) || has_plain_terms(frame)) return(x$blocks)
-  lapply(predictor_variables(frame), as_typed)
-}
-
 # For each column, the positions of the variables it came from. A matrix counts by its columns.
 column_sources <- function(frame, x, variables) {
-  if (is_matrix_frame(frame) || has_plain_terms(frame)) return(as.list(seq_along(x$names)))
   membership <- attr(attr(frame, "terms"), "factors")
   membership <- membership[rowSums(membership) > 0, , drop = FALSE]
   owners <- rep(seq_along(variables), vapply(variables, NCOL, 0))

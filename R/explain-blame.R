@@ -78,47 +78,16 @@ responses_too <- function(model, state, cells, open) {
 # A number for each combination of row and variable
 cell_codes <- function(found) as.integer(found$row * (max(found$variable) + 1) + found$variable)
 
-# A number for each kind of slip: its cause, its variant and its variables
-kind_codes <- function(found) {
-  code <- function(values) match(values, unique(values))
-  pairs <- code(found$variable * (max(found$partner) + 1) + found$partner)
-  slips <- code(code(found$variant) * 16L + code(found$cause))
-  code(pairs * (max(slips) + 1) + slips)
-}
-
-# Hypotheses with their posterior `chance`, less those that no rate could make likely
+# The likely hypotheses, with their posterior `chance` and the names of their causes
 with_posterior <- function(found, count) {
   priors <- explain_priors
-  shares <- unname(priors$shares)[match(found$cause, names(priors$shares))]
-  found$rate <- priors$error_rate * replace(shares, is.na(shares), 0) * found$share
-  found$rate[found$cause == "none"] <- 1
-  log_odds <- found$log_likelihood + log(found$rate)
-  ranks <- order(log_odds, decreasing = TRUE)
-  best <- log_odds[ranks][match(found$row, found$row[ranks])]
-  found$likelihood <- exp(pmin(found$log_likelihood - best, 600))
-  most <- found$rate + length(unique(found$row)) / count
-  found <- lapply(found, `[`, which(found$likelihood * most > 1e-4 | found$cause == "none"))
-  rows <- found$row
-  cells <- cell_codes(found)
-  kinds <- kind_codes(found)
-  sized <- which(found$cause == "size")
-  offset <- which(found$cause == "offset")
-  unknown <- found$cause %in% c("unknown", "size", "offset")
-  recurs <- (found$cause != "none") / count
-  weight <- found$likelihood * found$rate
-  for (pass in 1:8) {
-    counts <- found$chance <- weight / cpp_group_totals(weight, rows)
-    # An error has its size whatever its cause. It counts for less only if a slip fits more closely.
-    wrong <- cpp_group_totals(found$chance, cells)[sized]
-    closeness <- cpp_group_totals(found$chance * found$likelihood, cells)[sized] / (wrong + 1e-300)
-    counts[sized] <- wrong * pmin(found$likelihood[sized] / closeness, 1)
-    counts[offset] <- cpp_group_totals(found$chance * unknown, cells)[offset]
-    alike <- cpp_group_totals(counts, kinds) - counts - priors$coincidences
-    weight <- found$likelihood * (found$rate + recurs * (alike + abs(alike)) / 2)
-  }
-  found$cause[unknown] <- "unknown"
-  likely <- found$chance > 1e-4 * cpp_group_totals(found$chance * (recurs > 0), rows)
-  list2DF(lapply(found, `[`, which(likely | recurs == 0)))
+  found$rate <- priors$error_rate * c(0, 0, 0, unname(priors$shares))[found$cause] * found$share
+  found$rate[found$cause == 1] <- 1
+  likely <- cpp_weigh_hypotheses(found, count, priors$coincidences)
+  found[c("share", "rate", "log_likelihood")] <- NULL
+  found <- lapply(found, `[`, likely$of)
+  found$cause <- replace(cause_codes, 2:3, "unknown")[found$cause]
+  list2DF(c(found, likely["chance"]))
 }
 
 # A value is named if it is likely to be the wrong one, and its cause if that is likelier than all

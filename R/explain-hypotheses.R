@@ -51,6 +51,9 @@ explain_priors <- list(
   rival_chance = 0.15
 )
 
+# The core knows the first four by their places.
+cause_codes <- c("none", "size", "offset", names(explain_priors$shares))
+
 noise_density <- function(z) 12 / (4 + z^2)^2 / sqrt(4 + z^2)
 
 tail_density <- function(z, noise) {
@@ -64,21 +67,26 @@ slow_density <- function(z) 0.5 / (1 + abs(z)) / (1 + log1p(abs(z)))^2
 
 # g: half like any other row's value, and half an error of any size about the `usual` value
 wrong_density <- function(m, values, errors, size) {
-  like_any <- stats::dnorm(normal_score(m, values)) * score_slope(m, values)
-  (like_any + slow_density(errors / size) / size) / 2
+  w <- cpp_normal_scores(m, values)
+  (stats::dnorm(w$score) * w$slope + slow_density(errors / size) / size) / 2
 }
 
 # Hypotheses, as a list of vectors. Each `log_likelihood` is relative to P(x) * width(y).
 # `variable`, `partner`: positions among the variables, or 0.
+# `cause`: one of `cause_codes`, whose position is kept.
 # `share`: of all slips of this cause.
 hypotheses <- function(row, variable, cause, share, log_likelihood, variant = 0, value = NA_real_,
                        partner = 0) {
   columns <- list(
-    row = row, variable = variable, partner = partner, cause = cause, variant = variant,
-    value = value, share = share, log_likelihood = log_likelihood
+    row = as.integer(row), variable = as.integer(variable), partner = as.integer(partner),
+    cause = match(cause, cause_codes), variant = variant, value = value, share = share,
+    log_likelihood = log_likelihood
   )
   possible <- which(log_likelihood > -Inf)
-  lapply(columns, function(v) if (length(v) == 1) rep(v, length(possible)) else v[possible])
+  count <- length(possible)
+  lapply(columns, function(v) {
+    if (length(v) == count) v else if (length(v) == 1) rep(v, count) else v[possible]
+  })
 }
 
 # Every hypothesis about these `rows` that is worth weighing
@@ -102,7 +110,7 @@ row_hypotheses <- function(model, state, rows, open) {
     }),
     swap_hypotheses(model, state, rows, numbers, unique(unlist(concerned[numbers > 1])))
   )
-  do.call(Map, c(list(c), found))
+  do.call(Map, c(list(c), unname(found)))
 }
 
 # A shortcut: not if its value is ordinary, and no other within reach would bring the fit near y
@@ -183,12 +191,13 @@ predictor_hypotheses <- function(model, state, rows, j, share) {
   without <- log(explained + also) - model$log_plausibility[[j]][rows]
   wrong <- wrong_density(m, values, values - stats::median(m$values), stats::sd(m$values))
   # A slip is worth undoing if this value is odd, or if another could explain the response.
-  explains <- explained > explain_priors$error_rate * state$wrong_y[rows]
-  tried <- rows[is_odd(model, j)[rows] | explains]
-  sized <- replace(without + log(score_slope(m, values) * widths), !rows %in% tried, -Inf)
+  worth <- is_odd(model, j)[rows] | explained > explain_priors$error_rate * state$wrong_y[rows]
+  tried <- rows[worth]
+  w <- cpp_normal_scores(m, values)
+  sized <- replace(without + log(w$slope * widths), !worth, -Inf)
   found <- list(
     hypotheses(rows, j, "unknown", share, without + log(wrong * widths)),
-    like_others(rows, j, "size", floor(normal_score(m, values)), sized),
+    like_others(rows, j, "size", floor(w$score), sized),
     code_hypotheses(m, rows, j, values, share, without)
   )
   if (m$dated) return(found)
@@ -234,5 +243,6 @@ log_response <- function(state, rows, changes, scale) {
   scale <- scale(fitted)
   density <- noise_density((response$y - fitted) / scale) / scale
   if (!names(state$values)[1] %in% names(changes)) density <- density + wrong_as_well(state, rows)
+  if (is.name(state$recipes[[1]])) return(log(density))
   log(density * response_slope(response) / response_slope(state)[rows])
 }

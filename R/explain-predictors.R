@@ -1,11 +1,8 @@
 # How plausible a predictor's value is, beside the row's other predictors.
 #
-# Each numeric predictor v has a normal score by Johnson's S_U transform,
-#
-#   w = (asinh((T(v) - median) / spread) - mean) / sd,    T(v) = asinh(v / knee),
-#
-# where T is a log but for the smallest values, or T(v) = v if any is negative. The scores are
-# jointly normal, so w given the others is N(mu, sigma^2). The chance of a number as written is
+# Each numeric predictor v has a normal score w by Johnson's S_U transform (johnson.h in the core),
+# on a log scale unless a value is negative. The scores are jointly normal, so w given the others
+# is N(mu, sigma^2). The chance of a number as written is
 #
 #   P(v | others) = N(w; mu, sigma^2) * (width(v) * dw/dv + share(v) / N(w; 0, 1)) / 2.
 #
@@ -51,33 +48,15 @@ johnson_margin <- function(values) {
   m[c("centre", "spread")] <- list(deciles[2], spreads[which(spreads > 0)[1]])
   scores <- normal_score(m, values)
   m[c("mean", "sd")] <- list(mean(scores), max(stats::sd(scores), 1e-3, na.rm = TRUE))
+  m$digits <- cpp_digits(values)
   m$distinct <- unique(values)
   m$counts <- tabulate(match(values, m$distinct))
   m
 }
 
-johnson_distance <- function(m, values) {
-  ((if (is.null(m$knee)) values else asinh(values / m$knee)) - m$centre) / m$spread
-}
+normal_score <- function(m, values) cpp_normal_scores(m, values)$score
 
-normal_score <- function(m, values) (asinh(johnson_distance(m, values)) - m$mean) / m$sd
-
-score_value <- function(m, scores) {
-  bent <- m$centre + m$spread * sinh(m$mean + m$sd * scores)
-  if (is.null(m$knee)) bent else m$knee * sinh(pmin(pmax(bent, -600), 600))
-}
-
-# The derivative of w in v
-score_slope <- function(m, values) {
-  asinh_slope <- function(u) 1 / sqrt(1 + pmin(u * u, 1e300))
-  bend <- if (is.null(m$knee)) 1 else asinh_slope(values / m$knee) / m$knee
-  bend * asinh_slope(johnson_distance(m, values)) / (m$spread * m$sd)
-}
-
-# How many of the good rows have each value
-sharing_rows <- function(m, values) c(m$counts, 0)[match(values, m$distinct, length(m$counts) + 1)]
-
-digit_widths <- function(m, values) cpp_digit_widths(values, m$values)
+digit_widths <- function(m, values) cpp_digit_widths(values, m$digits)
 
 # The model with each flagged row's normal `scores`, each score's `mean` and `sd` given the others,
 # and by variable the `widths` of the numbers as written and their `log_plausibility`
@@ -104,17 +83,20 @@ given_others <- function(model, state) {
 log_plausibility <- function(model, j, rows, values, widths) {
   m <- model$margins[[j]]
   k <- match(j, model$joint)
-  scores <- normal_score(m, values)
-  shared <- sharing_rows(m, values) / length(m$values)
-  shared[shared > 0] <- (shared / stats::dnorm(scores))[shared > 0]
-  stats::dnorm(scores, model$mean[rows, k], model$sd[k], log = TRUE) +
-    log((widths * score_slope(m, values) + shared) / 2)
+  w <- cpp_normal_scores(m, values)
+  chance <- widths * w$slope
+  same <- match(values, m$distinct, 0)
+  shared <- which(same > 0)
+  shares <- m$counts[same[shared]] / length(m$values)
+  chance[shared] <- chance[shared] + shares / stats::dnorm(w$score[shared])
+  sd <- model$sd[k]
+  log(chance) - ((w$score - model$mean[rows, k]) / sd)^2 / 2 - log(2 * sqrt(2 * pi) * sd)
 }
 
 # The value of predictor `j` that is so many standard deviations from what the others point to
 conditional_value <- function(model, j, rows, deviations) {
   k <- match(j, model$joint)
-  score_value(model$margins[[j]], model$mean[rows, k] + model$sd[k] * deviations)
+  cpp_score_values(model$margins[[j]], model$mean[rows, k] + model$sd[k] * deviations)
 }
 
 # P(v in a segment | others) * p(y | v, others), with a row for each of `rows`

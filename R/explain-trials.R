@@ -77,10 +77,9 @@ eval_recipe <- function(recipe, values, fit) {
 trial_response <- function(state, rows, changes) {
   recipe <- state$recipes[[1]]
   values <- trial_values(state, rows, changes, all.vars(recipe))
-  y <- as.double(eval_recipe(recipe, values, state$fit))
-  if (is.name(recipe)) return(list(y = y, jacobian = rep(1, length(y))))
+  y <- as.double(if (is.name(recipe)) values[[1]] else eval_recipe(recipe, values, state$fit))
   own <- values[[1]]
-  if (!holds_numbers(own)) return(list(y = y, jacobian = rep(1, length(y))))
+  if (is.name(recipe) || !holds_numbers(own)) return(list(y = y, jacobian = rep(1, length(y))))
   step <- 1e-6 * (abs(as.double(own)) + 1e-6)
   values[[1]] <- `attributes<-`(as.double(own) + step, attributes(own))
   list(y = y, jacobian = (as.double(eval_recipe(recipe, values, state$fit)) - y) / step)

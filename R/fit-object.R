@@ -74,11 +74,9 @@ new_fit <- function(solution, input, settings, core, own, class) {
     settings = settings,
     format_version = format_version
   )
-  fit <- structure(
-    c(list(coefficients = c(intercept, slopes)), own, shared),
-    class = c(class, "svrtrim_fit")
-  )
-  if (!fit$converged) {
+  fit <- c(list(coefficients = c(intercept, slopes)), own, shared)
+  class(fit) <- c(class, "svrtrim_fit")
+  if (!shared$converged) {
     remedy <- if (class == "svrtrim_svc") "lower `influence`" else "lower the cost"
     warn_unconverged(fit$duality_gap, core$tolerance, remedy)
   }
@@ -94,11 +92,14 @@ warn_unconverged <- function(gap, tolerance, remedy = "lower the cost") {
 }
 
 mark_removed <- function(fit, removed, class) {
+  classes <- c(class, class(fit))
+  # R looks for a method at each `$` on a classed list.
+  fit <- unclass(fit)
   fit$removed <- removed
   fit$nobs <- fit$nobs - length(removed)
+  if (!is.null(fit$df.residual)) fit$df.residual <- fit$nobs - fit$rank
   fit$batch <- fit_profile(fit$model, fit[["residuals"]])
-  class(fit) <- c(class, class(fit))
-  fit
+  `class<-`(fit, classes)
 }
 
 # Which rows of the model frame were used, and which of those are in the final fit
@@ -107,7 +108,11 @@ used_rows <- function(fit) if (is.null(fit$weights)) rep(TRUE, nrow(fit$model)) 
 kept_rows <- function(fit) replace(used_rows(fit), fit$removed, FALSE)
 
 # Each row's weight in the final fit
-final_weights <- function(fit) replace(fit$weights %||% rep(1, nrow(fit$model)), fit$removed, 0)
+final_weights <- function(fit) {
+  weights <- if (is.null(fit$weights)) rep(1, nrow(fit$model)) else fit$weights
+  weights[fit$removed] <- 0
+  weights
+}
 
 count_used <- function(weights, rows) if (is.null(weights)) rows else sum(weights > 0)
 

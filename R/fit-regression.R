@@ -13,7 +13,6 @@ fit_regression <- function(input, settings, rule = NULL) {
   if (!is.null(smooth)) return(fit_regression(input, smooth, rule))
   if (is.null(rule)) return(with_null_space(fit))
   fit <- mark_removed(fit, as.integer(result$verdict$findings$outlier), "svrtrim_svr_trim")
-  if (is_linear(fit)) fit$df.residual <- fit$nobs - fit$rank
   fit[c("rule", "detector", "verdict")] <- list(rule, result$detector, result$verdict)
   warn_about_trimming(fit, input)
   warn_about_sequence(fit)

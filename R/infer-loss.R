@@ -57,10 +57,5 @@ smoothed_curvature <- function(fit, residuals, width) {
     sizes <- abs(residuals)
     return((stats::pnorm((edge - sizes) / width) - stats::pnorm((-edge - sizes) / width)) / edge)
   }
-  rate <- -0.5 / width^2
-  corner <- function(at) exp(rate * (abs(residuals) - at)^2) / (sqrt(2 * pi) * width)
-  if (fit$epsilon == 0) return(2 * corner(0))
-  # A narrow kernel does not reach the far corner.
-  if (fit$epsilon > 6 * max(width)) return(corner(fit$epsilon))
-  corner(fit$epsilon) + corner(-fit$epsilon)
+  cpp_twin_density(residuals, fit$epsilon, width)
 }

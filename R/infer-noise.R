@@ -9,13 +9,15 @@ thin_rows <- function(rows) {
   rows[sample_positions(length(rows), noise_sample_rows)]
 }
 
-sample_of_kept <- function(fit) {
-  thin_rows(if (fit$nobs == nrow(fit$model)) seq_len(fit$nobs) else which(kept_rows(fit)))
+kept_positions <- function(fit) {
+  fit[["known_kept"]] %||%
+    if (fit$nobs == nrow(fit$model)) seq_len(fit$nobs) else which(kept_rows(fit))
 }
+
+sample_of_kept <- function(fit) thin_rows(kept_positions(fit))
 
 # The size of residual that rounding and the solver's tolerance can explain
 residual_resolution <- function(fit) {
-  # A summary asks many times, and so keeps the answer on its own copy of the fit.
   if (!is.null(fit[["known_resolution"]])) return(fit$known_resolution)
   rows <- thin_rows(seq_along(fit$residuals))
   fitted <- values_at(fit$fitted.values, rows)
@@ -54,7 +56,7 @@ noise_of <- function(fit, x, residuals, weights) {
 noise_scales <- function(fit, model, rows, fitted) {
   if (length(model$spread_terms) == 0 && !follows_weights(fit, model)) return(model$scale)
   table <- core_table(rows, NULL, fit$settings$weight_type)
-  as_core_error(cpp_noise_scales(table, fitted, model))
+  as_core_error(cpp_noise_scales(table, fitted, model, quiet_runtime(fit$settings$control)))
 }
 
 # A linear fit's `design`, `slopes`, `deleted` residuals, their `noise` and its local `scale`

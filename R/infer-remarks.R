@@ -5,7 +5,7 @@
 # `rank`: the model's degrees of freedom.
 describe_serial_correlation <- function(fit, cluster, rank) {
   if (is_serial(cluster)) return(character())
-  kept <- which(kept_rows(fit))
+  kept <- kept_positions(fit)
   steps <- thin_rows(seq_len(fit$nobs - 1))
   pairs <- cbind(kept[steps], kept[steps + 1])
   if (is_sorted_by_response(fit, pairs)) return(character())
@@ -14,7 +14,8 @@ describe_serial_correlation <- function(fit, cluster, rank) {
   }
   residuals <- values_at(fit$residuals, pairs) * sqrt(row_precisions(fit, pairs))
   # Ranks keep a few large residuals from deciding.
-  ranks <- matrix(rank(round(residuals / residual_resolution(fit))) - nrow(pairs) - 0.5, ncol = 2)
+  ranks <- mid_ranks(round(residuals / residual_resolution(fit)))
+  ranks <- matrix(ranks - nrow(pairs) - 0.5, ncol = 2)
   products <- ranks[, 1] * ranks[, 2]
   correlation <- mean(products) / mean(ranks^2)
   error <- sqrt(sum(products^2)) / sum(ranks^2) * 2
@@ -26,6 +27,13 @@ describe_serial_correlation <- function(fit, cluster, rank) {
     " between neighbours), and the standard errors do not allow for it. Look for a missed trend ",
     "or curve; for groups give `cluster`, and for a series give svr_trim() its `time`."
   )
+}
+
+# As `rank()`, whose own sort is several times slower
+mid_ranks <- function(values) {
+  sorted <- order(values)
+  ties <- rle(values[sorted])$lengths
+  replace(values, sorted, rep(cumsum(ties) - (ties - 1) / 2, ties))
 }
 
 # Whether the rows follow the response, wholly or within groups, in a way that the model does not
@@ -46,11 +54,12 @@ describe_skew <- function(fit, gross) {
   if (fit$loss == "gaussian" || !has_constant(fit)) return(character())
   weights <- final_weights(fit)
   residuals <- unname(fit$residuals)
-  average <- function(values, weights) dot(weights, values) / sum(weights)
+  average <- function(values, weights) cpp_moments(values, weights)$mean
   # A few gross errors move the mean too, but they are no reason to follow it.
   usual <- if (length(gross) > 0) replace(weights, gross, 0) else weights
-  gap <- average(residuals, usual)
-  spread <- sqrt(average((residuals - gap)^2, usual))
+  errors <- cpp_moments(residuals, usual)
+  gap <- errors$mean
+  spread <- sqrt(errors$variance)
   if (!isTRUE(abs(gap) > max(spread / 10, residual_resolution(fit)))) return(character())
   if (abs(gap) <= 2 * sqrt(sum((usual * (residuals - gap))^2)) / sum(usual)) return(character())
   fitted <- average(unname(fit$fitted.values), weights)

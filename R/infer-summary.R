@@ -50,7 +50,9 @@ summary.svrtrim_svr <- function(object, method = c("sandwich", "bootstrap"), res
   request <- error_request(method, resamples, cluster, vcov)
   if (lacks_covariance(object)) return(wide_summary(object, request))
   fit <- object
+  # A summary asks for these many times, and so keeps them on its own copy of the fit.
   object$known_resolution <- residual_resolution(object)
+  object$known_kept <- kept_positions(object)
   found <- covariance_if_linear(object, request)
   df <- stats::df.residual(object)
   table <- coefficient_table(object, found)
@@ -95,7 +97,7 @@ covariance_if_linear <- function(fit, request) {
 # The kept rows' residuals, each times the root of any precision
 kept_residuals <- function(fit) {
   if (fit$nobs == length(fit$residuals) && !has_precisions(fit)) return(fit$residuals)
-  kept <- which(kept_rows(fit))
+  kept <- kept_positions(fit)
   values <- values_at(fit$residuals, kept)
   if (has_precisions(fit)) values <- values * sqrt(row_precisions(fit, kept))
   with_names(values, row_names(fit$model, kept))

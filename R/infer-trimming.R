@@ -25,7 +25,7 @@ lost_curvature <- function(fit, design) {
   verdict <- fit$verdict
   cutoffs <- abs(fit$detector$cutoffs)
   width <- fit$nobs^-0.2
-  rows <- which(abs(verdict$scores) > max(min(cutoffs) - 3 * width, min(cutoffs) / 4))
+  rows <- cpp_beyond(as.double(verdict$scores), max(min(cutoffs) - 3 * width, min(cutoffs) / 4))
   scores <- verdict$scores[rows]
   # Gross errors lie too far beyond the cut-off to cross it.
   near <- abs(scores) < max(cutoffs) + 6 * removed_reach * width

@@ -67,6 +67,7 @@ check_offsets <- function(frame) {
 # The response as a plain double vector
 numeric_response <- function(frame) {
   y <- .subset2(frame, 1)
+  if (is.numeric(y) && is.null(attributes(y))) return(as.double(y))
   name <- names(frame)[1]
   if (is_text(y)) {
     check_text_column(y, name)

@@ -126,14 +126,15 @@ as_variables <- function(data) {
 slim_environment <- function(terms, data, call, home) {
   top <- topenv(home)
   if (identical(top, home)) return(home)
-  by_row <- as.list(call)[c("weights", "subset", "id", "keep", "cluster", "time", "subject")]
-  in_model <- c(all.names(terms), unlist(lapply(by_row, all.names)))
-  wanted <- unique(c(setdiff(in_model, names(data)), all.names(call$data)))
+  by_row <- names(call) %in% c("weights", "subset", "id", "keep", "cluster", "time", "subject")
+  in_model <- c(all.names(terms), if (any(by_row)) all.names(call[by_row]))
+  wanted <- c(in_model[!in_model %in% names(data)], all.names(call$data))
   slim <- new.env(hash = FALSE, parent = top)
   while (!identical(home, top) && !identical(home, emptyenv())) {
-    for (name in intersect(wanted, setdiff(names(home), c(names(slim), "...")))) {
+    here <- names(home)
+    for (name in here[here %in% wanted & !here %in% c(names(slim), "...")]) {
       # A missing argument of the user's function has no value, and the model did not need one.
-      try(assign(name, get(name, home), slim), silent = TRUE)
+      tryCatch(slim[[name]] <- get(name, home), error = identity)
     }
     home <- parent.env(home)
   }

@@ -24,7 +24,7 @@ held_bytes <- function(frame, settings) {
     stored <- if (has_sparse_columns(frame)) 3 * length(frame[[2]]@x) / nrow(frame)
     per_row <- per_row + 10 + 4 * classes + (stored %||% (if (classes > 2) cols else 0))
   }
-  8 * nrow(frame) * per_row
+  8 * .row_names_info(frame, 2) * per_row
 }
 
 # Gigabytes that a fit needs, beyond the data

@@ -10,7 +10,7 @@ row_arguments <- c(
 # The model frame of such an input, as `read_input()` would make it, or `NULL` for any other
 plain_model_frame <- function(formula, data, call, settings) {
   if (!is_plain_call(formula, data, call, settings)) return(NULL)
-  terms <- as_data_error(stats::terms.formula(formula, data = data))
+  terms <- stats::terms.formula(formula, data = data)
   variables <- attr(terms, "variables")
   names <- all.vars(variables)
   columns <- .subset(data, names)
@@ -26,8 +26,9 @@ plain_model_frame <- function(formula, data, call, settings) {
 }
 
 is_plain_call <- function(formula, data, call, settings) {
-  if (!identical(oldClass(formula), "formula") || !is.data.frame(data)) return(FALSE)
+  if (!identical(oldClass(formula), "formula") || !inherits(data, "data.frame")) return(FALSE)
   names <- attr(data, "names")
+  formula <- unclass(formula)
   cells <- as.double(.row_names_info(data, 2)) * length(names)
   all(
     !names(call) %in% row_arguments, !is.null(settings$loss), is_linear(settings),

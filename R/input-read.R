@@ -8,14 +8,16 @@ dispatch_on <- function(x, ...) {
 # Turn a fitter's arguments into a checked numeric problem
 # `fitter`: the exported function's name.
 read_input <- function(fitter, call, arguments, caller, settings, rule = NULL) {
-  argument <- function(name) if (name %in% names(call)) arguments[[name]]
-  data <- as_data_error(argument("data") %||% argument("x"))
+  argument <- function(name) if (any(names(call) == name)) arguments[[name]]
   call <- resolve_dots(call, arguments)
   spread <- if (is.list(rule)) rule[["spread"]]
-  formula <- as_data_error(argument("formula"))
-  frame <- if (is.null(spread)) plain_model_frame(formula, data, call, settings)
+  frame <- as_data_error({
+    data <- argument("data") %||% argument("x")
+    formula <- argument("formula")
+    if (is.null(spread)) plain_model_frame(formula, data, call, settings)
+  })
   if (is.null(frame)) return(checked_input(fitter, call, arguments, caller, settings, spread))
-  new_input(frame, seq_len(nrow(frame)), recorded_call(call, fitter, caller, frame))
+  new_input(frame, seq_along(.subset2(frame, 1)), recorded_call(call, fitter, caller, frame))
 }
 
 # The same, for any input
@@ -124,12 +126,14 @@ predictor_variables <- function(frame) {
 }
 
 # Positions of the variables that a formula names only to subtract them, as in `y ~ . - id`
-unused_variables <- function(terms) {
+unused_variables <- function(terms) which(!is_used_variable(terms))
+
+is_used_variable <- function(terms) {
   membership <- attr(terms, "factors")
   count <- length(attr(terms, "variables")) - 1
   used <- .rowSums(membership, count, length(attr(terms, "order"))) > 0
   used[c(attr(terms, "response"), attr(terms, "offset"))] <- TRUE
-  seq_len(count)[!used]
+  used
 }
 
 # The terms without those variables, which R would otherwise look up and code

@@ -111,6 +111,8 @@ expanded_columns <- function(x, control) {
 
 # The columns as the rules see them. They look at each variable of a small table, sparse or not.
 working_columns <- function(x) {
+  # A sparse matrix is the only block.
+  if (length(x$blocks) != 1) return(x)
   small <- as.double(x$rows) * length(x$names) <= most_expanded_values
   if (small) expanded_columns(x, list(memory_gb = Inf)) else x
 }

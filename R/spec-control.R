@@ -20,17 +20,15 @@
 #' @export
 svr_control <- function(tolerance = NULL, max_iterations = 1e7, threads = 2, cache_mb = 200,
                         memory_gb = 8, progress = interactive()) {
-  structure(
-    list(
-      tolerance = check_number(tolerance, "tolerance", "share", optional = TRUE),
-      max_iterations = check_number(max_iterations, "max_iterations", "count_limit"),
-      threads = check_number(threads, "threads", "count"),
-      cache_mb = check_number(cache_mb, "cache_mb"),
-      memory_gb = check_number(memory_gb, "memory_gb", "limit"),
-      progress = check_flag(progress, "progress")
-    ),
-    class = "svrtrim_control"
+  control <- list(
+    tolerance = check_number(tolerance, "tolerance", "share", optional = TRUE),
+    max_iterations = check_number(max_iterations, "max_iterations", "count_limit"),
+    threads = check_number(threads, "threads", "count"),
+    cache_mb = check_number(cache_mb, "cache_mb"),
+    memory_gb = check_number(memory_gb, "memory_gb", "limit"),
+    progress = check_flag(progress, "progress")
   )
+  `class<-`(control, "svrtrim_control")
 }
 
 #' @export

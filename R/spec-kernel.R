@@ -23,7 +23,7 @@ NULL
 exact_kernel_rows <- 50000
 default_rank <- 500
 
-new_kernel <- function(name, ...) structure(list(name = name, ...), class = "svrtrim_kernel")
+new_kernel <- function(name, ...) `class<-`(list(name = name, ...), "svrtrim_kernel")
 
 #' @rdname kernels
 #' @export

@@ -30,15 +30,15 @@ number_kinds <- list(
 check_number <- function(value, name, kind = "positive", optional = FALSE) {
   if (optional && is.null(value)) return(NULL)
   kind <- number_kinds[[kind]]
-  if (!is.numeric(value) || length(value) != 1 || !isTRUE(kind$holds(value))) {
+  if (!is.numeric(value) || length(value) != 1 || is.na(value) || !kind$holds(value)) {
     abort_argument(name, kind$wanted, value)
   }
   as.double(value)
 }
 
 check_flag <- function(value, name) {
-  if (!isTRUE(value) && !isFALSE(value)) abort_argument(name, "TRUE or FALSE", value)
-  isTRUE(value)
+  if (is.logical(value) && length(value) == 1 && !is.na(value)) return(value[[1]])
+  abort_argument(name, "TRUE or FALSE", value)
 }
 
 # Match a string to its choices, as `match.arg()` does

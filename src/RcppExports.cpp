@@ -160,14 +160,58 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_weigh_hypotheses
+Rcpp::List cpp_weigh_hypotheses(const Rcpp::List& found, double rows, double coincidences);
+RcppExport SEXP _svrtrim_cpp_weigh_hypotheses(SEXP foundSEXP, SEXP rowsSEXP, SEXP coincidencesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type found(foundSEXP);
+    Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< double >::type coincidences(coincidencesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weigh_hypotheses(found, rows, coincidences));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_normal_scores
+Rcpp::List cpp_normal_scores(const Rcpp::List& margin, const Rcpp::NumericVector& values);
+RcppExport SEXP _svrtrim_cpp_normal_scores(SEXP marginSEXP, SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type margin(marginSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_normal_scores(margin, values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_score_values
+Rcpp::NumericVector cpp_score_values(const Rcpp::List& margin, const Rcpp::NumericVector& scores);
+RcppExport SEXP _svrtrim_cpp_score_values(SEXP marginSEXP, SEXP scoresSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type margin(marginSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scores(scoresSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_score_values(margin, scores));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_digits
+Rcpp::List cpp_digits(const Rcpp::NumericVector& column);
+RcppExport SEXP _svrtrim_cpp_digits(SEXP columnSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type column(columnSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_digits(column));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_digit_widths
-Rcpp::NumericVector cpp_digit_widths(const Rcpp::NumericVector& values, const Rcpp::NumericVector& column);
-RcppExport SEXP _svrtrim_cpp_digit_widths(SEXP valuesSEXP, SEXP columnSEXP) {
+Rcpp::NumericVector cpp_digit_widths(const Rcpp::NumericVector& values, const Rcpp::List& record);
+RcppExport SEXP _svrtrim_cpp_digit_widths(SEXP valuesSEXP, SEXP recordSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type column(columnSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_digit_widths(values, column));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type record(recordSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_digit_widths(values, record));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -277,6 +321,52 @@ BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< int >::type count(countSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_uniforms(count));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_number_profile
+Rcpp::List cpp_number_profile(const Rcpp::NumericVector& values, int slices);
+RcppExport SEXP _svrtrim_cpp_number_profile(SEXP valuesSEXP, SEXP slicesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type slices(slicesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_number_profile(values, slices));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_moments
+Rcpp::List cpp_moments(const Rcpp::NumericVector& values, const Rcpp::NumericVector& weights);
+RcppExport SEXP _svrtrim_cpp_moments(SEXP valuesSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_moments(values, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_beyond
+Rcpp::IntegerVector cpp_beyond(const Rcpp::NumericVector& values, const Rcpp::NumericVector& scales, double factor);
+RcppExport SEXP _svrtrim_cpp_beyond(SEXP valuesSEXP, SEXP scalesSEXP, SEXP factorSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type scales(scalesSEXP);
+    Rcpp::traits::input_parameter< double >::type factor(factorSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_beyond(values, scales, factor));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_twin_density
+Rcpp::NumericVector cpp_twin_density(const Rcpp::NumericVector& values, double centre, const Rcpp::NumericVector& deviations);
+RcppExport SEXP _svrtrim_cpp_twin_density(SEXP valuesSEXP, SEXP centreSEXP, SEXP deviationsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type deviations(deviationsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_twin_density(values, centre, deviations));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -493,14 +583,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_noise_scales
-Rcpp::NumericVector cpp_noise_scales(const Rcpp::List& table, const Rcpp::NumericVector& fitted, const Rcpp::List& noise);
-RcppExport SEXP _svrtrim_cpp_noise_scales(SEXP tableSEXP, SEXP fittedSEXP, SEXP noiseSEXP) {
+Rcpp::NumericVector cpp_noise_scales(const Rcpp::List& table, const Rcpp::NumericVector& fitted, const Rcpp::List& noise, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_noise_scales(SEXP tableSEXP, SEXP fittedSEXP, SEXP noiseSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type fitted(fittedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type noise(noiseSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_noise_scales(table, fitted, noise));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_noise_scales(table, fitted, noise, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -551,6 +642,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_cluster_scores", (DL_FUNC) &_svrtrim_cpp_cluster_scores, 4},
     {"_svrtrim_cpp_deep_copy", (DL_FUNC) &_svrtrim_cpp_deep_copy, 1},
     {"_svrtrim_cpp_group_totals", (DL_FUNC) &_svrtrim_cpp_group_totals, 2},
+    {"_svrtrim_cpp_weigh_hypotheses", (DL_FUNC) &_svrtrim_cpp_weigh_hypotheses, 3},
+    {"_svrtrim_cpp_normal_scores", (DL_FUNC) &_svrtrim_cpp_normal_scores, 2},
+    {"_svrtrim_cpp_score_values", (DL_FUNC) &_svrtrim_cpp_score_values, 2},
+    {"_svrtrim_cpp_digits", (DL_FUNC) &_svrtrim_cpp_digits, 1},
     {"_svrtrim_cpp_digit_widths", (DL_FUNC) &_svrtrim_cpp_digit_widths, 2},
     {"_svrtrim_cpp_rounded_like", (DL_FUNC) &_svrtrim_cpp_rounded_like, 2},
     {"_svrtrim_cpp_code_shares", (DL_FUNC) &_svrtrim_cpp_code_shares, 1},
@@ -562,6 +657,10 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_needs_first_order", (DL_FUNC) &_svrtrim_cpp_needs_first_order, 2},
     {"_svrtrim_cpp_sample", (DL_FUNC) &_svrtrim_cpp_sample, 2},
     {"_svrtrim_cpp_uniforms", (DL_FUNC) &_svrtrim_cpp_uniforms, 1},
+    {"_svrtrim_cpp_number_profile", (DL_FUNC) &_svrtrim_cpp_number_profile, 2},
+    {"_svrtrim_cpp_moments", (DL_FUNC) &_svrtrim_cpp_moments, 2},
+    {"_svrtrim_cpp_beyond", (DL_FUNC) &_svrtrim_cpp_beyond, 3},
+    {"_svrtrim_cpp_twin_density", (DL_FUNC) &_svrtrim_cpp_twin_density, 3},
     {"_svrtrim_cpp_limit_lanes", (DL_FUNC) &_svrtrim_cpp_limit_lanes, 1},
     {"_svrtrim_cpp_absorb", (DL_FUNC) &_svrtrim_cpp_absorb, 5},
     {"_svrtrim_cpp_weighted_quantile", (DL_FUNC) &_svrtrim_cpp_weighted_quantile, 3},
@@ -579,7 +678,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_learn_bulk", (DL_FUNC) &_svrtrim_cpp_learn_bulk, 3},
     {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 3},
     {"_svrtrim_cpp_learn_noise", (DL_FUNC) &_svrtrim_cpp_learn_noise, 6},
-    {"_svrtrim_cpp_noise_scales", (DL_FUNC) &_svrtrim_cpp_noise_scales, 3},
+    {"_svrtrim_cpp_noise_scales", (DL_FUNC) &_svrtrim_cpp_noise_scales, 4},
     {"_svrtrim_cpp_audit", (DL_FUNC) &_svrtrim_cpp_audit, 2},
     {"_svrtrim_cpp_audit_new_rows", (DL_FUNC) &_svrtrim_cpp_audit_new_rows, 3},
     {"_svrtrim_cpp_column_profile", (DL_FUNC) &_svrtrim_cpp_column_profile, 1},

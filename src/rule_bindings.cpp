@@ -31,7 +31,7 @@ Rcpp::List cpp_learn_noise(const Rcpp::List& table, const Rcpp::NumericVector& f
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_noise_scales(const Rcpp::List& table, const Rcpp::NumericVector& fitted,
-                                     const Rcpp::List& noise) {
+                                     const Rcpp::List& noise, const Rcpp::List& settings) {
   const Table data = as_table(table);
-  return to_r(noise_scales(as_record(noise), data, by_row(fitted, data)));
+  return to_r(noise_scales(as_record(noise), data, by_row(fitted, data), as_runtime(settings)));
 }

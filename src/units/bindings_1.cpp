@@ -2,6 +2,7 @@
 #include "units/eigen.h"
 #include "classifier_bindings.cpp"
 #include "convert.cpp"
+#include "convert_results.cpp"
 #include "database_bindings.cpp"
 #include "design_bindings.cpp"
 #include "finding_bindings.cpp"

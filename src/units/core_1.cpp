@@ -19,6 +19,7 @@
 #include "core/explain/hypotheses.cpp"
 #include "core/explain/marginal.cpp"
 #include "core/explain/precision_matrix.cpp"
+#include "core/explain/recurrence.cpp"
 #include "core/explain/slip_rates.cpp"
 #include "core/kernel/descent.cpp"
 #include "core/labels/discriminant_scores.cpp"

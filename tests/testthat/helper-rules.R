@@ -14,6 +14,7 @@ table_of <- function(formula, data) {
 # The noise model of `y` about `fitted`, with the predictors in `x`.
 noise_about <- function(y, fitted = 0 * y, x = data.frame(u = seq_along(y) %% 7)) {
   table <- table_of(y ~ ., cbind(x, y))
-  model <- cpp_learn_noise(table, fitted, y - fitted, NULL, 0, quiet_runtime(svr_control()))
-  c(model, list(scales = cpp_noise_scales(table, fitted, model)))
+  runtime <- quiet_runtime(svr_control())
+  model <- cpp_learn_noise(table, fitted, y - fitted, NULL, 0, runtime)
+  c(model, list(scales = cpp_noise_scales(table, fitted, model, runtime)))
 }

@@ -1,6 +1,7 @@
 #include "core/explain/digits.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/data/quantiles.h"
@@ -11,10 +12,16 @@ namespace {
 constexpr int kMostDigits = 9;
 constexpr int kComputed = -1000;  // In place of the last digit's place.
 
+constexpr std::array<double, 23> kExactTens = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                               1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                               1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
 }  // namespace
 
 double shift_point(double value, int places) {
-  return places >= 0 ? value * std::pow(10.0, places) : value / std::pow(10.0, -places);
+  const int size = std::abs(places);
+  const double power = size < length(kExactTens) ? kExactTens[size] : std::pow(10.0, size);
+  return places >= 0 ? value * power : value / power;
 }
 
 std::optional<Decimal> Decimal::of(double value) {

@@ -38,14 +38,23 @@ Record residual_noise(const Table& table, const VectorView& fitted, const Vector
   return record;
 }
 
-Vector noise_scales(const Record& record, const Table& table, const VectorView& fitted) {
+Vector noise_scales(const Record& record, const Table& table, const VectorView& fitted,
+                    const Runtime& runtime) {
   const Vector response = record.vector("response", 2);
   const Vector standard = (fitted.array() - response[0]) / response[1];
   const Covariates covariates(table, standard.data());
   const Noise noise = Noise::load(record, covariates);
-  return Vector::NullaryExpr(table.rows(), [&](Index i) {
-    return response[1] * std::sqrt(noise.variance({0, 0, noise.log_scale(covariates, i)}));
+  constexpr Index kRun = 4096;
+  Vector scales = long_vector(table.rows());
+  runtime.parallel((table.rows() + kRun - 1) / kRun, [&](Index run) {
+    runtime.poll();
+    const Index first = run * kRun;
+    const Array logs = Array::NullaryExpr(std::min(kRun, table.rows() - first), [&](Index k) {
+      return noise.log_scale(covariates, first + k).mean;
+    });
+    scales.segment(first, logs.size()) = response[1] * noise.variances(logs).sqrt();
   });
+  return scales;
 }
 
 }  // namespace svrtrim

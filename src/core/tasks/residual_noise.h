@@ -11,6 +11,7 @@ Record residual_noise(const Table& table, const VectorView& fitted, const Vector
                       const Vector& weights, double resolution, const Runtime& runtime);
 
 // The noise's standard deviation at each row, in the data's units.
-Vector noise_scales(const Record& record, const Table& table, const VectorView& fitted);
+Vector noise_scales(const Record& record, const Table& table, const VectorView& fitted,
+                    const Runtime& runtime);
 
 }  // namespace svrtrim
