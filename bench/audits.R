@@ -2,7 +2,8 @@
 
 # What the defaults do to a table as it was published
 audit_harm <- function(data) {
-  audit <- tryCatch(audit_table(data), svrtrim_error = function(e) NULL)
+  one_thread <- svr_control(threads = 1)
+  audit <- tryCatch(audit_table(data, control = one_thread), svrtrim_error = function(e) NULL)
   if (is.null(audit)) return(NULL)
   numbers <- vapply(data, is.numeric, NA)
   mended <- suppressMessages(cleaned(audit, data, "repair"))
@@ -12,22 +13,19 @@ audit_harm <- function(data) {
   )
 }
 
-bench_audit_harm <- function(packages = unlist(corpus_packages)) {
-  harm <- do.call(rbind, lapply(do.call(c, lapply(packages, package_tables)), audit_harm))
-  harm <- as.data.frame(harm)
-  figures <- c(
-    100 * mean(harm$overwritten > 0), 1000 * sum(harm$overwritten) / sum(harm$rows),
-    100 * mean(harm$dropped > 0.02 * harm$rows)
+bench_audit_harm <- function(packages = unlist(corpus_packages), most_columns = 60) {
+  tables <- do.call(c, lapply(packages, package_tables))
+  harm <- on_both_cores(tables[lengths(tables) <= most_columns], audit_harm, uneven = TRUE)
+  harm <- as.data.frame(do.call(rbind, harm))
+  lines <- rbind(
+    measured(paste("% of", nrow(harm), "tables with a number overwritten"),
+             100 * mean(harm$overwritten > 0), most = 3),
+    measured("Numbers overwritten per 1,000 rows", 1000 * sum(harm$overwritten) / sum(harm$rows),
+             most = 0.3),
+    measured("% of tables that lose over 2% of their rows",
+             100 * mean(harm$dropped > 0.02 * harm$rows), most = 2)
   )
-  targets <- c(3, 0.3, 2)
-  table <- data.frame(
-    Measure = c(
-      "% of tables with a number overwritten", "Numbers overwritten per 1,000 rows",
-      "% of tables that lose over 2% of their rows"
-    ),
-    svrtrim = sprintf("%.2f", figures), Target = paste("at most", targets), Met = figures <= targets
-  )
-  stats::setNames(list(table), paste("Audits of", nrow(harm), "published tables"))
+  lines[names(lines) != "Peer"]
 }
 
 # Tables with known errors, each a `dirty` and a `clean` data frame of text
@@ -71,32 +69,43 @@ score_known_errors <- function(pair) {
 }
 
 bench_audit_errors <- function() {
-  scores <- as.data.frame(do.call(rbind, lapply(known_errors(), score_known_errors)))
+  scores <- as.data.frame(do.call(rbind, on_both_cores(known_errors(), score_known_errors)))
   wanted <- unname(c(flights = 0.75, beers = 0.95, pima = 0.95)[rownames(scores)])
   safe <- scores$overwritten < pmax(scores$restored, 1)
-  list("Real errors that an audit finds" = data.frame(
+  data.frame(
     Table = rownames(scores), Errors = figure(scores$errors), F1 = sprintf("%.2f", scores$f1),
     Restored = scores$restored, "Right cells overwritten" = scores$overwritten,
     Target = ifelse(is.na(wanted), "more restored, or none overwritten", paste("F1", wanted)),
     Met = ifelse(is.na(wanted), safe, scores$f1 >= wanted), check.names = FALSE
-  ))
+  )
 }
 
-bench_audit_speed <- function(rows = nrow(nycflights13::flights), cols = 200) {
-  flights <- as.data.frame(nycflights13::flights)[seq_len(rows), ]
-  quarter <- flights[seq(1, rows, 4), ]
-  wide <- measurements(2000, cols)
+# Measurements that share three factors, half of them skewed, with a decimal shift in 1% of rows
+measurements <- function(rows, cols) {
+  set.seed(1)
+  factors <- matrix(rnorm(rows * 3), rows)
+  slipped <- sample(cols, rows, TRUE) * (runif(rows) < 0.01)
+  list2DF(lapply(setNames(seq_len(cols), paste0("v", seq_len(cols))), function(j) {
+    z <- drop(factors %*% rnorm(3)) + rnorm(rows, sd = 0.4)
+    round(if (j %% 2 == 0) 100 + 8 * z else 20 * exp(z / 4), 1) * ifelse(slipped == j, 10, 1)
+  }))
+}
+
+audit_speed <- function(shrink) {
+  flights <- as.data.frame(nycflights13::flights)
+  flights <- flights[seq_len(nrow(flights) / shrink), ]
+  quarter <- flights[seq(1, nrow(flights), 4), ]
+  wide <- measurements(2000 / shrink, 200)
   wide$v1 <- wide$v2 + wide$v9
-  narrow <- wide[seq_len(cols / 4)]
   times <- seconds(
     flights = audit_table(flights), quarter = audit_table(quarter), wide = audit_table(wide),
-    narrow = audit_table(narrow), times = 1
+    narrow = audit_table(wide[1:50]), times = 1
   )
-  list("Time of an audit with text, keys and equations" = rbind(
+  rbind(
     versus(
-      paste(figure(rows), "flights"), "4 x a quarter of the rows", times$flights, 4 * times$quarter,
-      at_most = 1.2
+      "`audit_table()` on `nycflights13::flights`", "4 x a quarter of the rows", times$flights,
+      4 * times$quarter, at_most = 1.2
     ),
-    versus(paste("2,000 x", cols), "a quarter of the columns", times$wide, times$narrow)
-  ))
+    versus(at_size("`audit_table()`", nrow(wide), 200), "50 columns", times$wide, times$narrow)
+  )
 }

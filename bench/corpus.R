@@ -114,33 +114,29 @@ corpus_line <- function(scores, part) {
   share <- scores$removed / scores$rows
   bulk <- mean(scores$removed > pmax(3, 0.05 * scores$rows), na.rm = TRUE)
   data.frame(
-    Tables = part, Rule = scores$rule[1], Fits = nrow(scores), Refused = sum(is.na(share)),
-    "Fits that lose over 5%" = percent(bulk),
-    "Rows removed" = sprintf("%.2f", 100 * mean(share, na.rm = TRUE)),
+    Part = part, Rule = scores$rule[1], Fits = nrow(scores), Refused = sum(is.na(share)),
+    "% of fits that lose over 5%" = percent(bulk),
+    "% of rows removed" = sprintf("%.2f", 100 * mean(share, na.rm = TRUE)),
     "Most" = percent(max(share, na.rm = TRUE)),
-    "Planted errors found" = percent(mean(scores$found)),
+    "% of planted errors found" = percent(mean(scores$found)),
     check.names = FALSE
   )
 }
 
-bench_corpus <- function() {
-  parts <- lapply(corpus_packages, function(packages) {
-    tables <- do.call(c, lapply(packages, package_tables))
-    scores <- parallel::mclapply(tables, function(table) {
+bench_corpus <- function(packages = corpus_packages) {
+  parts <- lapply(packages, function(packages) {
+    scores <- on_both_cores(do.call(c, lapply(packages, package_tables)), function(table) {
       models <- first_models(table)
       do.call(rbind, Map(score_model, models, names(models), list(table)[rep(1, length(models))]))
-    }, mc.cores = 2)
+    })
     structure(do.call(rbind, scores), tables = sum(lengths(scores) > 0))
   })
-  names(parts) <- paste(vapply(parts, attr, 0, "tables"), names(parts))
-  parts$all <- do.call(rbind, parts)
-  by_rule <- Map(function(scores, part) {
-    lapply(names(corpus_rules), function(rule) corpus_line(scores[scores$rule == rule, ], part))
-  }, parts, names(parts))
-  ours <- parts$all[parts$all$rule == "svrtrim", ]
-  by_kind <- do.call(rbind, Map(corpus_line, split(ours, ours$kind), sort(unique(ours$kind))))
-  names(by_kind)[1] <- "Model"
-  list(
-    "Public tables, %" = do.call(rbind, do.call(c, by_rule)), "svrtrim by model, %" = by_kind[-2]
-  )
+  tables <- vapply(parts, attr, 0, "tables")
+  names(parts) <- paste(tables, "tables", names(parts))
+  all <- do.call(rbind, parts)
+  ours <- function(scores) scores[scores$rule == "svrtrim", ]
+  groups <- c(lapply(parts, ours), split(ours(all), ours(all)$kind))
+  by_rule <- lapply(split(all, all$rule)[names(corpus_rules)], corpus_line,
+                    paste("All", sum(tables), "tables"))
+  do.call(rbind, c(by_rule, Map(corpus_line, groups, names(groups))))
 }

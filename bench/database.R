@@ -29,7 +29,7 @@ database_row <- function(engine, con, rows) {
   data.frame(
     Engine = engine, Rows = figure(rows), Passes = fit$passes, `svr_trim()` = figure(times$ours),
     `Cross-products` = figure(times$theirs), Ratio = figure(ratio),
-    `MB fetched` = figure(fit$fetched_bytes / 1e6), Gap = format(fit$duality_gap, digits = 1),
+    `MB fetched` = figure(fit$fetched_bytes / 1e6), Target = paste("at most", target),
     Met = fit$passes <= 10 && ratio <= target && fit$fetched_bytes < 1e9,
     check.names = FALSE
   )
@@ -57,7 +57,7 @@ spark_row <- function(rows) {
 
 bench_database <- function(rows = 1e7) {
   if (!nzchar(Sys.getenv("SVRTRIM_SPARK_HOME"))) {
-    stop("This section needs the engines; see \"Databases\" in bench/README.md.", call. = FALSE)
+    stop("This section needs the engines; see bench/README.md.", call. = FALSE)
   }
-  list(Databases = rbind(duckdb_row(10 * rows), spark_row(rows)))
+  rbind(duckdb_row(10 * rows), spark_row(rows))
 }

@@ -54,17 +54,14 @@ score_repairs <- function(formula, clean) {
   )
 }
 
-bench_explanations <- function(seeds = 1:20) {
-  counts <- t(vapply(explained_models(), function(model) {
-    rowSums(vapply(seeds, function(seed) {
-      set.seed(seed)
-      score_repairs(model[[1]], model[[2]])
-    }, numeric(6)))
-  }, numeric(6)))
-  counts <- as.data.frame(rbind(counts, Pooled = colSums(counts)))
-  list("% of the wrong values in a regression's removed rows" = data.frame(
-    Table = rownames(counts), Listed = percent(counts$listed / counts$wrong),
-    "Shifts and swaps undone" = percent(counts$undone / counts$undoable),
-    "Repairs that are exact" = percent(counts$right / counts$written), check.names = FALSE
-  ))
+explanation_lines <- function(seeds) {
+  counts <- Reduce(`+`, lapply(explained_models(), function(model) {
+    mean_over(seeds, function() score_repairs(model[[1]], model[[2]]))
+  }))
+  line <- function(measure, part, whole) measured(measure, 100 * counts[[part]] / counts[[whole]])
+  rbind(
+    line("Regression: % of the wrong values in removed rows that are listed", "listed", "wrong"),
+    line("% of their shifts and swaps that are undone", "undone", "undoable"),
+    line("% of repairs that are exact", "right", "written")
+  )
 }

@@ -1,7 +1,7 @@
 """One RBF regression by Intel's extension for scikit-learn, on two threads.
 
 Arguments: a table whose last column is the response, a file to write, gamma, cost and epsilon.
-Writes each row's dual value and fitted value, and the median seconds of three runs.
+Writes each row's dual value and fitted value, and the seconds to fit and to predict.
 """
 import sys
 import time
@@ -12,12 +12,8 @@ from sklearnex.svm import SVR
 
 
 def timed(job):
-    seconds = []
-    for _ in range(3):
-        started = time.perf_counter()
-        result = job()
-        seconds.append(time.perf_counter() - started)
-    return result, np.median(seconds)
+    started = time.perf_counter()
+    return job(), time.perf_counter() - started
 
 
 daal4py.daalinit(2)

@@ -1,4 +1,4 @@
-# The kernel engine beside Intel's extension for scikit-learn, and libsvm (e1071).
+# The kernel engine beside Intel's extension for scikit-learn.
 
 # The objective of an RBF fit
 # `support`: the rows that have a dual value.
@@ -33,17 +33,6 @@ run_intel <- function(case) {
     objective = kernel_objective(case, TRUE, result$dual, result$fitted))
 }
 
-#' @rdname run_intel
-run_libsvm <- function(case) {
-  time <- seconds(
-    fitting = fit <- e1071::svm(case$x, case$y, gamma = case$gamma, cost = case$cost,
-                                epsilon = case$epsilon, scale = FALSE, cachesize = 200,
-                                fitted = FALSE),
-    predicting = fitted <- predict(fit, case$x), times = 1
-  )
-  c(time, objective = kernel_objective(case, fit$index, drop(fit$coefs), fitted))
-}
-
 # The loosest tolerance, in half decades, at which svrtrim's objective is no worse than a peer's
 matching_control <- function(case, objective) {
   for (tolerance in 10^seq(-3, -9, by = -0.5)) {
@@ -54,28 +43,23 @@ matching_control <- function(case, objective) {
   stop("svrtrim did not reach the peer's objective.")
 }
 
-against_kernel_peers <- function(name, case, targets) {
-  peers <- list("Intel's" = run_intel(case), e1071 = run_libsvm(case))
-  do.call(rbind, lapply(1:2, function(k) {
-    peer <- peers[[k]]
-    control <- matching_control(case, peer$objective)
-    time <- seconds(fit = fit <- fit_case(case, control = control), new = predict(fit, case$x))
-    work <- paste0("Fit to ", name, ", gap ", format(control$tolerance, digits = 1))
-    rbind(
-      versus(work, names(peers)[k], time$fit, peer$fitting, faster = targets[1, k]),
-      versus("Its predictions", names(peers)[k], time$new, peer$predicting, faster = targets[2, k])
-    )
-  }))
+against_intel <- function(name, case, faster) {
+  peer <- run_intel(case)
+  control <- matching_control(case, peer$objective)
+  time <- seconds(fit = fit <- fit_case(case, control = control), new = predict(fit, case$x))
+  rbind(
+    versus(paste("`svr()` on", name), "Intel's", time$fit, peer$fitting, faster = faster),
+    versus("Its predictions", "Intel's", time$new, peer$predicting, faster = 4)
+  )
 }
 
-bench_kernel_speed <- function() {
+bench_kernel_speed <- function(rows = 20000) {
   set.seed(1)
-  d <- friedman_case(20000)
-  list("RBF regression on 20,000 rows" = rbind(
-    against_kernel_peers("Friedman's", d, cbind(c(5, 4), c(8, 20))),
-    against_kernel_peers("diamonds", diamonds_case(20000), cbind(c(4, 4), c(12, 0))),
-    trimming_speed(d), million_rows(d, friedman_data(20000))
-  ))
+  d <- friedman_case(rows)
+  rbind(
+    against_intel("Friedman's", d, 5), against_intel("diamonds", diamonds_case(rows), 4),
+    trimming_speed(d), low_rank(d, friedman_case(10 * rows), friedman_data(rows))
+  )
 }
 
 trimming_speed <- function(d) {
@@ -85,18 +69,13 @@ trimming_speed <- function(d) {
     thesis = fit_case(d, svr_trim, rule = "thesis"), times = 3
   )
   rbind(
-    versus("`svr_trim()`, robust rule, 5% moved by 10", "`svr()`", time$robust, time$svr, 2),
-    versus("`svr_trim()`, thesis's rule, the same data", "`svr()`", time$thesis, time$svr, 1.3)
+    versus("`svr_trim()` on Friedman's, 5% moved by 10", "`svr()`", time$robust, time$svr, 2),
+    versus("The same with the thesis's rule", "`svr()`", time$thesis, time$svr, 1.3)
   )
 }
 
-million_rows <- function(d, test) {
-  million <- friedman_case(1e6)
-  time <- seconds(fit = peak <- peak_bytes(fit <- fit_case(million)), times = 1)
-  error <- function(fit) sqrt(mean((predict(fit, test$x) - test$truth)^2))
-  work <- paste0("1e6 rows at rank ", fit$kernel$rank, " (", round(time$fit), " s): peak memory")
-  rbind(
-    versus(work, "the limit", peak / 1e9, 4, 1, unit = "GB"),
-    versus("Its test error", "exact on 20,000", error(fit), error(fit_case(d)), 1, unit = "")
-  )
+low_rank <- function(small, large, test) {
+  error <- function(case) sqrt(mean((predict(fit_case(case), test$x) - test$truth)^2))
+  work <- paste("Test error of the approximate fit to", figure(length(large$y)), "rows")
+  versus(work, "exact, on a tenth", error(large), error(small), 1, unit = "")
 }

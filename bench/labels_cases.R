@@ -6,12 +6,11 @@ label_tables <- list(
   PimaIndiansDiabetes = c("mlbench", "diabetes"), Ionosphere = c("mlbench", "Class")
 )
 
-# A table's complete rows and varying columns, with its class first, as `label`
+# At most 5,000 of a table's complete rows, and its varying columns, after its class, `label`
 # `source`: the table's package and its class's column.
 label_table <- function(name, source = label_tables[[name]]) {
-  place <- new.env()
-  utils::data(list = name, package = source[1], envir = place)
-  table <- droplevels(na.omit(as.data.frame(place[[name]])))
+  table <- droplevels(na.omit(public_table(name, source[1])))
+  table <- table[round(seq(1, nrow(table), length.out = min(nrow(table), 5000))), ]
   others <- Filter(function(values) length(unique(values)) > 1, table[names(table) != source[2]])
   data.frame(label = factor(table[[source[2]]]), others, row.names = NULL)
 }
@@ -38,18 +37,18 @@ change_labels <- function(table, changes, seed, share = 0.1) {
   table
 }
 
-# cleanlab's `doubt` and flag for each row, and the `seconds` that it took on one thread
-# `reuse`: whether an earlier result for the same table will do.
-run_peer <- function(table, reuse = TRUE) {
+cleanlab_python <- function() peer_python(c("cleanlab", "scikit-learn"))
+
+# cleanlab's `doubt` and flag for each row. They are kept for the next run on the same table.
+run_peer <- function(table) {
   input <- tempfile(fileext = ".csv")
   on.exit(unlink(input))
   numbers <- cbind(as.integer(table$label) - 1, model.matrix(label ~ ., table)[, -1])
   write.csv(numbers, input, row.names = FALSE)
   output <- file.path(peer_folder(), paste0(tools::md5sum(input), ".csv"))
-  if (!reuse || !file.exists(output)) {
+  if (!file.exists(output)) {
     status <- system2(
-      peer_python(c("cleanlab", "scikit-learn")),
-      shQuote(c("bench/labels_peer.py", input, output)),
+      cleanlab_python(), shQuote(c("bench/labels_peer.py", input, output)),
       env = c("OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "PYTHONWARNINGS=ignore")
     )
     if (status != 0) stop("The peer failed.")

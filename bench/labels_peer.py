@@ -3,7 +3,6 @@
 Usage: python labels_peer.py IN.csv OUT.csv. The first column of IN.csv is the label, from 0.
 """
 import sys
-import time
 
 import numpy as np
 from cleanlab.filter import find_label_issues
@@ -15,14 +14,12 @@ from sklearn.svm import SVC
 table = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1)
 labels = table[:, 0].astype(int)
 
-started = time.perf_counter()
 chances = cross_val_predict(
     SVC(probability=True, random_state=0), scale(table[:, 1:]), labels,
     cv=StratifiedKFold(5, shuffle=True, random_state=0), method="predict_proba",
 )
 flagged = find_label_issues(labels, chances, n_jobs=1)
 doubt = 1 - get_label_quality_scores(labels, chances)
-seconds = np.full(len(labels), time.perf_counter() - started)
 
-np.savetxt(sys.argv[2], np.column_stack([doubt, flagged, seconds]), delimiter=",",
-           header="doubt,flagged,seconds", comments="")
+np.savetxt(sys.argv[2], np.column_stack([doubt, flagged]), delimiter=",",
+           header="doubt,flagged", comments="")

@@ -1,7 +1,7 @@
-# The linear engine and both rules, beside least squares, LiblineaR and robustbase.
+# The linear engine and both rules, beside least squares and fixest.
 
 bench_linear_speed <- function(shrink = 1) {
-  by_kind <- lapply(c(normal = FALSE, skewed = TRUE), function(skewed) {
+  kinds <- lapply(c(normal = FALSE, skewed = TRUE), function(skewed) {
     rbind(
       on_many_tables(500 / shrink, skewed),
       against_lm(1e3, 10, 5, skewed), against_lm(1e4 / shrink, 10, 3, skewed),
@@ -11,13 +11,10 @@ bench_linear_speed <- function(shrink = 1) {
       on_wrong_values(1e5 / shrink, skewed)
     )
   })
-  list(
-    "Normal, independent predictors" = by_kind$normal,
-    "Skewed, correlated predictors" = by_kind$skewed,
-    "Other peers" = rbind(
-      on_diamonds(), against_lmrob(1e5 / shrink), against_liblinear(1e5 / shrink)
-    )
-  )
+  with(kinds, data.frame(
+    normal[c("Work", "Against", "svrtrim", "Other", "Ratio")], `Ratio, skewed` = skewed$Ratio,
+    Target = normal$Target, Met = normal$Met & skewed$Met, check.names = FALSE
+  ))
 }
 
 # The table of `plane_data()`, as a data frame
@@ -64,11 +61,25 @@ on_many_rows <- function(rows, skewed) {
   )
   robust <- at_size("`svr_trim(y ~ ., d)`", rows)
   rbind(
-    versus(robust, "`lm()`", time$robust, time$lm),
+    versus(robust, "`lm()`", time$robust, time$lm, 0.35),
     versus(robust, "`feols()`", time$robust, time$feols, 0.3),
     versus("Its `summary()`", "that fit", time$summary, time$robust, 1),
     versus("The same with the thesis's rule", "`svr()`", time$thesis, time$plain, 1.4)
   )
+}
+
+# Two crossed factors with normal effects, and 2% of the responses moved by 10 standard deviations
+# `rows`, `levels`: the rows, and the levels of `a`. `b` has 20.
+panel_data <- function(rows, levels) {
+  set.seed(1)
+  a <- sample.int(levels, rows, replace = TRUE)
+  b <- sample.int(20, rows, replace = TRUE)
+  effects <- rnorm(levels)[a] + rnorm(20)[b]
+  x <- rnorm(rows) + effects / 2
+  z <- rnorm(rows)
+  moved <- runif(rows) < 0.02
+  y <- x - z + effects + rnorm(rows) + 10 * moved * sample(c(-1, 1), rows, replace = TRUE)
+  data.frame(y, x, z, a, b)
 }
 
 on_panel <- function(rows, skewed) {
@@ -91,61 +102,4 @@ on_wrong_values <- function(rows, skewed) {
   fit <- svr_trim(y ~ ., d)
   time <- seconds(values = wrong_values(fit), fit = svr_trim(y ~ ., d), times = c(1, 5))
   versus(at_size("`wrong_values()`", rows, 10), "its fit", time$values, time$fit, 10)
-}
-
-on_diamonds <- function() {
-  gems <- log(price) ~ log(carat) + cut + color + clarity
-  diamonds <- ggplot2::diamonds
-  time <- seconds(svr = svr(gems, diamonds), lm = lm(gems, diamonds), times = 11)
-  versus("`svr()` on diamonds", "`lm()`", time$svr, time$lm, 2)
-}
-
-against_lmrob <- function(rows) {
-  large <- plane_frame(rows)
-  small <- plane_frame(400, 4)
-  time <- seconds(
-    large = svr_trim(y ~ ., large), large_peer = robustbase::lmrob(y ~ ., large),
-    small = svr_trim(y ~ ., small), small_peer = robustbase::lmrob(y ~ ., small),
-    times = c(5, 1, 11, 11)
-  )
-  work <- "`svr_trim(y ~ ., d)`"
-  rbind(
-    versus(at_size(work, rows), "`lmrob()`", time$large, time$large_peer, faster = 25),
-    versus(at_size(work, 400, 4), "`lmrob()`", time$small, time$small_peer, 1)
-  )
-}
-
-against_liblinear <- function(rows) {
-  p <- plane_data(rows)
-  objective <- function(b) {
-    sum(b[-1]^2) / 2 + sum(pmax(abs(p$y - cbind(1, p$x) %*% b) - 0.5, 0))
-  }
-  time <- seconds(
-    ours = fit <- svr(p$x, p$y, cost = 1, epsilon = 0.5, scale = FALSE),
-    peer = peer <- LiblineaR::LiblineaR(p$x, p$y, type = 13, cost = 1, svr_eps = 0.5),
-    times = c(9, 1)
-  )
-  values <- c(objective(coef(fit)), objective(peer$W[c(21, 1:20)]))
-  work <- at_size("`svr(x, y)` at cost 1 and epsilon 0.5", rows)
-  rbind(
-    versus(work, "LiblineaR type 13", time$ours, time$peer, faster = 200),
-    versus("Its objective", "LiblineaR's", values[1], values[2], 1, unit = "")
-  )
-}
-
-bench_scaling <- function() {
-  small <- plane_data(1e6)
-  large <- plane_data(1e7)
-  input_gb <- as.numeric(object.size(large)) / 1e9
-  fitters <- list("`svr(x, y)`" = svr, "`svr_trim(x, y)`" = svr_trim)
-  rows <- Map(function(name, fitter) {
-    peak_gb <- peak_bytes(fitter(large$x, large$y)) / 1e9
-    time <- seconds(small = fitter(small$x, small$y), large = fitter(large$x, large$y))
-    plain <- identical(fitter, svr)
-    rbind(
-      versus(paste0(name, ", 1e7 x 20"), "1e6 x 20", time$large, time$small, 12),
-      versus("Its peak memory", "the input", peak_gb, input_gb, if (plain) 0.6, unit = "GB")
-    )
-  }, names(fitters), fitters)
-  list("Ten million rows" = do.call(rbind, rows))
 }

@@ -48,6 +48,12 @@ versus <- function(work, peer, ours, theirs, at_most = NULL, faster = NULL, unit
   )
 }
 
+public_table <- function(name, package) {
+  place <- new.env()
+  utils::data(list = name, package = package, envir = place)
+  as.data.frame(place[[name]])
+}
+
 # Gaussian predictors and unit noise, with 5% of the responses moved up by 25 to 40
 plane_data <- function(rows, cols = 20) {
   set.seed(1)
@@ -64,11 +70,28 @@ friedman_data <- function(rows) {
   list(x = (u - 0.5) * sqrt(12), y = truth + rnorm(rows), truth = truth, noise = 1)
 }
 
-# The mean of a seeded simulation's results
-mean_over <- function(samples, simulate) {
-  results <- parallel::mclapply(seq_len(samples), function(seed) {
+# One row of a table of measures. `values`: ours, and the peer's if there is one.
+measured <- function(measure, values, least = NULL, most = NULL) {
+  data.frame(
+    Measure = measure, svrtrim = figure(values[[1]]),
+    Peer = if (length(values) > 1) figure(values[[2]]) else "",
+    Target = c(sprintf("at least %g", least), sprintf("at most %g", most), "")[1],
+    Met = if (is.null(c(least, most))) NA else all(values[[1]] >= least, values[[1]] <= most)
+  )
+}
+
+# lapply() on both cores. `uneven`: whether some items take far longer than others.
+on_both_cores <- function(items, work, ..., uneven = FALSE) {
+  results <- parallel::mclapply(items, work, ..., mc.cores = 2, mc.preschedule = !uneven)
+  # mclapply() returns a worker's error in place of its result.
+  for (result in results) if (inherits(result, "try-error")) stop(result)
+  results
+}
+
+# The mean of a simulation's results. Each sample has its own seed, so the cores do not matter.
+mean_over <- function(samples, simulate, offset = 0) {
+  Reduce(`+`, on_both_cores(offset + seq_len(samples), function(seed) {
     set.seed(seed)
-    simulate()
-  }, mc.cores = 2)
-  Reduce(`+`, results) / samples
+    suppressWarnings(simulate(), classes = "svrtrim_warning")
+  })) / samples
 }

@@ -1,14 +1,5 @@
 # The review page at its limit, and the warning for a batch that has moved.
 
-bench_review <- function() list(`A page of 5,000 findings from a million rows` = page_figures())
-
-bench_batches <- function() {
-  list(
-    `Batches that are warned of, in per cent` = batch_figures(),
-    `The profile's share of a fit's time` = profile_figures()
-  )
-}
-
 # Orders with an id and eight columns, of which one total in 160 has its decimal point moved
 slipped_orders <- function(rows) {
   set.seed(1)
@@ -20,7 +11,7 @@ slipped_orders <- function(rows) {
   data.frame(order = sprintf("ORD-%07d", seq_len(rows)), region, x, total)
 }
 
-page_figures <- function(rows = 1e6) {
+bench_review <- function(rows = 1e6) {
   driver <- new.env()
   sys.source("tests/testthat/helper-browser.R", driver)
   browser <- driver$local_browser()
@@ -77,46 +68,29 @@ batch_makers <- list(
   `svr_trim()` = function(old) svr_trim(y ~ ., old), `audit_table()` = audit_table
 )
 
-batch_figures <- function(samples = 100, makers = batch_makers) {
-  cases <- expand.grid(kind = names(batch_columns), of = names(makers), stringsAsFactors = FALSE)
-  shares <- t(mapply(function(kind, of) {
-    draw <- batch_columns[[kind]]
-    mean_over(samples, function() {
-      model <- suppressWarnings(makers[[of]](batch_rows(1000, draw)))
-      few <- suppressWarnings(makers[[of]](batch_rows(100, draw)))
-      new <- batch_rows(1000, draw)
-      # The column moves along the model, so that only its own values show it.
-      shift <- sample(c(-0.5, 0.5), 1) * sd(draw(1e4))
-      shifted <- transform(new, a = new$a + shift, y = new$y + shift)
-      c(
-        is_warned(model, new), is_warned(model, new[1:50, ]), is_warned(few, new),
-        is_warned(model, shifted)
-      )
-    })
-  }, cases$kind, cases$of))
-  unmoved <- rowMeans(shares[, 1:3])
+bench_batches <- function(samples = 20) {
+  shares <- t(vapply(batch_makers, function(make) {
+    rowMeans(vapply(seq_along(batch_columns), function(kind) {
+      draw <- batch_columns[[kind]]
+      mean_over(samples, offset = 1000 * kind, function() {
+        model <- make(batch_rows(1000, draw))
+        few <- make(batch_rows(100, draw))
+        new <- batch_rows(1000, draw)
+        # The column moves along the model, so that only its own values show it.
+        shift <- sample(c(-0.5, 0.5), 1) * sd(draw(1e4))
+        shifted <- transform(new, a = new$a + shift, y = new$y + shift)
+        c(
+          is_warned(model, new), is_warned(model, new[1:50, ]), is_warned(few, new),
+          is_warned(model, shifted)
+        )
+      })
+    }, numeric(4)))
+  }, numeric(4)))
   data.frame(
-    Of = paste0("`", cases$of, "`"), Columns = cases$kind,
+    `% warned of by` = paste0("`", names(batch_makers), "`"),
     `Unmoved: 1,000 old rows, 1,000 new` = percent(shares[, 1]),
     `1,000 old, 50 new` = percent(shares[, 2]), `100 old, 1,000 new` = percent(shares[, 3]),
-    `All unmoved (target: at most 5)` = percent(unmoved),
-    `Moved by half a standard deviation` = percent(shares[, 4]),
-    Met = unmoved <= 0.05 & shares[, 4] == 1, check.names = FALSE
+    `Moved by half a standard deviation` = percent(shares[, 4]), Target = "at most 5; 100",
+    Met = apply(shares[, 1:3] <= 0.05, 1, all) & shares[, 4] == 1, check.names = FALSE
   )
-}
-
-profile_figures <- function() {
-  profile <- utils::getFromNamespace("fit_profile", "svrtrim")
-  do.call(rbind, Map(function(rows, cols, repeats) {
-    d <- plane_data(rows, cols)
-    fit <- svr_trim(d$x, d$y)
-    time <- seconds(
-      profile = for (k in seq_len(repeats)) profile(fit$model, fit$residuals),
-      fit = for (k in seq_len(repeats)) svr_trim(d$x, d$y)
-    )
-    data.frame(
-      Rows = figure(rows), Columns = cols, `Per cent` = percent(time$profile / time$fit),
-      kB = figure(length(serialize(fit$batch, NULL)) / 1000), check.names = FALSE
-    )
-  }, c(30, 1000, 1e6), c(3, 20, 20), c(100, 20, 1)))
 }

@@ -48,15 +48,6 @@ both_counts <- function(cases, peer) {
   rbind(event_counts(cases, removed_in_order), event_counts(cases, peer))
 }
 
-# `values`: ours and the peer's.
-series_line <- function(measure, values, least = NULL, most = NULL) {
-  data.frame(
-    Measure = measure, svrtrim = figure(values[1]), Peer = figure(values[2]),
-    Target = c(sprintf("at least %g", least), sprintf("at most %g", most), "")[1],
-    Met = if (is.null(c(least, most))) NA else all(values[1] >= least, values[1] <= most)
-  )
-}
-
 # `make`: gives the case of a world, a kind of error and a seed.
 # `least`: the target for each kind of error, as a percentage `part` of `whole`.
 planted_lines <- function(name, make, worlds, seeds, peer, least, part, whole, most = NULL) {
@@ -66,7 +57,7 @@ planted_lines <- function(name, make, worlds, seeds, peer, least, part, whole, m
   })
   lines <- Map(function(count, error) {
     measure <- paste0(name, ", % ", if (part == "hits") "found" else part, ": ", error)
-    series_line(measure, 100 * count[, part] / count[, whole], least[[error]])
+    measured(measure, 100 * count[, part] / count[, whole], least[[error]])
   }, counts, names(least))
   removed <- good_removed_line(name, Reduce(`+`, counts), most)
   do.call(rbind, c(lines, list(removed)))
@@ -74,36 +65,39 @@ planted_lines <- function(name, make, worlds, seeds, peer, least, part, whole, m
 
 good_removed_line <- function(name, counts, most) {
   shares <- 100 * counts[, "good_removed"] / counts[, "rows"]
-  series_line(paste0(name, ", % of rows wrongly removed"), shares, most = most)
+  measured(paste0(name, ", % of rows wrongly removed"), shares, most = most)
 }
 
 river_lines <- function(name, cases, least, most, faster = NULL) {
   counts <- both_counts(cases, removed_by_forecast)
   rbind(
-    series_line(paste0(name, ", events found of ", counts[1, "events"]), counts[, "found"], least),
-    series_line(paste0(name, ", false events"), counts[, "false"], most = most),
-    series_line(paste0(name, ", speed over forecast's"), counts[2, "seconds"] / counts[, "seconds"],
-                faster)
+    measured(paste0(name, ", events found of ", counts[1, "events"]), counts[, "found"], least),
+    measured(paste0(name, ", false events"), counts[, "false"], most = most),
+    if (!is.null(faster)) {
+      measured(paste0(name, ", times faster"), counts[2, "seconds"] / counts[1, "seconds"], faster)
+    }
   )
 }
 
-series_growth_lines <- function(sizes) {
+# The time for each row of a long series, over that of one a tenth as long
+growth_line <- function(rows) {
   set.seed(1)
-  micros <- vapply(sizes, function(n) {
+  each <- vapply(c(rows, rows / 10), function(n) {
     data <- data.frame(t = as.POSIXct("2000-01-01", tz = "UTC") + 900 * seq_len(n))
     data$y <- sin(2 * pi * seq_len(n) / 96) + c(stats::filter(rnorm(n, 0, 0.05), 0.99, "recursive"))
     data$y[seq(500, n, 1000)] <- 9
-    1e6 * seconds(svr_trim(y ~ 1, data, time = ~t), times = if (n > 1e6) 1 else 3)[[1]] / n
+    seconds(svr_trim(y ~ 1, data, time = ~t), times = if (n > 1e6) 1 else 3)[[1]] / n
   }, 0)
-  data.frame(Rows = figure(sizes), `Microseconds a row` = figure(micros), check.names = FALSE)
+  measure <- paste("Time for each of", figure(rows), "rows, over that in a tenth as many")
+  measured(measure, each[1] / each[2], most = 1.2)
 }
 
 # The seeds, the sites Blacksmith and Water Lab, and the river Pioneer played no part in the design.
-bench_series <- function(seeds = 201:205, sizes = 10^(5:7)) {
+bench_series <- function(seeds = 201:205, rows = 1e7) {
   real <- nzchar(Sys.getenv("SVRTRIM_SERIES_DATA"))
   sites <- paste0("river_", c("mainstreet", "tonygrove", "blacksmith", "mendon", "waterlab"))
   rivers <- paste0("queensland_", c("sandy", "pioneer"))
-  series <- rbind(
+  rbind(
     if (real) river_lines("Logan", river_cases(sites, c("temp", "cond", "ph", "do")), 120, 90, 50),
     if (real) river_lines("Queensland", river_cases(rivers, c("level", "cond", "tur")), 14, 12),
     good_removed_line(
@@ -112,23 +106,23 @@ bench_series <- function(seeds = 201:205, sizes = 10^(5:7)) {
     planted_lines(
       "6 worlds", series_world_case, series_worlds, seeds, removed_by_forecast,
       c(spike = 68, slip = 96, stuck = 97, offset = 66), "covered", "events"
-    )
+    ),
+    growth_line(rows)
   )
-  subjects <- rbind(
+}
+
+bench_subjects <- function(seeds = 201:205) {
+  rbind(
     good_removed_line("8 clean tables", both_counts(clean_subject_cases(), removed_by_lmer), 0.25),
     planted_lines(
       "3 worlds", subject_world_case, c("growth", "adults", "firms"), seeds, removed_by_lmer,
       c(slip = 98, mild = 60, other = 70), "hits", "wrong", 0.12
     ),
-    if (real) {
+    if (nzchar(Sys.getenv("SVRTRIM_SERIES_DATA"))) {
       planted_lines(
         "Berkeley", berkeley_case, c("height", "weight"), seeds, removed_by_lmer,
         c(slip = 99, mild = 78, other = 52), "hits", "wrong"
       )
     }
-  )
-  list(
-    `Series, beside forecast::tsoutliers()` = series, `Subjects, beside lme4::lmer()` = subjects,
-    `Time on one long series` = series_growth_lines(sizes)
   )
 }

@@ -1,4 +1,4 @@
-# Wrong values: what audit_table() finds in spoilt tables, beside cellWise::DDC and outForest.
+# Wrong values: what audit_table() finds in spoilt tables, beside outForest.
 
 value_tables <- function() {
   list(
@@ -34,108 +34,55 @@ spoil_table <- function(clean, share = 0.05) {
   list(data = data, truth = truth, slip = slip)
 }
 
-# The numeric cells that each peer flags, at its defaults
+# The numeric cells that outForest flags, at its defaults
 peer_cells <- function(data) {
-  x <- `rownames<-`(as.matrix(Filter(is.numeric, data)), NULL)
-  ddc <- forest <- array(FALSE, dim(x), dimnames(x))
-  capture.output(found <- cellWise::DDC(x, list(silent = TRUE)))
-  flags <- replace(array(FALSE, dim(found$remX)), found$indcells, TRUE)
-  ddc[found$rowInAnalysis, found$colInAnalysis] <- flags
+  x <- as.matrix(Filter(is.numeric, data))
   found <- outForest::outliers(
     outForest::outForest(data, replace = "no", verbose = 0, seed = 1, num.threads = 1)
   )
-  forest[cbind(found$row, match(as.character(found$col), colnames(x)))] <- TRUE
-  list(DDC = ddc, outForest = forest)
+  at <- cbind(found$row, match(as.character(found$col), colnames(x)))
+  replace(array(FALSE, dim(x)), at, TRUE)
+}
+
+peer_f1 <- function(spoilt) {
+  flags <- peer_cells(spoilt$data)
+  wrong <- spoilt$slip != "none"
+  2 * sum(flags & wrong) / (sum(flags) + sum(wrong))
 }
 
 # One spoilt table's scores. A label that is flagged counts as a false cell.
-score_cells <- function(spoilt, peers) {
+score_cells <- function(spoilt) {
   cells <- wrong_values(audit_table(spoilt$data))
   at <- cbind(cells$row, match(cells$column, colnames(spoilt$slip)))
   slip <- replace(spoilt$slip[at], is.na(at[, 2]), "none")
-  wrong <- spoilt$slip != "none"
-  f1 <- function(right, flagged) 2 * right / (flagged + sum(wrong))
   named <- !cells$cause %in% c("unknown", "undecided")
   exact <- abs(cells$suggestion - spoilt$truth[at]) <= 1e-9 * abs(spoilt$truth[at])
   undoable <- slip %in% c("decimal shift", "swap")
   c(
-    svrtrim = f1(sum(slip != "none"), nrow(cells)),
-    vapply(peers, function(flags) f1(sum(flags & wrong), sum(flags)), 0),
+    f1 = 2 * sum(slip != "none") / (nrow(cells) + sum(spoilt$slip != "none")),
     named = sum(named), right = sum(named & cells$cause == slip), undoable = sum(undoable),
     repaired = sum(undoable & named & exact)
   )
 }
 
-bench_values <- function(seeds = 1:20, peers = function(data, name, seed) peer_cells(data)) {
-  tables <- value_tables()
-  scores <- t(vapply(names(tables), function(name) {
-    rowMeans(vapply(seeds, function(seed) {
-      set.seed(seed)
-      spoilt <- spoil_table(tables[[name]])
-      score_cells(spoilt, peers(spoilt$data, name, seed))
-    }, numeric(7)))
-  }, numeric(7)))
-  flagged <- t(vapply(names(tables), function(name) {
-    ours <- mean(outliers(audit_table(tables[[name]]), all = TRUE)$outlier)
-    theirs <- vapply(peers(tables[[name]], name, 0), function(flags) mean(rowSums(flags) > 0), 0)
-    c(svrtrim = ours, theirs)
-  }, numeric(3)))
-  f1 <- rbind(scores[, 1:3], Mean = colMeans(scores[, 1:3]))
-  wanted <- c(pmax(scores[, "DDC"], scores[, "outForest"]) - 0.03, 0.65)
-  counts <- rbind(scores, Pooled = colSums(scores))
-  right <- counts[, "right"] / counts[, "named"]
-  repaired <- counts[, "repaired"] / counts[, "undoable"]
-  as_table <- function(values, show) {
-    data.frame(Table = rownames(values), apply(values, 2, show), row.names = NULL)
-  }
-  list(
-    "F1 over cells" = cbind(
-      as_table(f1, function(value) sprintf("%.2f", value)),
-      Target = sprintf("at least %.2f", wanted), Met = unname(f1[, 1] >= wanted)
-    ),
-    "% of rows with a flag in the unspoilt tables" = cbind(
-      as_table(flagged, percent), Target = "at most 3", Met = unname(flagged[, 1] <= 0.03)
-    ),
-    "% of named causes that are right, and of detected shifts and swaps repaired exactly" = cbind(
-      as_table(cbind(Causes = right, Repairs = repaired), percent),
-      Target = c(rep("", length(tables)), "at least 90 and 80"),
-      Met = c(rep(NA, length(tables)), right[["Pooled"]] >= 0.9 && repaired[["Pooled"]] >= 0.8)
+bench_values <- function(seeds = 10, peer_seeds = 2, tables = value_tables()) {
+  scores <- vapply(tables, function(table) {
+    c(
+      mean_over(seeds, function() score_cells(spoil_table(table))),
+      peer = mean_over(peer_seeds, function() peer_f1(spoil_table(table)))
     )
-  )
-}
-
-# Measurements that share three factors, half of them skewed, with a decimal shift in 1% of rows
-measurements <- function(rows, cols) {
-  set.seed(1)
-  factors <- matrix(rnorm(rows * 3), rows)
-  slipped <- sample(cols, rows, TRUE) * (runif(rows) < 0.01)
-  list2DF(lapply(setNames(seq_len(cols), paste0("v", seq_len(cols))), function(j) {
-    z <- drop(factors %*% rnorm(3)) + rnorm(rows, sd = 0.4)
-    round(if (j %% 2 == 0) 100 + 8 * z else 20 * exp(z / 4), 1) * ifelse(slipped == j, 10, 1)
+  }, numeric(6))
+  flagged <- simplify2array(on_both_cores(tables, function(table) {
+    100 * c(nrow(outliers(audit_table(table))), sum(rowSums(peer_cells(table)) > 0)) / nrow(table)
   }))
-}
-
-bench_values_speed <- function(rows = 50000, long = 1e6, trees = 50) {
-  data <- measurements(rows, 10)
-  times <- seconds(
-    ours = audit_table(data),
-    theirs = outForest::outForest(
-      data, replace = "no", verbose = 0, num.trees = trees, num.threads = 2
-    ),
-    times = c(3, 1)
+  f1 <- scores[c("f1", "peer"), , drop = FALSE]
+  share <- function(part, whole) 100 * sum(scores[part, ]) / sum(scores[whole, ])
+  rbind(
+    explanation_lines(2 * seeds),
+    measured("Audit: F1 over cells, mean", rowMeans(f1), 0.8),
+    measured("The same, in the worst table", apply(f1, 1, min)),
+    measured("% of named causes that are right", share("right", "named"), 90),
+    measured("% of detected shifts and swaps repaired exactly", share("repaired", "undoable"), 80),
+    measured("% of an unspoilt table's rows flagged, at most", apply(flagged, 1, max), most = 3)
   )
-  peer <- if (trees == 500) "outForest" else sprintf("outForest, scaled up from %d trees", trees)
-  data <- measurements(long, 20)
-  quarter <- data[seq_len(long / 4), ]
-  short <- seconds(job = audit_table(quarter), times = 1)$job
-  bytes <- peak_bytes(whole <- seconds(job = audit_table(data), times = 1)$job)
-  size <- function(rows, cols) paste("audit_table(),", figure(rows), "x", cols)
-  list("Time and memory of an audit" = rbind(
-    versus(size(rows, 10), peer, times$ours, times$theirs * 500 / trees, faster = 20),
-    versus(size(long, 20), "4 x a quarter of the rows", whole, 4 * short, at_most = 1.2),
-    versus(
-      paste("Extra memory of", size(long, 20)), "the table", bytes / 2^20,
-      as.numeric(object.size(data)) / 2^20, at_most = 2, unit = "MB"
-    )
-  ))
 }

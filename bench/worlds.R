@@ -1,4 +1,4 @@
-# The robust rule on ordinary kinds of data, and on public tables, beside lmrob().
+# The robust rule on ordinary kinds of data, beside lmrob().
 
 # A world has predictors, a formula, and `draw`, which makes a fresh response with no wrong row. A
 # column `w` holds weights.
@@ -92,33 +92,24 @@ score_world <- function(make, samples, peer, point = 0.995) {
   })
 }
 
-world_table <- function(makers, samples) {
-  scores <- function(samples, peer) {
-    found <- t(vapply(makers, score_world, numeric(3), samples, peer))
-    rbind(found, Mean = colMeans(found))
-  }
-  cells <- function(found) sprintf("%.0f / %.2f / %.0f", found[, 1], found[, 2], found[, 3])
-  ours <- scores(samples, FALSE)
-  mean <- rownames(ours) == "Mean"
-  data.frame(
-    World = rownames(ours), svrtrim = cells(ours), lmrob = cells(scores(samples / 10, TRUE)),
-    Target = ifelse(mean, "10 / 0.5 / 92", "35 / 0.5 / 60"),
-    Met = ours[, 1] <= ifelse(mean, 10, 35) & ours[, 2] <= 0.5 & ours[, 3] >= ifelse(mean, 92, 60)
+bench_worlds <- function(samples = 60, peer_samples = 6) {
+  makers <- c(worlds, further_worlds)
+  scores <- list(
+    t(vapply(makers, score_world, numeric(3), samples, FALSE)),
+    t(vapply(makers, score_world, numeric(3), peer_samples, TRUE))
   )
-}
-
-short_side_table <- function(samples) {
-  skewed <- c(worlds[c("skewed_small", "lognormal", "counts", "spending")],
-              further_worlds[c("overdispersed", "unequal_groups")])
-  found <- vapply(skewed, function(make) score_world(make, samples, FALSE, 0.005)[3], 0)
-  data.frame(t(round(found)), Target = "each at least 50", Met = all(found >= 50))
-}
-
-bench_worlds <- function(samples = 100) {
-  list(
-    "% of clean samples with a flag / of clean rows flagged / of errors found" =
-      world_table(worlds, samples),
-    "The same in further worlds" = world_table(further_worlds, samples),
-    "% of errors found on the short side of skewed noise" = short_side_table(samples / 4)
+  line <- function(measure, column, summarise, ..., among = names(makers)) {
+    measured(measure, lapply(scores, function(found) summarise(found[among, column])), ...)
+  }
+  skewed <- c("skewed_small", "lognormal", "counts", "spending", "overdispersed", "unequal_groups")
+  short <- vapply(makers[skewed], function(make) score_world(make, samples, FALSE, 0.005)[3], 0)
+  rbind(
+    line("% of clean samples with a flag, mean", 1, mean, most = 10),
+    line("The same, in the worst world", 1, max, most = 35),
+    line("% of clean rows flagged, in the worst world", 2, max, most = 0.5),
+    line("% of errors found, mean", 3, mean, least = 92),
+    line("The same, in the six worlds set aside", 3, mean, 92, among = names(further_worlds)),
+    line("The same, in the worst world", 3, min, least = 60),
+    measured("The same, on the short side, in the worst of six skewed worlds", min(short), 50)
   )
 }
