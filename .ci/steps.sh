@@ -141,9 +141,10 @@ step_odr() {
     'LDFLAGS += -flto -Wodr -Werror=odr -Werror=lto-type-mismatch'
 }
 
-# Eigen is some thirty times slower like this, so only the tests of small tables run.
+# Eigen is some thirty times slower in that build, so only the tests of small tables run.
 step_unoptimised() {
-  install_with 'CXX17FLAGS = -O0'
+  enter_copy
+  step_odr
   Rscript tools/run_tests.R "${TEST_FILES:-user-cases|fit-|cleaned|wrong_values|input-absorbed}"
 }
 

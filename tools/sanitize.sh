@@ -4,6 +4,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# The tests of plots, pages and other packages add no C++, and a browser that they started would
+# inherit the preloaded runtime.
+if (($# == 0)); then
+  mapfile -t files < <(ls tests/testthat | sed -n 's/^test-\(.*\)[.]R$/^\1$/p' |
+    grep -Ev '^.(compat-|plot-|review)')
+  set -- "${files[@]}"
+fi
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/library"
