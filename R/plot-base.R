@@ -77,10 +77,10 @@ draw_panel <- function(panel, legend, xlim = panel$xlim, ylim = panel$ylim, log 
   }
   draw_points(panel$points[!panel$points$flagged, ])
   for (line in panel$lines) draw_line(line, panel$styles[panel$styles$key == line$key[1], ])
-  draw_points(panel$points[panel$points$flagged, ])
+  draw_points(worst_on_top(panel$points))
   if (!all(is.na(panel$points$label))) draw_labels(label_scene(panel))
-  rows <- if (legend) draw_legend(panel$styles) else 0
-  line <- min(0.9 + small_text * rows, max(graphics::par("mar")[3] - 1.2, 0))
+  height <- if (legend) draw_legend(panel$styles) else 0
+  line <- min(0.9 + height, max(graphics::par("mar")[3] - 1.2, 0))
   heading <- list(main = as_plot_text(panel$title), line = line)
   do.call(graphics::title, c(heading, own(c("cex.main", "col.main", "font.main"))))
 }
@@ -101,6 +101,9 @@ draw_ticks <- function(ticks, ...) {
 }
 
 as_plot_text <- function(text) if (is.language(text)) as.expression(text) else text
+
+# The flagged points in the order of drawing, so that no suspect hides a removed row
+worst_on_top <- function(points) points[rev(which(points$flagged)), ]
 
 draw_points <- function(points) {
   graphics::points(points$x, points$y, col = points$colour, pch = points$shape, cex = points$size)
@@ -127,7 +130,7 @@ draw_labels <- function(points) {
 }
 
 # Draw the legend above the panel, where it hides no data
-# Returns the number of rows that it took.
+# Returns its height in lines.
 draw_legend <- function(styles) {
   count <- nrow(styles)
   if (count < 2) return(0)
@@ -144,10 +147,12 @@ draw_legend <- function(styles) {
       text.width = if (getRversion() >= "4.2.0") as.vector(by_column)
     )
   }
-  room <- abs(diff(graphics::par("usr")[1:2])) * (1 + 2 * min(graphics::par("mai")[c(2, 4)]) /
+  room <- abs(diff(graphics::par("usr")[1:2])) * (1 + 1.5 * min(graphics::par("mai")[c(2, 4)]) /
     graphics::par("pin")[1])
+  # The fewest rows that give the largest text. Three must be smaller, to leave room for the title.
   share <- function(rows) abs(draw(rows, small_text, FALSE)$rect$w) / room
-  rows <- if (share(1) <= 1) 1 else 2
-  draw(rows, small_text / max(share(rows), 1), TRUE)
-  rows
+  sizes <- pmin(small_text / vapply(1:3, share, 0), small_text, 2 / 1:3)
+  rows <- which.max(sizes)
+  draw(rows, sizes[rows], TRUE)
+  rows * sizes[rows]
 }

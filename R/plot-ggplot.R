@@ -22,7 +22,7 @@ ggplot_panels <- function(panels) {
     ggplot2::geom_blank(data = gather(function(panel) data.frame(x = panel$xlim, y = panel$ylim))) +
     point_layer(points[!points$flagged, ], 1.6) +
     line_layer(lines) +
-    point_layer(points[points$flagged, ], 2.2) +
+    point_layer(worst_on_top(points), 2.2) +
     (if (!all(is.na(points$label))) label_layer(gather(label_scene))) +
     style_scales(styles) +
     (if (shared) shared_axes(panels[[1]]) else inner_axes(gather(tick_table))) +

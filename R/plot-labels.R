@@ -43,8 +43,10 @@ place_labels <- function(points, widths, height, size) {
     }
     # A label close to another labelled point could be taken for that one's.
     rivals <- count_near(places, named$x[-i], named$y[-i], wide[i] + height, tall + height)
-    harm <- log1p(covered(!points$flagged)) + 3 * log1p(covered(points$flagged)) + (rivals > 0)
-    best <- places[which.min(harm + 0.5 * places$gap), ]
+    harm <- log1p(covered(!points$flagged)) + 3 * log1p(covered(points$flagged))
+    # So could one whose line from its point crosses another.
+    crossed <- crosses(places, named[i, ], named[-i, ], air)
+    best <- places[which.min(harm + 0.5 * places$gap + 3 * (rivals > 0) + 2 * crossed), ]
     x[i] <- best$x
     y[i] <- best$y
     gap[i] <- best$gap
@@ -71,4 +73,14 @@ count_near <- function(places, x, y, across, up) {
   vapply(seq_len(nrow(places)), function(k) {
     sum(abs(x - places$x[k]) < across & abs(y - places$y[k]) < up, na.rm = TRUE)
   }, 0)
+}
+
+# Whether the line from a point to each place passes within `air` of some other point
+crosses <- function(places, from, others, air) {
+  x <- others$x - from$x
+  y <- others$y - from$y
+  mapply(function(across, up) {
+    along <- (x * across + y * up) / (across^2 + up^2)
+    any(along > 0 & along < 1 & (x - along * across)^2 + (y - along * up)^2 < air^2, na.rm = TRUE)
+  }, places$x - from$x, places$y - from$y)
 }

@@ -19,10 +19,8 @@ classifier_panels <- function(fit, which) {
   lapply(makers[which], function(make) make(fit))
 }
 
-# The rows that were removed, worst first, and then those that were kept only to spare their class
-flagged_labels <- function(fit) {
-  c(rows_with_status(fit$verdict, "removed"), fit$verdict$findings$last_of_level)
-}
+# The removed rows and then the suspects, each worst first
+flagged_labels <- function(fit) rows_with_status(fit$verdict, c("removed", "suspect"))
 
 # The rows that belong in a plot of the predictors, which one far value would squash
 plotted_rows <- function(fit) replace(used_rows(fit), fit$verdict$findings$far_value, FALSE)

@@ -25,7 +25,7 @@ line_keys <- function(fit) {
   sampled <- if (refits_a_sample(fit)) " (sample)"
   c(
     fit = "Fit", tube = "Tube", before = paste0("Fit before removal", sampled),
-    tube_before = "Tube before removal"
+    tube_before = "Tube before"
   )
 }
 

@@ -99,7 +99,7 @@ interval_panel <- function(rows, sensitivity) {
     panel_points(rows$x, rows$estimate, rows$key),
     c(zero, Map(bar, bounded$x, bounded$conf.low, bounded$conf.high, bounded$key)),
     rbind(
-      panel_style(keys, c("orange", "blue"), c(15, 16), "solid"),
+      panel_style(keys, c("orange", "blue"), c(18, 16), "solid"),
       panel_style("Zero", "grey", linetype = "dashed")
     ),
     ticks = c("Least squares" = 1, SVR = 2), xlim = c(0.5, 2.5)
@@ -120,7 +120,7 @@ distance_panels <- function(comparison, which) {
       "Distance from each fit", "", paste("Mean", kind, "distance"),
       panel_points(x, distances, key),
       Map(function(x, y, key) panel_line(x, c(0, y), key), x, distances, key),
-      panel_style(keys, c("blue", "orange"), c(16, 15), c("solid", "dashed")),
+      panel_style(keys, c("blue", "orange"), c(16, 18), c("solid", "dashed")),
       ticks = with_names(seq_len(count), comparison$method), xlim = c(0.5, count + 0.5)
     )
   })

@@ -52,11 +52,10 @@ sequence_axis <- function(fit) {
   )
 }
 
-# The rows that are drawn as points beside the lines: lone visits, and one for the legend
+# The rows that are drawn as points beside the lines: a subject's only visit
 lone_rows <- function(fit) {
   subjects <- fit$roles$subject
-  lone <- if (is.null(subjects)) FALSE else tabulate(subjects)[subjects] == 1
-  lone | seq_along(fit$roles$time) == which.max(kept_rows(fit))
+  if (is.null(subjects)) FALSE else tabulate(subjects)[subjects] == 1
 }
 
 shown_range <- function(y, kept) {

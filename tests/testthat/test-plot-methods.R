@@ -81,7 +81,7 @@ test_that("a ggplot draws the removed rows in their own shape and colour", {
   is_points <- vapply(plot$layers, function(layer) inherits(layer$geom, "GeomPoint"), NA)
   points <- ggplot2::ggplot_build(plot)$data[is_points]
   expect_equal(points[[1]]$y, data$y[-report_outliers])
-  expect_equal(points[[2]]$y, data$y[report_outliers])
+  expect_equal(rev(points[[2]]$y), data$y[report_outliers])
   expect_false(any(points[[2]]$shape %in% points[[1]]$shape))
   expect_false(any(points[[2]]$colour %in% points[[1]]$colour))
 })

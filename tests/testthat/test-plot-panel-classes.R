@@ -31,8 +31,16 @@ test_that("a suspect has one symbol in every plot", {
     for (panel in classifier_panels(fit, 1:3)) {
       suspects <- panel$points$row[panel$points$key == "Suspect"]
       expect_setequal(suspects, which(outliers(fit, all = TRUE)$status == "suspect"))
+      expect_true(all(panel$points$flagged[panel$points$key == "Suspect"]))
       expect_equal(panel$styles[panel$styles$key == "Suspect", ], status_style("suspect"),
                    ignore_attr = TRUE)
     }
   }
+})
+
+test_that("a removed row is drawn over the suspects", {
+  flowers <- iris
+  flowers$Species[c(1, 60, 110)] <- c("virginica", "setosa", "setosa")
+  points <- classifier_panels(svc_trim(Species ~ ., flowers), "labels")[[1]]$points
+  expect_identical(rle(worst_on_top(points)$key)$values, c("Suspect", "Removed"))
 })

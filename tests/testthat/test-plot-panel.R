@@ -9,7 +9,7 @@ test_that("the data panel has the tubes of svr() and svr_trim()", {
     expect_equal(curve$y, unname(predict(fit, curve)))
     expect_equal(lines_of(panel, "Tube")[[2]]$y, curve$y + fit$epsilon)
     expect_equal(
-      lines_of(panel, "Tube before removal")[[1]]$y, unname(predict(before, curve)) - before$epsilon
+      lines_of(panel, "Tube before")[[1]]$y, unname(predict(before, curve)) - before$epsilon
     )
   }
 })
