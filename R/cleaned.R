@@ -42,13 +42,10 @@
 #'   words.
 #' @seealso [outliers()] lists the rows, and [wrong_values()] the values.
 #' @examples
-#' fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
-#' nrow(airquality)
-#' nrow(cleaned(fit, airquality))
-#'
 #' timber <- trees
 #' timber$Girth[20] <- 138
 #' fit <- svr_trim(log(Volume) ~ log(Girth) + log(Height), timber)
+#' c(nrow(timber), nrow(cleaned(fit, timber)))
 #' attr(cleaned(fit, timber, "repair"), "changes")
 #' @export
 cleaned <- function(fit, data, action = "drop", ...) UseMethod("cleaned")

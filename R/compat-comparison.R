@@ -56,9 +56,8 @@ glance.svrtrim_comparison <- function(x, ...) {
   as_tidy_table(data.frame(nobs = max(x$rows), outliers = diff(range(x$rows))))
 }
 
-#' parameters would take any other data frame for draws from a posterior, and modelsummary asks it
-#' first. As modelsummary sees one model here, each term is named with its fit.
-#' @noRd
+# parameters would take any other data frame for draws from a posterior, and modelsummary asks it
+# first. As modelsummary sees one model here, each term is named with its fit.
 #' @exportS3Method parameters::model_parameters
 model_parameters.svrtrim_comparison <- function(model, ci = NULL, vcov = NULL, ...) {
   table <- as.data.frame(tidy.svrtrim_comparison(model, conf.level = ci, vcov = vcov))

@@ -20,8 +20,10 @@
 #' [kernel][kernels], and `trim = FALSE`, which keeps every row.
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim", loss = "huber")
-#' fit <- parsnip::fit(model, Fertility ~ ., swiss)
-#' predict(fit, swiss[1:3, ])
+#' stops <- cars
+#' stops$dist[10] <- 170
+#' fit <- parsnip::fit(model, dist ~ speed, stops)
+#' predict(fit, stops[1:3, ])
 #' outliers(fit)
 #' @name svrtrim_parsnip
 NULL

@@ -23,11 +23,13 @@
 #' @param id String: the step's name within the recipe.
 #' @return The recipe, with the step added.
 #' @examplesIf requireNamespace("recipes", quietly = TRUE)
-#' recipe <- step_svr_trim(recipes::recipe(Fertility ~ ., swiss))
+#' stops <- cars
+#' stops$dist[10] <- 170
+#' recipe <- step_svr_trim(recipes::recipe(dist ~ speed, stops))
 #' prepared <- recipes::prep(recipe)
 #' outliers(prepared)
 #' nrow(recipes::bake(prepared, new_data = NULL))
-#' nrow(recipes::bake(prepared, new_data = swiss))
+#' nrow(recipes::bake(prepared, new_data = stops))
 #' @export
 step_svr_trim <- function(recipe, ..., outcome = NULL, rule = "robust", kernel = "linear",
                           options = list(), role = NA, trained = FALSE, skip = TRUE,

@@ -1,7 +1,6 @@
 # What the table makers need beyond tidy() and glance().
 
-#' modelsummary prints every digit of a number that it does not know, so these go as text
-#' @noRd
+# modelsummary prints every digit of a number that it does not know, so these go as text
 #' @exportS3Method modelsummary::glance_custom
 glance_custom.svrtrim_fit <- function(x, ...) {
   settings <- x[intersect(c("cost", "epsilon", "influence", "k", "margin"), names(x))]
@@ -15,8 +14,7 @@ glance_custom.svrtrim_fit <- function(x, ...) {
   table
 }
 
-#' gtsummary's N is the sum of these, so a removed row must have none
-#' @noRd
+# gtsummary's N is the sum of these, so a removed row must have none
 #' @exportS3Method broom.helpers::model_get_weights
 model_get_weights.svrtrim_fit <- function(model) {
   if (identical(model$settings$weight_type, "precision")) as.double(kept_rows(model)) else

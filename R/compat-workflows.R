@@ -19,9 +19,11 @@
 #' @return As for [outliers()] and [cleaned()].
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim")
-#' fit <- parsnip::fit(model, Fertility ~ ., swiss)
+#' stops <- cars
+#' stops$dist[10] <- 170
+#' fit <- parsnip::fit(model, dist ~ speed, stops)
 #' outliers(fit)
-#' nrow(cleaned(fit, swiss))
+#' nrow(cleaned(fit, stops))
 #' @name tidymodels
 NULL
 

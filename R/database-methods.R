@@ -90,7 +90,9 @@
 #' @return A lazy table, or for a data frame as `newdata` what a fit in memory gives.
 #' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
 #' con <- DBI::dbConnect(RSQLite::SQLite())
-#' DBI::dbWriteTable(con, "days", airquality)
+#' air <- airquality
+#' air$Ozone[20] <- 999
+#' DBI::dbWriteTable(con, "days", air)
 #' days <- dplyr::tbl(con, "days")
 #'
 #' fit <- svr_trim(Ozone ~ Wind + Temp, days, id = ~Month + Day)

@@ -1,13 +1,10 @@
 # Wald tests, in coordinates that make the fit's columns orthonormal. A smaller model is a subspace
 # there, so collinear columns and the coding of factors make no difference.
 
-#' A fit and its covariance in those coordinates
-#' @param fit A linear `svrtrim_svr`.
-#' @param found List from `coefficient_covariance()`.
-#' @return A list: the standardised `columns` and those in the data's units, `raw`; the `estimate`
-#'   and its `covariance`; the columns whose variance is `unknown`; whether tests are `valid`; and
-#'   the `most` constraints that the covariance can test at once.
-#' @noRd
+# A linear fit and its covariance, `found` by `coefficient_covariance()`, in those coordinates
+# Returns the standardised `columns` and those in the data's units, `raw`; the `estimate` and its
+# `covariance`; the columns whose variance is `unknown`; whether tests are `valid`; and the `most`
+# constraints that the covariance can test at once.
 wald_space <- function(fit, found) {
   columns <- basis_columns(found$parts$design)
   raw <- columns %*% standard_map(found$parts$design)
@@ -19,10 +16,7 @@ wald_space <- function(fit, found) {
   )
 }
 
-#' How far the estimate lies from a smaller model, as a chi-squared statistic and its `df`
-#' @param space List from `wald_space()`.
-#' @param span Matrix: the smaller model's columns.
-#' @noRd
+# How far the estimate lies from the `span` of a smaller model's columns: a chi-squared and its `df`
 wald_distance <- function(space, span) {
   size <- nrow(span)
   # A column that is only rounding error spans nothing.
@@ -39,19 +33,13 @@ wald_distance <- function(space, span) {
   c(df = df, chisq = drop(crossprod(effects, precision %*% effects)))
 }
 
-#' The F test of some coefficients, in the model that lacks some others
-#' @param space List from `wald_space()`.
-#' @param tested,ignored Integer vectors: the coefficients' positions.
-#' @param columns Matrix. Centred columns serve unless the intercept is tested.
-#' @noRd
+# The F test of the `tested` coefficients, in the model that lacks the `ignored` ones
+# `columns`: centred ones serve unless the intercept is tested.
 wald_test <- function(space, tested, ignored = integer(), columns = space$columns) {
   without <- function(positions) wald_distance(space, columns[, -positions, drop = FALSE])
   as_f_test(without(c(tested, ignored)) - if (length(ignored) > 0) without(ignored) else 0)
 }
 
-#' A chi-squared statistic over its degrees of freedom
-#' @param distance Numeric vector from `wald_distance()`.
-#' @noRd
 as_f_test <- function(distance) {
   df <- distance[["df"]]
   c(df = df, F = if (df > 0) max(distance[["chisq"]], 0) / df else NA)

@@ -5,7 +5,8 @@
 #'
 #' @param x,object A result of [audit_table()].
 #' @param n Whole number or `Inf`: the most rows to draw. The surest findings are taken first.
-#' @param suspects Logical: whether the suspects are drawn too.
+#' @param suspects Logical: whether the suspects are drawn too, in the colour of their squares in
+#'   other plots.
 #' @param main String: the title, or `NULL` for the usual one.
 #' @param ... Must be empty.
 #' @return `plot()` returns `x`, invisibly. `autoplot()` returns a ggplot.

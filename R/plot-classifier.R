@@ -8,7 +8,7 @@
 #'   \item{3, `"labels"`}{The given label against the one that [outliers()] suggests. Rows off the
 #'     diagonal are in doubt, and a crowded cell shows two classes that are confused.}
 #' }
-#' Removed rows are filled triangles, and every one is drawn. Suspects are filled squares. The first
+#' Removed rows are filled triangles and suspects filled squares, and every one is drawn. The first
 #' two panels show the final fit, which did not judge the rows and may put a borderline one on its
 #' own side. A row that the robust rule left out for a far value is not drawn.
 #'
@@ -24,7 +24,7 @@
 #'
 #' flowers <- iris
 #' flowers$Species[c(1, 60, 110)] <- c("virginica", "setosa", "setosa")
-#' plot(svc_trim(Species ~ ., flowers, rule = "robust"), which = "labels")
+#' plot(svc_trim(Species ~ ., flowers), which = "labels")
 #' @export
 plot.svrtrim_svc <- function(x, which = NULL, id.n = 10, labels.id = NULL, ...) {
   draw_panels(label_panels(classifier_panels(x, which), x, id.n, labels.id), x, ...)

@@ -12,14 +12,16 @@
 #'     changes along a predictor, the residuals are divided by it. The rule judged each row against
 #'     a fit of its own and allowed for leverage, so a borderline row may lie on the other side.}
 #'   \item{3, `"map"`}{The score that the rule judged, against the leverage, both as in
-#'     [outliers()]. Rows beyond the cut-off and right of the upright line are bad leverage points.}
+#'     [outliers()]. Rows beyond the cut-off and right of the upright line are bad leverage points.
+#'     A fit with no one cut-off on its scores, such as a series, shows standardised residuals.}
 #'   \item{4, `"qq"`}{Standardised residuals against normal quantiles, with a line through the
 #'     quartiles.}
 #' }
 #' The numbers are not those of [plot.lm()].
 #'
-#' Every flagged row is drawn. Above 10,000 other rows, those that would be hidden are left out, so
-#' the plot shows where rows lie but not how densely. Rows of zero weight are not drawn.
+#' In every plot a removed row is a filled triangle, a suspect a filled square and an unjudged row a
+#' cross. Every such row is drawn. Above 10,000 other rows, those that would be hidden are left out,
+#' so the plot shows where rows lie but not how densely. Rows of zero weight are not drawn.
 #'
 #' @param x,object A fit from [svr()] or [svr_trim()].
 #' @param which Numbers or names of the panels to draw. `NULL` is all four, or none with `against`.

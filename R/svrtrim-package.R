@@ -51,6 +51,7 @@
 #' |---|---|
 #' | `svrtrim_error_argument` | An argument is wrong, or `data` is not the table that was fitted. |
 #' | `svrtrim_error_data` | A column cannot be read or used. |
+#' | `svrtrim_error_decisions` | A table of a reviewer's decisions cannot be read. |
 #' | `svrtrim_error_influence` | A classifier's `influence` gives no boundary. |
 #' | `svrtrim_error_memory` | The job would not fit in memory. |
 #' | `svrtrim_error_database` | A database failed, or its table changed during the fit. |

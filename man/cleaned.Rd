@@ -66,13 +66,10 @@ error.
 }
 
 \examples{
-fit <- svr_trim(Ozone ~ Wind + Temp, airquality)
-nrow(airquality)
-nrow(cleaned(fit, airquality))
-
 timber <- trees
 timber$Girth[20] <- 138
 fit <- svr_trim(log(Volume) ~ log(Girth) + log(Height), timber)
+c(nrow(timber), nrow(cleaned(fit, timber)))
 attr(cleaned(fit, timber, "repair"), "changes")
 }
 \seealso{

@@ -14,7 +14,8 @@ autoplot.svrtrim_audit(object, n = 30, suspects = FALSE, ...)
 
 \item{n}{Whole number or \code{Inf}: the most rows to draw. The surest findings are taken first.}
 
-\item{suspects}{Logical: whether the suspects are drawn too.}
+\item{suspects}{Logical: whether the suspects are drawn too, in the colour of their squares in
+other plots.}
 
 \item{main}{String: the title, or \code{NULL} for the usual one.}
 

@@ -44,7 +44,7 @@ otherwise by class. With more than two classes, how far its own class's score le
 \item{3, \code{"labels"}}{The given label against the one that \code{\link[=outliers]{outliers()}} suggests. Rows off the
 diagonal are in doubt, and a crowded cell shows two classes that are confused.}
 }
-Removed rows are filled triangles, and every one is drawn. Suspects are filled squares. The first
+Removed rows are filled triangles and suspects filled squares, and every one is drawn. The first
 two panels show the final fit, which did not judge the rows and may put a borderline one on its
 own side. A row that the robust rule left out for a far value is not drawn.
 }
@@ -55,5 +55,5 @@ plot(svc_trim(Species ~ ., flowers))
 
 flowers <- iris
 flowers$Species[c(1, 60, 110)] <- c("virginica", "setosa", "setosa")
-plot(svc_trim(Species ~ ., flowers, rule = "robust"), which = "labels")
+plot(svc_trim(Species ~ ., flowers), which = "labels")
 }

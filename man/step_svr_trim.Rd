@@ -56,10 +56,12 @@ lists the rows. \code{tidy()} on the step gives the predictors as \code{terms}, 
 }
 \examples{
 \dontshow{if (requireNamespace("recipes", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-recipe <- step_svr_trim(recipes::recipe(Fertility ~ ., swiss))
+stops <- cars
+stops$dist[10] <- 170
+recipe <- step_svr_trim(recipes::recipe(dist ~ speed, stops))
 prepared <- recipes::prep(recipe)
 outliers(prepared)
 nrow(recipes::bake(prepared, new_data = NULL))
-nrow(recipes::bake(prepared, new_data = swiss))
+nrow(recipes::bake(prepared, new_data = stops))
 \dontshow{\}) # examplesIf}
 }

@@ -84,6 +84,7 @@ specific class names the kind.\tabular{ll}{
    Class \tab Cause \cr
    \code{svrtrim_error_argument} \tab An argument is wrong, or \code{data} is not the table that was fitted. \cr
    \code{svrtrim_error_data} \tab A column cannot be read or used. \cr
+   \code{svrtrim_error_decisions} \tab A table of a reviewer's decisions cannot be read. \cr
    \code{svrtrim_error_influence} \tab A classifier's \code{influence} gives no boundary. \cr
    \code{svrtrim_error_memory} \tab The job would not fit in memory. \cr
    \code{svrtrim_error_database} \tab A database failed, or its table changed during the fit. \cr

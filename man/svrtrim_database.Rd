@@ -142,7 +142,9 @@ zero weights apply, and the rows that it was fitted to keep their status.
 \examples{
 \dontshow{if (all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 con <- DBI::dbConnect(RSQLite::SQLite())
-DBI::dbWriteTable(con, "days", airquality)
+air <- airquality
+air$Ozone[20] <- 999
+DBI::dbWriteTable(con, "days", air)
 days <- dplyr::tbl(con, "days")
 
 fit <- svr_trim(Ozone ~ Wind + Temp, days, id = ~Month + Day)

@@ -27,8 +27,10 @@ confidence interval, and that of a new row to a prediction interval. See \link{t
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim", loss = "huber")
-fit <- parsnip::fit(model, Fertility ~ ., swiss)
-predict(fit, swiss[1:3, ])
+stops <- cars
+stops$dist[10] <- 170
+fit <- parsnip::fit(model, dist ~ speed, stops)
+predict(fit, stops[1:3, ])
 outliers(fit)
 \dontshow{\}) # examplesIf}
 }

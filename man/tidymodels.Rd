@@ -51,8 +51,10 @@ are removed in several places, \code{outliers()} describes the last and warns of
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 model <- parsnip::set_engine(parsnip::svm_linear("regression"), "svrtrim")
-fit <- parsnip::fit(model, Fertility ~ ., swiss)
+stops <- cars
+stops$dist[10] <- 170
+fit <- parsnip::fit(model, dist ~ speed, stops)
 outliers(fit)
-nrow(cleaned(fit, swiss))
+nrow(cleaned(fit, stops))
 \dontshow{\}) # examplesIf}
 }

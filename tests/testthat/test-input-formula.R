@@ -46,7 +46,7 @@ test_that("contrasts come from the factor or the options, and stay with the fit"
 })
 
 test_that("names need not be syntactic or ASCII", {
-  skip_if_not(l10n_info()[["UTF-8"]])
+  skip_if_not(l10n_info()[["UTF-8"]], "no UTF-8 here")
   data <- mixed_data()[c("y", "a", "b", "group")]
   names(data) <- c("net yield", "gr\u00f6\u00dfe", "2nd dose (mg)", "soil type")
   for (columns in list(1:3, 1:4)) {
