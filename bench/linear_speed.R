@@ -11,10 +11,11 @@ bench_linear_speed <- function(shrink = 1) {
       on_wrong_values(1e5 / shrink, skewed)
     )
   })
-  with(kinds, data.frame(
-    normal[c("Work", "Against", "svrtrim", "Other", "Ratio")], `Ratio, skewed` = skewed$Ratio,
-    Target = normal$Target, Met = normal$Met & skewed$Met, check.names = FALSE
-  ))
+  data.frame(
+    kinds$normal[c("Work", "Against", "svrtrim", "Other", "Ratio")],
+    `Ratio, skewed` = kinds$skewed$Ratio, Target = kinds$normal$Target,
+    Met = kinds$normal$Met & kinds$skewed$Met, check.names = FALSE
+  )
 }
 
 # The table of `plane_data()`, as a data frame

@@ -19,7 +19,7 @@ as_markdown <- function(table) {
 
 bench_machine <- function() {
   processor <- sub(".*: ", "", grep("^model name", readLines("/proc/cpuinfo"), value = TRUE))
-  peers <- c("fixest", "e1071", "LiblineaR", "robustbase", "duckdb")
+  peers <- c("fixest", "LiblineaR", "robustbase", "forecast", "outForest", "duckdb")
   data.frame(
     Processor = paste0(processor[1], ", ", length(processor), " cores"),
     R = format(getRversion()), BLAS = basename(extSoftVersion()[["BLAS"]]),
