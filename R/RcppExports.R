@@ -49,8 +49,8 @@ cpp_group_totals <- function(values, groups) {
     .Call(`_svrtrim_cpp_group_totals`, values, groups)
 }
 
-cpp_weigh_hypotheses <- function(found, rows, coincidences) {
-    .Call(`_svrtrim_cpp_weigh_hypotheses`, found, rows, coincidences)
+cpp_weigh_hypotheses <- function(found, rows, coincidences, settings) {
+    .Call(`_svrtrim_cpp_weigh_hypotheses`, found, rows, coincidences, settings)
 }
 
 cpp_normal_scores <- function(margin, values) {

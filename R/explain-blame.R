@@ -6,13 +6,16 @@
 # `count`: the number of rows that were judged.
 # Returns a data frame with a line for each cell.
 blamed_cells <- function(model, state, removed, open, count) {
+  control <- state$fit$settings$control
+  bar <- progress_bar(control)
+  on.exit(bar$close())
   model <- given_others(model, state)
   state$wrong_y <- wrong_response_density(model, state)
   codes <- several_codes(model, state, open)
   explain <- function(model, state, rows) {
     if (length(rows) == 0) return(codes[0, ])
-    found <- row_hypotheses(model, state, rows, open)
-    named_cells(with_posterior(found, count), state, removed, model$unlisted)
+    found <- row_hypotheses(model, state, rows, open, function(share) bar$update(0.8 * share))
+    named_cells(with_posterior(found, count, control), state, removed, model$unlisted)
   }
   cells <- rbind(codes, explain(model, state, setdiff(seq_along(removed), codes$row)))
   undone <- cells[!is.na(cells$value), ]
@@ -79,11 +82,11 @@ responses_too <- function(model, state, cells, open) {
 cell_codes <- function(found) as.integer(found$row * (max(found$variable) + 1) + found$variable)
 
 # The likely hypotheses, with their posterior `chance` and the names of their causes
-with_posterior <- function(found, count) {
+with_posterior <- function(found, count, control) {
   priors <- explain_priors
   found$rate <- priors$error_rate * c(0, 0, 0, unname(priors$shares))[found$cause] * found$share
   found$rate[found$cause == 1] <- 1
-  likely <- cpp_weigh_hypotheses(found, count, priors$coincidences)
+  likely <- cpp_weigh_hypotheses(found, count, priors$coincidences, quiet_runtime(control))
   found[c("share", "rate", "log_likelihood")] <- NULL
   found <- lapply(found, `[`, likely$of)
   found$cause <- replace(cause_codes, 2:3, "unknown")[found$cause]

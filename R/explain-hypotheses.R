@@ -91,7 +91,8 @@ hypotheses <- function(row, variable, cause, share, log_likelihood, variant = 0,
 
 # Every hypothesis about these `rows` that is worth weighing
 # `open`: the variables that may be blamed.
-row_hypotheses <- function(model, state, rows, open) {
+# `report`: is told the share of the work that is done.
+row_hypotheses <- function(model, state, rows, open, report) {
   z <- ((state$y - state$fitted) / state$scale)[rows]
   tail <- tail_density(z, state$noise) / state$scale[rows]
   numbers <- intersect(open, which(model$kind == "number"))
@@ -102,13 +103,17 @@ row_hypotheses <- function(model, state, rows, open) {
     list(hypotheses(rows, 0, "none", 1, log(tail + 1e-300))),
     if (1 %in% open) response_hypotheses(model, state, rows),
     do.call(c, Map(function(j, rows) {
+      report(j / max(predictors) / 2)
       if (length(rows) > 0) predictor_hypotheses(model, state, rows, j, 0.5 / length(predictors))
     }, predictors, concerned[numbers > 1])),
     lapply(labels, function(j) {
       some <- likelihood_without_label(model, state, j, rows)
       hypotheses(rows, j, "wrong label", 1 / length(labels), log(some$likelihood), 0, some$level)
     }),
-    swap_hypotheses(model, state, rows, numbers, unique(unlist(concerned[numbers > 1])))
+    swap_hypotheses(
+      model, state, rows, numbers, unique(unlist(concerned[numbers > 1])),
+      function(share) report((1 + share) / 2)
+    )
   )
   do.call(Map, c(list(c), unname(found)))
 }
@@ -116,7 +121,7 @@ row_hypotheses <- function(model, state, rows, open) {
 # A shortcut: not if its value is ordinary, and no other within reach would bring the fit near y
 may_matter <- function(model, state, j, rows) {
   name <- names(state$values)[j]
-  if (!name %in% names(state$slopes) || name %in% all.vars(state$recipes[[1]])) return(TRUE)
+  if (!name %in% names(state$slopes) || name %in% state$sources[[1]]) return(TRUE)
   reach <- explain_priors$reach
   z <- lapply(c(-reach, reach), function(deviations) {
     changes <- with_names(list(conditional_value(model, j, rows, deviations)), name)

@@ -33,7 +33,7 @@ variable_kind <- function(values, name, state) {
   if (NCOL(values) > 1 || !is.atomic(values)) return("fixed")
   if (is_text(values) || is.logical(values)) return("label")
   distinct <- length(unique(values))
-  reads <- which(vapply(state$recipes, function(recipe) name %in% all.vars(recipe), NA))
+  reads <- rep(seq_along(state$sources), lengths(state$sources))[unlist(state$sources) == name]
   if (distinct <= max(2, vapply(unclass(state$frame)[reads], nlevels, 0))) "label" else "number"
 }
 

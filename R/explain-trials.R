@@ -11,6 +11,9 @@ trial_rows <- function(fit, frame, roles, variables, rows, fitted) {
     slopes = constant_slopes(fit, frame, variables)
   )
   state$roles$id <- NULL
+  # The variables that each of the frame's columns is made from, and those that the fit reads.
+  state$sources <- lapply(state$recipes, all.vars)
+  state$read <- if (is_matrix_frame(frame)) names(state$values)[-1] else unlist(state$sources[-1])
   with_trial_noise(state)
 }
 
@@ -76,7 +79,7 @@ eval_recipe <- function(recipe, values, fit) {
 # The response on the model's scale, and how fast it changes with the user's own
 trial_response <- function(state, rows, changes) {
   recipe <- state$recipes[[1]]
-  values <- trial_values(state, rows, changes, all.vars(recipe))
+  values <- trial_values(state, rows, changes, state$sources[[1]])
   y <- as.double(if (is.name(recipe)) values[[1]] else eval_recipe(recipe, values, state$fit))
   own <- values[[1]]
   if (is.name(recipe) || !holds_numbers(own)) return(list(y = y, jacobian = rep(1, length(y))))
@@ -87,12 +90,7 @@ trial_response <- function(state, rows, changes) {
 
 trial_fitted <- function(state, rows, changes) {
   fitted <- state$fitted[rows]
-  read <- if (is_matrix_frame(state$frame)) {
-    names(state$values)[-1]
-  } else {
-    unlist(lapply(state$recipes[-1], all.vars))
-  }
-  moved <- intersect(names(changes), read)
+  moved <- names(changes)[names(changes) %in% state$read]
   if (all(moved %in% names(state$slopes))) {
     for (name in moved) {
       change <- as.double(changes[[name]]) - as.double(state$values[[name]])[rows]
@@ -115,7 +113,7 @@ trial_input <- function(state, rows, changes) {
   used <- setdiff(which(lengths(state$recipes) > 0), 1)
   if (is_matrix_frame(state$frame)) columns[[2]][] <- unlist(values[-1], use.names = FALSE)
   for (j in used) {
-    if (any(all.vars(state$recipes[[j]]) %in% c(names(changes), state$mended))) {
+    if (any(state$sources[[j]] %in% c(names(changes), state$mended))) {
       columns[[j]] <- like_column(eval_recipe(state$recipes[[j]], values, state$fit), columns[[j]])
     }
   }

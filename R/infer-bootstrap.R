@@ -50,7 +50,10 @@ bootstrap_coefficients <- function(fit, parts, resamples) {
 refitted_coefficients <- function(fit, resample, resamples, lost = FALSE) {
   wanted <- !lost & !is_aliased(fit)
   may_lose <- any(lost) || has_absorbed(fit)
+  bar <- progress_bar(fit$settings$control)
+  on.exit(bar$close())
   refits <- vapply(seq_len(resamples), function(k) {
+    bar$update((k - 1) / resamples)
     drawn <- resample(k)
     weights <- drawn$counts * (fit$weights %||% 1)
     refit <- refit_with_weights(drawn$input, weights, fit$settings, fit$rule)

@@ -39,7 +39,10 @@ half_sample_errors <- function(fit, x = NULL, cluster = NULL) {
   own <- seq_along(weights)
   squares <- shifts <- absences <- 0
   converged <- logical(count)
+  bar <- progress_bar(fit$settings$control)
+  on.exit(bar$close())
   for (half in seq_len(count)) {
+    bar$update((half - 1) / count)
     inside <- c(FALSE, halves$inside[, half])[halves$group + 1]
     refit <- refit_with_weights(input, 2 * weights * inside, settings)
     change <- c(fitted_function(refit), if (!is.null(x)) evaluate_fit(refit, x)) - whole

@@ -1,3 +1,6 @@
+# The bar of a job in R, which its caller must close
+progress_bar <- function(control) delayed_progress_bar(if (control$progress) 2 else Inf)
+
 # A progress bar that appears only once the work has proved long
 # Returns a list of two functions: `update(share_done)` and `close()`.
 delayed_progress_bar <- function(delay = 2) {

@@ -161,14 +161,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_weigh_hypotheses
-Rcpp::List cpp_weigh_hypotheses(const Rcpp::List& found, double rows, double coincidences);
-RcppExport SEXP _svrtrim_cpp_weigh_hypotheses(SEXP foundSEXP, SEXP rowsSEXP, SEXP coincidencesSEXP) {
+Rcpp::List cpp_weigh_hypotheses(const Rcpp::List& found, double rows, double coincidences, const Rcpp::List& settings);
+RcppExport SEXP _svrtrim_cpp_weigh_hypotheses(SEXP foundSEXP, SEXP rowsSEXP, SEXP coincidencesSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type found(foundSEXP);
     Rcpp::traits::input_parameter< double >::type rows(rowsSEXP);
     Rcpp::traits::input_parameter< double >::type coincidences(coincidencesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_weigh_hypotheses(found, rows, coincidences));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_weigh_hypotheses(found, rows, coincidences, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -642,7 +643,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_cluster_scores", (DL_FUNC) &_svrtrim_cpp_cluster_scores, 4},
     {"_svrtrim_cpp_deep_copy", (DL_FUNC) &_svrtrim_cpp_deep_copy, 1},
     {"_svrtrim_cpp_group_totals", (DL_FUNC) &_svrtrim_cpp_group_totals, 2},
-    {"_svrtrim_cpp_weigh_hypotheses", (DL_FUNC) &_svrtrim_cpp_weigh_hypotheses, 3},
+    {"_svrtrim_cpp_weigh_hypotheses", (DL_FUNC) &_svrtrim_cpp_weigh_hypotheses, 4},
     {"_svrtrim_cpp_normal_scores", (DL_FUNC) &_svrtrim_cpp_normal_scores, 2},
     {"_svrtrim_cpp_score_values", (DL_FUNC) &_svrtrim_cpp_score_values, 2},
     {"_svrtrim_cpp_digits", (DL_FUNC) &_svrtrim_cpp_digits, 1},

@@ -41,7 +41,8 @@ Rcpp::NumericVector cpp_group_totals(const Rcpp::NumericVector& values,
 
 // The positions (`of`) and the posterior `chance` of the likely ones among some hypotheses.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_weigh_hypotheses(const Rcpp::List& found, double rows, double coincidences) {
+Rcpp::List cpp_weigh_hypotheses(const Rcpp::List& found, double rows, double coincidences,
+                                const Rcpp::List& settings) {
   const Rcpp::NumericVector rate = found["rate"];
   const auto column = [&](const char* name, int type) {
     SEXP values = found[name];
@@ -55,7 +56,7 @@ Rcpp::List cpp_weigh_hypotheses(const Rcpp::List& found, double rows, double coi
   const Likely likely = weigh_with_recurrence(
       {rate.size(), codes("row"), codes("variable"), codes("partner"), codes("cause"),
        numbers("variant"), numbers("rate"), numbers("log_likelihood")},
-      rows, coincidences);
+      rows, coincidences, as_runtime(settings));
   return Rcpp::List::create(Rcpp::Named("of") = to_r(likely.positions),
                             Rcpp::Named("chance") = to_r(likely.chances));
 }

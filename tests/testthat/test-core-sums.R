@@ -44,7 +44,7 @@ test_that("a slip has its prior rate alone, and gains from rows with the same on
       c, hypotheses(rows, 0, "none", 1, 0 * rows),
       hypotheses(rows, 1, "sign", 1, log(500) + 0 * rows, variant)
     )
-    found <- with_posterior(found, 1000)
+    found <- with_posterior(found, 1000, svr_control())
     found$chance[found$cause == "sign"]
   }
   rate <- explain_priors$error_rate * explain_priors$shares[["sign"]]

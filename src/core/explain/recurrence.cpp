@@ -90,7 +90,8 @@ double counted(const Weighed& h, const CellTotals& cell) {
 
 }  // namespace
 
-Likely weigh_with_recurrence(const RowHypotheses& all, double rows, double coincidences) {
+Likely weigh_with_recurrence(const RowHypotheses& all, double rows, double coincidences,
+                             const Runtime& runtime) {
   if (all.count == 0) return {};
   Rows positions;
   std::vector<Weighed> found = worth_weighing(all, rows, positions);
@@ -110,6 +111,7 @@ Likely weigh_with_recurrence(const RowHypotheses& all, double rows, double coinc
     kinds = std::max(kinds, h.kind + 1);
   }
   for (int pass = 1; pass < kRecurrencePasses; ++pass) {
+    runtime.poll();
     std::fill(cells.begin(), cells.end(), CellTotals());
     Array alike = Array::Zero(kinds);
     for (Weighed& h : found) {

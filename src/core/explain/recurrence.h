@@ -6,7 +6,7 @@
 // and a chance in proportion to that times its likelihood. EM solves for the counts.
 #pragma once
 
-#include "core/types.h"
+#include "core/runtime.h"
 
 namespace svrtrim {
 
@@ -35,6 +35,7 @@ struct Likely {
 };
 
 // Leaves out the hypotheses with no chance to speak of, but never that nothing is wrong.
-Likely weigh_with_recurrence(const RowHypotheses& all, double rows, double coincidences);
+Likely weigh_with_recurrence(const RowHypotheses& all, double rows, double coincidences,
+                             const Runtime& runtime);
 
 }  // namespace svrtrim

@@ -40,12 +40,14 @@ bool LinearSolver::wide(const Problem& problem) const {
 bool LinearSolver::geometry_suits(const Vector& weights) const {
   if (!geometry_ || geometry_->sensitivity.size() == 0) return false;
   // The geometry only guides the search, so it may be a little out. It may not be if the rows
-  // that have gone held up a direction of their own.
+  // that have gone held up a direction of their own. They did not if each had little leverage, or
+  // if all of them together had less than a half.
   const double rows = as_real(geometry_->rows);
   const double rank = as_real(geometry_->whitening.rank());
-  const double largest = ((1 - presence(weights)) * geometry_->sensitivity.array()).maxCoeff();
+  const auto gone = (1 - presence(weights)) * geometry_->sensitivity.array().square();
   const double present = as_real(count_positive(weights));
-  return present <= rows && present > 0.7 * rows && largest * largest * rank < 1e-3 * rows;
+  return present <= rows && present > 0.7 * rows &&
+         (gone.maxCoeff() * rank < 1e-3 * rows || gone.sum() * rank < 0.5 * rows);
 }
 
 LinearProblem LinearSolver::prepare(const Design& design, const Problem& problem) {
