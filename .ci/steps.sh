@@ -39,7 +39,7 @@ include_flags() {
 step_setup() {
   local tools=(ccache clang-format clang-tidy)
   if [[ $CI_STEPS == *" test "* ]]; then tools+=(chromium postgresql); fi
-  if [[ $CI_STEPS =~ \ (check|install)\  ]]; then tools+=(git qpdf); fi
+  if [[ $CI_STEPS =~ \ (check|install)\  ]]; then tools+=(git qpdf pngquant); fi
   if [[ $CI_STEPS =~ \ (test|check|install)\  ]]; then tools+=(pandoc); fi
   if [[ $CI_STEPS =~ \ (alone|clang)\  ]]; then tools+=(clang); fi
   if [[ $CI_STEPS == *" page "* ]] && ! command -v npm > /dev/null; then tools+=(npm); fi

@@ -1,4 +1,5 @@
-# Builds a CRAN-like repository of source packages. The vignettes need pandoc.
+# Builds a CRAN-like repository of source packages. The vignettes need pandoc, and pngquant makes
+# their figures a third of the size.
 # Usage: Rscript tools/build_repo.R <folder>
 
 source("tools/setup.R")
