@@ -139,7 +139,7 @@ still_blamed <- function(fit, vouched, data, caller) {
   found <- if (inherits(fit, "svrtrim_svc")) {
     new_findings(fit$rows[rows], label_column(fit), "wrong label", "removed")
   } else {
-    suppressWarnings(own_row_findings(fit, rows, data, NULL, caller, rep("removed", length(rows))))
+    suppressWarnings(own_row_findings(fit, rows, rep("removed", length(rows)), data, NULL, caller))
   }
   covered <- fit$decisions
   covered$decision[] <- "right"

@@ -3,12 +3,9 @@
 clean_fitted <- function(fit, data, action, decisions, caller) {
   positions <- fitted_positions(fit, data)
   check_flagged_unchanged(fit)
-  if (is.null(fit$verdict) && is.null(decisions)) {
-    fitter <- if (inherits(fit, "svrtrim_svc")) "svc" else "svr"
-    warn("ignored", fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
-  }
+  if (is.null(fit$verdict) && is.null(decisions)) warn("ignored", describe_no_rule(fit))
   if (action == "drop" && is.null(decisions %||% fit$decisions)) {
-    return(drop_rows(data, positions[fit$removed]))
+    return(drop_rows(data, positions[flagged_rows(fit, "removed")]))
   }
   found <- suppressMessages(findings(fit, data, caller = caller))
   found$row <- positions[match(found$row, fit$rows)]

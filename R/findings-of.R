@@ -16,6 +16,7 @@ findings <- function(x, data = NULL, newdata = NULL, trusted = NULL, caller = pa
   if (!is.null(newdata) && lacks_columns(fit, newdata)) {
     return(named_findings(new_findings(), fit$prototype, attr(fit$prototype, "roles")$id))
   }
+  if (is.null(newdata %||% fit$verdict)) message(describe_no_rule(fit))
   if (inherits(fit, "svrtrim_svc")) {
     label_findings(fit, newdata, trusted)
   } else {
@@ -63,12 +64,12 @@ trusted_names <- function(trusted, known) {
 
 label_findings <- function(fit, newdata, trusted) {
   if (is.null(newdata)) {
-    rows <- listed_rows(fit, FALSE, "svc", TRUE)
+    own <- row_findings(fit$verdict, doubted_statuses)
     judged <- list(
-      frame = fit$model, id = fit$roles$id, positions = fit$rows, rows = rows,
-      status = status_columns(fit$verdict, rows)$status, checks = own_label_checks(fit, rows)
+      frame = fit$model, id = fit$roles$id, positions = fit$rows, rows = own$row,
+      status = own$status, checks = own_label_checks(fit, own$row)
     )
-    judged$checks$scores <- fit$verdict$scores[rows]
+    judged$checks$scores <- fit$verdict$scores[own$row]
   } else {
     judged <- flagged_new_labels(fit, newdata)
   }
@@ -84,7 +85,7 @@ label_findings <- function(fit, newdata, trusted) {
     recovered_if_wrong = !agrees & checks$p_suggested >= sure_chance * checks$p_wrong
   )
   known <- c(label_column(fit), all.vars(fit$terms), fit$x_names)
-  found <- without_trusted(found[found$status != "unjudged", ], trusted_names(trusted, known))
+  found <- without_trusted(found, trusted_names(trusted, known))
   if (is.null(newdata)) found <- overruled(found, fit$decisions)
   named_findings(found, judged$frame, judged$id, match(found$row, judged$positions))
 }
@@ -101,11 +102,8 @@ flagged_new_labels <- function(fit, newdata) {
 # Positions of the new rows that were removed, and then of the suspects, worst first
 # `status`: a list of each row's `status` and `reason`.
 flagged_new_rows <- function(new, status, scores) {
-  unjudged <- which(status$status == "unjudged")
-  warn_unjudged(unjudged, row_labels(new), status$reason, "outliers(suspects = TRUE)")
-  rank <- match(status$status, c("removed", "suspect"))
-  rows <- which(!is.na(rank))
-  rows[order(rank[rows], -abs(scores[rows]))]
+  warn_unjudged(status, row_labels(new), "outliers(suspects = TRUE)")
+  worst_first(status$status, scores, doubted_statuses)
 }
 
 # The user's column whose values are the labels, or else the response as it was written

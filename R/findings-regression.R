@@ -3,12 +3,12 @@
 regression_findings <- function(fit, data, newdata, trusted, caller) {
   if (!is.null(newdata)) return(new_row_findings(fit, data, newdata, trusted, caller))
   # The suspects always have their say on how often each slip occurs.
-  rows <- listed_rows(fit, FALSE, "svr", TRUE)
-  found <- own_row_findings(fit, rows, data, trusted, caller)
+  own <- row_findings(fit$verdict, doubted_statuses)
+  found <- own_row_findings(fit, own$row, own$status, data, trusted, caller)
   if (!is.null(fit$decisions)) {
     found <- overruled(found, fit$decisions)
     # A row that only a reviewer removed has no other fault to explain.
-    guessed <- found$row %in% fit$rows[fit$verdict$findings$decided_wrong] &
+    guessed <- found$row %in% fit$rows[own$row[own$finding == "decided_wrong"]] &
       is.na(found$decision) & found$cause %in% c("unknown", "undecided")
     found <- some_findings(found, !guessed)
   }
@@ -16,24 +16,21 @@ regression_findings <- function(fit, data, newdata, trusted, caller) {
 }
 
 # `rows`: positions in the model frame.
-own_row_findings <- function(fit, rows, data, trusted, caller,
-                             status = status_columns(fit$verdict, rows)$status) {
-  judged <- status != "unjudged"
-  rows <- rows[judged]
+own_row_findings <- function(fit, rows, status, data, trusted, caller) {
   variables <- source_variables(fit, fit$model, fitted_source(fit, data, caller))
   trusted <- trusted_names(trusted, names(variables$values))
   if (length(rows) == 0) return(new_findings())
   found <- if (is_sequence(fit)) {
     sequence_findings(
       fit, variables, numeric_response(fit$model), fit$offset, fit$verdict, rows, rows,
-      status[judged], kept_rows(fit), trusted
+      status, kept_rows(fit), trusted
     )
   } else {
     state <- trial_rows(
       fit, fit$model, fit$roles, variables, rows, values_at(fit$fitted.values, rows)
     )
     reference <- good_rows(variables, kept_rows(fit), unlist(fit$verdict$findings))
-    explained_findings(state, reference, status[judged], trusted, sum(used_rows(fit)))
+    explained_findings(state, reference, status, trusted, sum(used_rows(fit)))
   }
   with_scores(found, fit$verdict, rows[found$row], fit$rows[rows[found$row]])
 }

@@ -9,7 +9,7 @@ outliers.svrtrim_svc <- function(fit, all = FALSE, newdata = NULL, suspects = FA
   if (!is.null(newdata)) {
     return(listed_new_rows(judge_new_labels(fit, newdata, level), all, suspects))
   }
-  rows <- listed_rows(fit, all, "svc", suspects, level)
+  rows <- listed_rows(fit, all, suspects, level)
   observed <- class_response(fit$model)
   checks <- own_label_checks(fit, rows)
   verdict <- fit$verdict %||% judge_labels(fit, input_of(fit), observed, fit$decision)
@@ -89,7 +89,6 @@ judge_new_labels <- function(fit, newdata, level) {
   frame <- judged$new$frame
   rows <- seq_len(nrow(frame))
   table <- label_table(rows, row_names(frame), frame[[1]], judged$checks, judged$status)
-  table$outlier[table$status == "unjudged"] <- NA
   with_ids(table, judged$new$roles$id, rows, after = 2)
 }
 
@@ -109,9 +108,7 @@ new_label_checks <- function(fit, newdata, level) {
   verdict <- judge_labels(fit, some, observed[rows], source$decision, level)
   checks <- c(label_checks(verdict, source, observed[rows], seq_along(rows)), verdict["scores"])
   at <- match(seq_along(labels), rows)
-  status <- status_columns(verdict, at)
-  status$status[is.na(at)] <- "unjudged"
-  status$reason[is.na(at)] <- new$reason[is.na(at)]
+  status <- new_row_status(verdict, at, new$reason)
   checks <- lapply(checks, `[`, at)
   new$labels[[names(new$frame)[1]]] <- labels
   mended <- ifelse(status$status == "removed", fit$levels[checks$suggested], labels)

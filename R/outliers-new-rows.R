@@ -11,7 +11,6 @@ judge_new_rows <- function(fit, newdata, level, weights) {
     rows, row_names(judged$new$frame), judged$observed, judged$fitted, judged$verdict, judged$at,
     judged$status, leverage
   )
-  table$outlier[table$status == "unjudged"] <- NA
   table <- with_events(table, fit, judged$verdict, judged$at, judged$new$offset)
   with_ids(table, judged$new$roles$id, rows, after = 2)
 }
@@ -33,10 +32,8 @@ judged_new_rows <- function(fit, newdata, level, weights) {
   some$roles <- c(some$roles, list(time = new$roles$time[rows], subject = new$roles$subject[rows]))
   verdict <- judge_input(fit, some, observed[rows], fitted[rows], level)
   at <- match(seq_along(fitted), rows)
-  status <- status_columns(verdict, at)
-  status$status[is.na(at)] <- "unjudged"
-  status$reason[is.na(at)] <- new$reason[is.na(at)]
-  status$reason[is.na(at) & new$complete] <- "a weight or a variable of `spread` is unusable"
+  unusable <- "a weight or a variable of `spread` is unusable"
+  status <- new_row_status(verdict, at, replace(new$reason, new$complete, unusable))
   status <- if (is_sequence(fit)) {
     check_continuation(new, status, verdict, rows)
   } else {
@@ -46,6 +43,14 @@ judged_new_rows <- function(fit, newdata, level, weights) {
     new = new, observed = observed, fitted = fitted, status = status, x = some$x,
     verdict = verdict, at = at
   )
+}
+
+# `at`: each row's position in the verdict, or `NA` for one that its `reasons` left unjudged.
+new_row_status <- function(verdict, at, reasons) {
+  status <- status_columns(verdict, at)
+  status$status[is.na(at)] <- "unjudged"
+  status$reason[is.na(at)] <- reasons[is.na(at)]
+  status
 }
 
 # The detector's verdict on some rows
@@ -134,22 +139,20 @@ some_new_rows <- function(fit, new, rows) {
 }
 
 # The rows of a table of new rows that `outliers()` lists
-listed_new_rows <- function(table, all, suspects = FALSE) {
+listed_new_rows <- function(table, all, suspects) {
   statuses <- listed_statuses(suspects)
+  table$outlier[table$status == "unjudged"] <- NA
   if (check_flag(all, "all")) return(table)
-  if (!suspects) {
-    warn_unjudged(which(is.na(table$outlier)), table$name, table$reason, "`suspects = TRUE`")
-  }
-  rank <- match(table$status %||% ifelse(table$outlier, "removed", NA), statuses)
-  listed <- which(!is.na(rank))
-  `row.names<-`(table[listed[order(rank[listed], -abs(table$score[listed]))], ], NULL)
+  if (!suspects) warn_unjudged(table, table$name, "`suspects = TRUE`")
+  some_findings(table, worst_first(table$status, table$score, statuses))
 }
 
-# `names`, `reasons`: those of every new row.
+# `status`, `names`: each new row's `status` and `reason`, and its name.
 # `lister`: what lists the unjudged ones.
-warn_unjudged <- function(rows, names, reasons, lister) {
+warn_unjudged <- function(status, names, lister) {
+  reasons <- as.character(status$reason)
   # A batch that has moved has had its warning.
-  rows <- rows[!endsWith(as.character(reasons[rows]), moved_reason) %in% TRUE]
+  rows <- which(status$status == "unjudged" & !endsWith(reasons, moved_reason) %in% TRUE)
   if (length(rows) == 0) return(invisible())
   warn(
     "ignored", count_of(length(rows), "row"), " of `newdata` could not be judged (",

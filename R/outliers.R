@@ -80,7 +80,7 @@ outliers.svrtrim_svr <- function(fit, all = FALSE, newdata = NULL, suspects = FA
     return(listed_new_rows(judge_new_rows(fit, newdata, level, weights), all, suspects))
   }
   if (!is.null(weights)) abort("argument", "`weights` are those of `newdata`, which is missing.")
-  rows <- listed_rows(fit, all, "svr", suspects, level)
+  rows <- listed_rows(fit, all, suspects, level)
   table <- outlier_table(
     fit$rows[rows], row_names(fit$model, rows), numeric_response(fit$model)[rows],
     values_at(fit$fitted.values, rows), fit$verdict, rows, status_columns(fit$verdict, rows),

@@ -20,7 +20,7 @@ classifier_panels <- function(fit, which) {
 }
 
 # The removed rows and then the suspects, each worst first
-flagged_labels <- function(fit) rows_with_status(fit$verdict, c("removed", "suspect"))
+flagged_labels <- function(fit) flagged_rows(fit, doubted_statuses)
 
 # The rows that belong in a plot of the predictors, which one far value would squash
 plotted_rows <- function(fit) replace(used_rows(fit), fit$verdict$findings$far_value, FALSE)

@@ -29,12 +29,6 @@ line_keys <- function(fit) {
   )
 }
 
-# The removed rows, the suspects and the unjudged rows, each worst first
-flagged_rows <- function(fit) {
-  worst_first <- order(-abs(as.double(fit$verdict$scores[fit$removed])))
-  union(fit$removed[worst_first], rows_with_status(fit$verdict, listed_statuses(TRUE)))
-}
-
 regression_points <- function(fit, x, y) {
   panel_points(x, y, unname(status_keys[row_status(fit)]), flagged_rows(fit), used_rows(fit))
 }

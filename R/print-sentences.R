@@ -31,20 +31,19 @@ describe_removed <- function(fit, how) {
     fit$decisions, row_labels(fit, match(fit$decisions$row, fit$rows)),
     function(labels) listing(labels, most = 5)
   )
-  removed <- setdiff(fit$removed, fit$verdict$findings$decided_wrong)
+  removed <- removed_by_rule(fit)
   count <- length(removed)
   if (count == 0) return(c(decided, paste0("No rows were removed ", how, ".")))
-  worst_first <- removed[order(-abs(fit$verdict$scores[removed]))]
   c(decided, paste0(
     "Removed ", count_of(count), " of ", count_of(fit$nobs + count, "row"), " ", how, ": ",
-    listing(row_labels(fit, worst_first), most = 10), "."
+    listing(row_labels(fit, removed), most = 10), "."
   ))
 }
 
 # The rows that were kept but deserve a look
 describe_doubtful <- function(fit) {
   sentence <- function(status, one, several) {
-    rows <- rows_with_status(fit$verdict, status)
+    rows <- flagged_rows(fit, status)
     if (length(rows) == 0) return(NULL)
     paste0(
       count_of(length(rows), "row"), " ", if (length(rows) == 1) one else several, ": ",

@@ -48,20 +48,15 @@ noted_fits <- function(object) {
 
 # What the paragraph says, as counts, labels and phrases
 removal_facts <- function(fit) {
-  status <- row_status(fit)
-  labels <- function(rows) {
-    if (length(rows) > 1) rows <- rows[order(-abs(fit$verdict$scores[rows]), rows)]
-    row_labels(fit, rows)
-  }
   reviewed <- match(fit$decisions$row, fit$rows)
   list(
     used = sum(used_rows(fit)), rule = describe_rule(fit),
     key = id_key(fit$roles$id),
-    removed = labels(setdiff(fit$removed, fit$verdict$findings$decided_wrong)),
+    removed = row_labels(fit, removed_by_rule(fit)),
     rejected = length(fit$verdict$findings$decided_wrong),
     decided = fit$decisions, decided_rows = row_labels(fit, reviewed),
-    suspect = labels(which(status == "suspect")),
-    unjudged = labels(which(status == "unjudged")),
+    suspect = row_labels(fit, flagged_rows(fit, "suspect")),
+    unjudged = row_labels(fit, flagged_rows(fit, "unjudged")),
     exempt = length(setdiff(which(fit$roles$keep & used_rows(fit)), reviewed)),
     missing = length(fit$na.action), weightless = sum(!used_rows(fit))
   )

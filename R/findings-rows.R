@@ -1,4 +1,5 @@
-# From the rule's findings to each row's status.
+# The findings of a fit, row by row. outliers(), print(), removal_note() and the plots show them as
+# they are, and `findings()` traces each to its cells for wrong_values() and cleaned().
 
 # The core's findings. A row that has none is kept.
 finding_table <- local({
@@ -29,36 +30,52 @@ finding_table <- local({
   list(name = rownames(rows), status = unname(rows[, 1]), reason = unname(rows[, 2]))
 })
 
-# The `status` and the `reason` of some rows
-status_columns <- function(verdict, rows) {
-  findings <- verdict$findings
-  kinds <- rep(match(names(findings), finding_table$name), lengths(findings))
-  kind <- kinds[match(rows, unlist(findings, use.names = FALSE))]
+doubted_statuses <- c("removed", "suspect")
+flag_statuses <- c(doubted_statuses, "unjudged")
+
+# Each `row` with a finding of these statuses, with its `finding`, `status` and `reason`
+row_findings <- function(verdict, statuses = c(flag_statuses, "kept")) {
+  row <- as.integer(unlist(verdict$findings, use.names = FALSE))
+  kind <- rep(match(names(verdict$findings), finding_table$name), lengths(verdict$findings))
+  listed <- worst_first(finding_table$status[kind], as.double(verdict$scores)[row], statuses, row)
+  kind <- kind[listed]
   list(
-    status = replace(finding_table$status[kind], is.na(kind), "kept"),
+    row = row[listed], finding = finding_table$name[kind], status = finding_table$status[kind],
     reason = finding_table$reason[kind]
   )
+}
+
+# The positions with each of some `statuses` in turn, by the size of their scores
+worst_first <- function(status, scores, statuses, rows = seq_along(status)) {
+  order(match(status, statuses), -abs(scores), rows)[seq_len(sum(status %in% statuses))]
+}
+
+# Positions in the model frame
+flagged_rows <- function(fit, statuses = flag_statuses) row_findings(fit$verdict, statuses)$row
+
+# The same, of the rows that the rule removed and not a reviewer
+removed_by_rule <- function(fit) {
+  found <- row_findings(fit$verdict, "removed")
+  found$row[found$finding == "outlier"]
+}
+
+# The `status` and the `reason` of some rows
+status_columns <- function(verdict, rows) {
+  found <- row_findings(verdict)
+  line <- match(rows, found$row)
+  list(status = replace(found$status[line], is.na(line), "kept"), reason = found$reason[line])
 }
 
 # The status of each row of the model frame
 row_status <- function(fit) status_columns(fit$verdict, seq_len(nrow(fit$model)))$status
 
-# Positions of the rows with each status in turn, worst first
-rows_with_status <- function(verdict, statuses) {
-  as.integer(unlist(lapply(statuses, function(status) {
-    rows <- unlist(verdict$findings[finding_table$name[finding_table$status == status]])
-    if (length(rows) > 0) rows[order(-abs(verdict$scores[rows]), rows)]
-  })))
-}
-
 # The statuses that `outliers()` lists
 listed_statuses <- function(suspects) {
-  c("removed", if (check_flag(suspects, "suspects")) c("suspect", "unjudged"))
+  if (check_flag(suspects, "suspects")) flag_statuses else "removed"
 }
 
 # Positions in the model frame of the rows that `outliers()` lists
-# `fitter`: the name of the fitter that removes nothing.
-listed_rows <- function(fit, all, fitter, suspects = FALSE, level = NULL) {
+listed_rows <- function(fit, all, suspects, level) {
   statuses <- listed_statuses(suspects)
   if (!is.null(level) && !identical(level, fit$rule$level)) {
     abort(
@@ -70,10 +87,11 @@ listed_rows <- function(fit, all, fitter, suspects = FALSE, level = NULL) {
     rows <- which(used_rows(fit))
     return(rows[order(fit$rows[rows])])
   }
-  if (is.null(fit$verdict)) {
-    message(fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
-  }
-  verdict <- list(findings = fit$verdict$findings, scores = fit$verdict$scores)
-  verdict$findings$outlier <- setdiff(fit$removed, verdict$findings$decided_wrong)
-  rows_with_status(verdict, statuses)
+  if (is.null(fit$verdict)) message(describe_no_rule(fit))
+  flagged_rows(fit, statuses)
+}
+
+describe_no_rule <- function(fit) {
+  fitter <- if (inherits(fit, "svrtrim_svc")) "svc" else "svr"
+  paste0(fitter, "() keeps every row. Use ", fitter, "_trim() to look for outliers.")
 }
