@@ -4,7 +4,7 @@
 #
 #   p(y | x) = f((y - m(x)) / s(x)) / s(x)   for any x,
 #
-# where m is the fit, s the spread of the noise that its detector learnt, and f Student's t density
+# where m is in explain-mean.R, s is the spread that the detector learnt, and f Student's t density
 # with 4 degrees of freedom. A hypothesis h says how the row came to be as it was written:
 #
 #   a long tail      nothing is wrong            L = P(x) f_tail(z) / s

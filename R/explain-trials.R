@@ -7,13 +7,16 @@ trial_rows <- function(fit, frame, roles, variables, rows, fitted) {
   state <- list(
     fit = fit, noise = detector_noise(fit), recipes = variables$recipes,
     frame = dense_frame(take_rows(frame, rows)), roles = roles, rows = rows,
-    values = lapply(variables$values, some_values, rows), fitted = fitted,
-    slopes = constant_slopes(fit, frame, variables)
+    values = lapply(variables$values, some_values, rows), fitted = fitted
   )
+  state$slopes <- constant_slopes(fit, state$frame, variables)
   state$roles$id <- NULL
   # The variables that each of the frame's columns is made from, and those that the fit reads.
   state$sources <- lapply(state$recipes, all.vars)
   state$read <- if (is_matrix_frame(frame)) names(state$values)[-1] else unlist(state$sources[-1])
+  if (uses_detector_mean(fit)) {
+    state$fitted <- explaining_mean(fit, trial_input(state, seq_along(rows), list()))
+  }
   with_trial_noise(state)
 }
 
@@ -42,23 +45,6 @@ scale_at <- function(state, rows, mean) {
   delayedAssign("input", trial_input(state, rows, list()))
   scale <- noise_scales(state$fit, state$noise, input, mean - (input$offset %||% 0))
   rep_len(sqrt(scale^2 + state$noise$least_variance), length(rows))
-}
-
-# The slope of each variable that a linear fit uses once, as it is
-constant_slopes <- function(fit, frame, variables) {
-  if (!is_linear(fit)) return(numeric())
-  if (is_matrix_frame(frame)) return(fit$coefficients[fit$x_names])
-  membership <- attr(fit$terms, "factors")
-  if (length(membership) == 0) return(numeric())
-  membership <- membership[rowSums(membership) == 1, attr(fit$terms, "order") == 1, drop = FALSE]
-  labels <- rownames(membership)[rowSums(membership) == 1]
-  reads <- unlist(lapply(variables$recipes[-1], all.vars))
-  plain <- vapply(Filter(is.name, variables$recipes[-1]), as.character, "")
-  plain <- setdiff(plain, reads[duplicated(reads)])
-  written <- variables$written[match(plain, names(variables$values))]
-  written <- vapply(written, deparse1, "", backtick = TRUE)
-  known <- written %in% intersect(labels, names(fit$coefficients))
-  with_names(fit$coefficients[written[known]], plain[known])
 }
 
 # `changes`: a named list of the values that these `rows` would have.
@@ -100,9 +86,7 @@ trial_fitted <- function(state, rows, changes) {
   }
   input <- trial_input(state, rows, changes)
   fitted[] <- NA
-  if (any(input$complete)) {
-    fitted[input$complete] <- evaluate_fit(state$fit, input$x) + (input$offset %||% 0)
-  }
+  if (any(input$complete)) fitted[input$complete] <- explaining_mean(state$fit, input)
   fitted
 }
 

@@ -56,11 +56,15 @@ new_row_status <- function(verdict, at, reasons) {
 # The detector's verdict on some rows
 judge_input <- function(fit, input, observed, fitted, level = NULL) {
   offset <- input$offset %||% 0
-  core <- c(fit[c("kernel")], scale = fit$settings$scale, intercept = has_intercept(fit))
   table <- core_table(as_rule_reads(input, fit), observed - offset, fit$settings$weight_type)
   run_core(function(core) {
     cpp_judge_new_rows(table, fitted - offset, core, at_level(fit$rule, level), fit$detector)
-  }, c(core, quiet_runtime(fit$settings$control)), fit$settings$control)
+  }, detector_settings(fit), fit$settings$control)
+}
+
+detector_settings <- function(fit) {
+  model <- list(kernel = fit$kernel, scale = fit$settings$scale, intercept = has_intercept(fit))
+  c(model, quiet_runtime(fit$settings$control))
 }
 
 # A fit with no rule, or from format 1, learns its detector from its own rows when it needs one

@@ -5,9 +5,9 @@
 #' units: never `log(x)` or a dummy.
 #'
 #' Each explanation of a row is weighed by how well the row fits once that slip is undone, and by
-#' how often the other rows show it. A regression's rows are weighed against its own fit and the
-#' noise that its rule learnt. A value is named if it has at least 80% of the weight. So is a cause,
-#' which must also outweigh the chance that the noise just has a long tail.
+#' how often the other rows show it. A regression's rows are weighed against the mean and the
+#' noise that its rule judged by. A value is named if it has at least 80% of the weight. So is a
+#' cause, which must also outweigh the chance that the noise just has a long tail.
 #'
 #' | `cause` | Meaning | `suggestion` |
 #' |---|---|---|

@@ -20,6 +20,17 @@ Rcpp::NumericVector cpp_robust_distance(const Rcpp::List& x, const Rcpp::List& b
   return to_r(Vector(distance.squared(columns, as_runtime(settings)).cwiseSqrt()));
 }
 
+// The mean that the detector scores each row against.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_detector_means(const Rcpp::List& table, const Rcpp::List& settings,
+                                       const Rcpp::List& record) {
+  const Table data = as_table(table);
+  const Detector detector = Detector::load(as_record(record), data, as_model(settings));
+  Vector means;
+  detector.predict(data, means, as_runtime(settings));
+  return to_r(Vector(detector.response.centre + detector.response.spread * means.array()));
+}
+
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_learn_noise(const Rcpp::List& table, const Rcpp::NumericVector& fitted,
                            const Rcpp::NumericVector& residuals, SEXP weights, double resolution,

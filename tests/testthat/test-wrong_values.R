@@ -151,3 +151,30 @@ test_that("a predictor's interval is that of inverse regression", {
   expect_lt(max(abs(as.matrix(cells[c("expected", "lower", "upper")]) - wanted)), 0.15)
   expect_equal(noise_density(c(-30, 0, 2)), dt(c(-30, 0, 2), 4))
 })
+
+test_that("a fit that was shrunk on purpose explains a row by the rule that flagged it", {
+  data <- clean <- transform(patients(), ward = gl(60, 5))
+  data$weight[21] <- data$weight[21] + 40
+  data$waist[30] <- data$waist[30] / 10
+  x <- data[c("height", "waist")]
+  fitters <- list(
+    function(...) svr_trim(weight ~ height + waist + sex, data, ...),
+    function(...) svr_trim(log(weight) ~ log(height) + log(waist) + offset(height / 900), data, ...),
+    function(...) svr_trim(weight ~ height + waist + sex | ward, data, ...),
+    function(...) svr_trim(weight ~ ward + height + waist + sex, data, ...),
+    function(...) svr_trim(weight ~ height + waist + sex, data, kernel = "rbf", ...),
+    function(...) svr_trim(as.matrix(x), data$weight, ...)
+  )
+  for (fitter in fitters) {
+    found <- lapply(list(fitter(), fitter(cost = 1e-5), fitter(epsilon = 30)), function(fit) {
+      cells <- removed_cells(fit, data)
+      cells[match(c(21, 30), cells$row), ]
+    })
+    width <- found[[1]]$upper - found[[1]]$lower
+    for (cells in found[-1]) {
+      expect_identical(cells$suggestion[2], clean$waist[30])
+      expect_lt(max(abs(cells$lower - found[[1]]$lower) / width), 0.25)
+      expect_lt(max(abs(cells$upper - found[[1]]$upper) / width), 0.25)
+    }
+  }
+})
