@@ -189,6 +189,10 @@ cpp_robust_distance <- function(x, bulk, settings) {
     .Call(`_svrtrim_cpp_robust_distance`, x, bulk, settings)
 }
 
+cpp_detector_means <- function(table, settings, record) {
+    .Call(`_svrtrim_cpp_detector_means`, table, settings, record)
+}
+
 cpp_learn_noise <- function(table, fitted, residuals, weights, resolution, settings) {
     .Call(`_svrtrim_cpp_learn_noise`, table, fitted, residuals, weights, resolution, settings)
 }

@@ -5,7 +5,7 @@
 # every kept row, and so stands in for it. With others it may be shrunk far from the rows.
 
 uses_detector_mean <- function(fit) {
-  chosen <- !is.null(fit$settings$cost %||% fit$settings$epsilon)
+  chosen <- !is.null(fit$settings$cost %||% if (fit$loss == "epsilon") fit$settings$epsilon)
   chosen && !is.null(fit$detector[["theta"]]) && !judges_held_out(fit)
 }
 

@@ -18,45 +18,58 @@ regression_findings <- function(fit, data, newdata, trusted, caller) {
 # `rows`: positions in the model frame.
 own_row_findings <- function(fit, rows, status, data, trusted, caller) {
   variables <- source_variables(fit, fit$model, fitted_source(fit, data, caller))
-  trusted <- trusted_names(trusted, names(variables$values))
-  if (length(rows) == 0) return(new_findings())
-  found <- if (is_sequence(fit)) {
-    sequence_findings(
-      fit, variables, numeric_response(fit$model), fit$offset, fit$verdict, rows, rows,
-      status, kept_rows(fit), trusted
-    )
-  } else {
-    state <- trial_rows(
-      fit, fit$model, fit$roles, variables, rows, values_at(fit$fitted.values, rows)
-    )
-    reference <- good_rows(variables, kept_rows(fit), unlist(fit$verdict$findings))
-    explained_findings(state, reference, status, trusted, sum(used_rows(fit)))
-  }
-  with_scores(found, fit$verdict, rows[found$row], fit$rows[rows[found$row]])
+  judged <- list(
+    frame = fit$model, roles = fit$roles, offset = fit$offset, fitted = fit$fitted.values,
+    verdict = fit$verdict, good = kept_rows(fit), count = sum(used_rows(fit)),
+    rows = rows, at = rows, status = status
+  )
+  found <- judged_findings(fit, judged, variables, trusted, own_reference(fit, variables))
+  found$row <- fit$rows[found$row]
+  found
 }
 
 new_row_findings <- function(fit, data, newdata, trusted, caller) {
-  judged <- judged_new_rows(fit, newdata, NULL, NULL)
-  new <- judged$new
-  rows <- flagged_new_rows(new, judged$status, judged$verdict$scores[judged$at])
+  all <- judged_new_rows(fit, newdata, NULL, NULL)
+  new <- all$new
+  rows <- flagged_new_rows(new, all$status, all$verdict$scores[all$at])
   variables <- source_variables(fit, new$frame, batch_source(newdata, nrow(new$frame)))
-  trusted <- trusted_names(trusted, names(variables$values))
-  found <- new_findings()
-  if (length(rows) > 0 && is_sequence(fit)) {
-    found <- sequence_findings(
-      fit, variables, judged$observed, new$offset, judged$verdict, rows, judged$at[rows],
-      judged$status$status[rows], judged$status$status == "kept", trusted
-    )
-    found <- with_scores(found, judged$verdict, judged$at[rows], rows)
-  } else if (length(rows) > 0) {
-    state <- trial_rows(fit, new$frame, new$roles, variables, rows, judged$fitted[rows])
-    reference <- reference_for_batch(fit, data, caller, variables, judged$status$status == "kept")
-    status <- judged$status$status[rows]
-    found <- explained_findings(state, reference, status, trusted, nrow(new$frame))
-    found <- with_scores(found, judged$verdict, judged$at[rows[found$row]], rows[found$row])
-    found <- of_unknown_cause(found, judged$status$reason[found$row] %in% apart_reason)
-  }
+  judged <- list(
+    frame = new$frame, roles = new$roles, offset = new$offset, fitted = all$fitted,
+    verdict = all$verdict, good = all$status$status == "kept", count = nrow(new$frame),
+    rows = rows, at = all$at[rows], status = all$status$status[rows]
+  )
+  found <- judged_findings(
+    fit, judged, variables, trusted, reference_for_batch(fit, data, caller, variables, judged$good)
+  )
+  found <- of_unknown_cause(found, all$status$reason[found$row] %in% apart_reason)
   named_findings(found, new$frame, new$roles$id)
+}
+
+# The cells at fault in some `rows` of a model `frame`, the fit's own or a batch's
+# `judged`: those, with each one's `status` and its position (`at`) in the `verdict`.
+# `reference`: the variables of some good rows. It is evaluated only if it is needed.
+judged_findings <- function(fit, judged, variables, trusted, reference) {
+  trusted <- trusted_names(trusted, names(variables$values))
+  rows <- judged$rows
+  if (length(rows) == 0) return(new_findings())
+  found <- if (is_sequence(fit)) {
+    sequence_findings(
+      fit, variables, new_response(judged$frame), judged$offset, judged$verdict, rows, judged$at,
+      judged$status, judged$good, trusted
+    )
+  } else {
+    fitted <- values_at(judged$fitted, rows)
+    state <- trial_rows(fit, judged$frame, judged$roles, variables, rows, fitted)
+    explained_findings(state, reference, judged$status, trusted, judged$count)
+  }
+  found$score <- as.double(judged$verdict$scores)[judged$at[found$row]]
+  found$p_value <- as.double(judged$verdict$p_values)[judged$at[found$row]]
+  found$row <- rows[found$row]
+  found
+}
+
+own_reference <- function(fit, variables) {
+  good_rows(variables, kept_rows(fit), unlist(fit$verdict$findings))
 }
 
 # The fit's own good rows. A saved fit whose formula transforms them has only the batch's.
@@ -65,9 +78,7 @@ reference_for_batch <- function(fit, data, caller, variables, good) {
     source_variables(fit, fit$model, fitted_source(fit, data, caller)),
     svrtrim_error_argument = function(e) NULL
   )
-  if (identical(names(own$values), names(variables$values))) {
-    return(good_rows(own, kept_rows(fit), unlist(fit$verdict$findings)))
-  }
+  if (identical(names(own$values), names(variables$values))) return(own_reference(fit, own))
   if (sum(good) >= fewest_values) return(good_rows(variables, good, integer()))
   abort(
     "data", "`newdata` has too few good rows to show what each variable is usually like, and the ",
@@ -83,13 +94,6 @@ good_rows <- function(variables, kept, flagged) {
   rows <- rows[order(xtfrm(variables$values[[1]])[rows])]
   size <- min(length(rows), explain_priors$reference_rows)
   lapply(variables$values, some_values, rows[round(seq(1, length(rows), length.out = size))])
-}
-
-with_scores <- function(found, verdict, at, row) {
-  found$row <- row
-  found$score <- as.double(verdict$scores)[at]
-  found$p_value <- as.double(verdict$p_values)[at]
-  found
 }
 
 # The findings of the rows in `state`, whose `row` is the position there

@@ -58,9 +58,9 @@ units: never \code{log(x)} or a dummy.
 }
 \details{
 Each explanation of a row is weighed by how well the row fits once that slip is undone, and by
-how often the other rows show it. A regression's rows are weighed against its own fit and the
-noise that its rule learnt. A value is named if it has at least 80\% of the weight. So is a cause,
-which must also outweigh the chance that the noise just has a long tail.\tabular{lll}{
+how often the other rows show it. A regression's rows are weighed against the mean and the
+noise that its rule judged by. A value is named if it has at least 80\% of the weight. So is a
+cause, which must also outweigh the chance that the noise just has a long tail.\tabular{lll}{
    \code{cause} \tab Meaning \tab \code{suggestion} \cr
    \code{"decimal shift"} \tab Out by a power of ten \tab The slip undone \cr
    \code{"swap"} \tab Exchanged with the column in \code{other} \tab The slip undone \cr

@@ -568,6 +568,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_detector_means
+Rcpp::NumericVector cpp_detector_means(const Rcpp::List& table, const Rcpp::List& settings, const Rcpp::List& record);
+RcppExport SEXP _svrtrim_cpp_detector_means(SEXP tableSEXP, SEXP settingsSEXP, SEXP recordSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type table(tableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type record(recordSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_detector_means(table, settings, record));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_learn_noise
 Rcpp::List cpp_learn_noise(const Rcpp::List& table, const Rcpp::NumericVector& fitted, const Rcpp::NumericVector& residuals, SEXP weights, double resolution, const Rcpp::List& settings);
 RcppExport SEXP _svrtrim_cpp_learn_noise(SEXP tableSEXP, SEXP fittedSEXP, SEXP residualsSEXP, SEXP weightsSEXP, SEXP resolutionSEXP, SEXP settingsSEXP) {
@@ -678,6 +690,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_svrtrim_cpp_narrowest", (DL_FUNC) &_svrtrim_cpp_narrowest, 5},
     {"_svrtrim_cpp_learn_bulk", (DL_FUNC) &_svrtrim_cpp_learn_bulk, 3},
     {"_svrtrim_cpp_robust_distance", (DL_FUNC) &_svrtrim_cpp_robust_distance, 3},
+    {"_svrtrim_cpp_detector_means", (DL_FUNC) &_svrtrim_cpp_detector_means, 3},
     {"_svrtrim_cpp_learn_noise", (DL_FUNC) &_svrtrim_cpp_learn_noise, 6},
     {"_svrtrim_cpp_noise_scales", (DL_FUNC) &_svrtrim_cpp_noise_scales, 4},
     {"_svrtrim_cpp_audit", (DL_FUNC) &_svrtrim_cpp_audit, 2},

@@ -12,21 +12,22 @@ expect_one_story <- function(fit, data, panels, decided_wrong = integer()) {
   cells <- wrong_values(fit, data)
   removed <- listed$row[listed$status == "removed"]
   suspects <- listed$row[listed$status == "suspect"]
-  expect_identical(sort(removed), fit$rows[fit$removed])
-  expect_setequal(cells$row[cells$status == "removed"], removed)
-  expect_setequal(cells$row[cells$status == "suspect"], suspects)
-  expect_setequal(setdiff(row.names(data), row.names(cleaned(fit, data))), as.character(removed))
-  expect_identical(printed_rows(fit, "Removed"), setdiff(removed, decided_wrong))
-  expect_identical(utils::head(printed_rows(fit, "suspects?"), 5), utils::head(suspects, 5))
+  testthat::expect_identical(sort(removed), fit$rows[fit$removed])
+  testthat::expect_setequal(cells$row[cells$status == "removed"], removed)
+  testthat::expect_setequal(cells$row[cells$status == "suspect"], suspects)
+  dropped <- setdiff(row.names(data), row.names(cleaned(fit, data)))
+  testthat::expect_setequal(dropped, as.character(removed))
+  testthat::expect_identical(printed_rows(fit, "Removed"), setdiff(removed, decided_wrong))
+  testthat::expect_identical(head(printed_rows(fit, "suspects?"), 5), head(suspects, 5))
   for (panel in panels(fit, NULL)) {
     points <- panel$points
-    expect_identical(fit$rows[points$row[startsWith(points$key, "Removed")]], removed)
-    expect_identical(fit$rows[points$row[points$key == "Suspect"]], suspects)
+    testthat::expect_identical(fit$rows[points$row[startsWith(points$key, "Removed")]], removed)
+    testthat::expect_identical(fit$rows[points$row[points$key == "Suspect"]], suspects)
   }
   # The score and the p-value say why the rule removed a row.
   by_rule <- listed[listed$outlier & !listed$row %in% decided_wrong, ]
-  expect_true(all(by_rule$p_value < 0.05))
-  expect_true(all(is.finite(by_rule$score)))
+  testthat::expect_true(all(by_rule$p_value < 0.05))
+  testthat::expect_true(all(is.finite(by_rule$score)))
   removed
 }
 

@@ -159,7 +159,7 @@ test_that("a fit that was shrunk on purpose explains a row by the rule that flag
   x <- data[c("height", "waist")]
   fitters <- list(
     function(...) svr_trim(weight ~ height + waist + sex, data, ...),
-    function(...) svr_trim(log(weight) ~ log(height) + log(waist) + offset(height / 900), data, ...),
+    function(...) svr_trim(log(weight) ~ log(height) + log(waist) + offset(span / 900), data, ...),
     function(...) svr_trim(weight ~ height + waist + sex | ward, data, ...),
     function(...) svr_trim(weight ~ ward + height + waist + sex, data, ...),
     function(...) svr_trim(weight ~ height + waist + sex, data, kernel = "rbf", ...),
