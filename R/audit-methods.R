@@ -43,6 +43,9 @@ new_audit_findings <- function(audit, newdata) {
   if (is.null(moving)) return(check_audited_batch(model$batch, columns, found))
   # A series moves on, and only its neighbours can say whether it has moved too far.
   model$batch$columns[moving] <- NULL
+  # That the other columns expected an earlier time says nothing of a later batch.
+  clock <- setdiff(moving, names(model$parts$neighbours$fits))
+  found <- found[!(found$column %in% clock & found$cause == "unknown"), ]
   own <- found$column %in% moving
   bind_findings(found[own, ], check_audited_batch(model$batch, columns, found[!own, ]))
 }
