@@ -127,7 +127,7 @@ describe_seasons <- function(fit) {
       if (span < 0.99) count_of(signif(24 * span, 3), "hour") else count_of(signif(span, 3), "day")
     }, "")
   } else {
-    as.character(signif(days, 3))
+    paste("length", signif(days, 3))
   }
   paste0(", with ", if (length(spans) == 1) "a season" else "seasons", " of ", listing(lengths))
 }
