@@ -13,12 +13,13 @@ namespace svrtrim {
 namespace {
 
 constexpr int kRounds = 40;
+constexpr Index kNarrowestBand = 300;
 constexpr int kNewtonSteps = 6;
 // A step that moves no row by more than this share of the band's width will stay within it.
 constexpr double kSafeShare = 0.7;
 
 Index inner_band_size(Index rows, Index cols) {
-  return std::max<Index>(300, static_cast<Index>(3 * std::sqrt(as_real(rows * cols))));
+  return std::max(kNarrowestBand, static_cast<Index>(3 * std::sqrt(as_real(rows * cols))));
 }
 
 struct Effort {
@@ -178,8 +179,8 @@ std::optional<Solution> screen_local(const LinearProblem& whole, const Vector& s
 Index band_size(Index rows, Index cols) {
   const double root = std::sqrt(as_real(rows * cols));
   // A wider band saves a pass over the rows, but only while it is a small share of them.
-  return std::max(sample_size(cols),
-                  static_cast<Index>(std::clamp(0.1 * as_real(rows), 3 * root, 5 * root)));
+  const auto wide = static_cast<Index>(std::clamp(0.1 * as_real(rows), 2 * root, 5 * root));
+  return std::max({kNarrowestBand, std::min(sample_size(cols), rows / 4), wide});
 }
 
 Solution solve_by_screening(const LinearProblem& whole, const Vector& sensitivity, Vector& theta,

@@ -4,10 +4,45 @@
 #include <cmath>
 #include <utility>
 
+#include "core/data/quantiles.h"
 #include "core/data/sampling.h"
 #include "core/linear/passes.h"
+#include "core/simd/products.h"
 
 namespace svrtrim {
+namespace {
+
+constexpr int kMostReweightings = 10;
+
+// Steps towards Huber's fit to all rows, until the median residual stops shrinking.
+Vector reweighted_start(const LinearProblem& whole, const Runtime& runtime) {
+  const Problem& problem = whole.problem;
+  const Index cols = whole.design.cols();
+  Vector theta = Vector::Zero(cols);
+  Vector residuals = problem.y;
+  double before = kInfinity;
+  for (int step = 0; step < kMostReweightings; ++step) {
+    const double typical =
+        weighted_quantile(residuals.cwiseAbs(), presence(problem.cost), 0.5) + 1e-9;
+    if (!(typical < 0.9 * std::exchange(before, typical))) break;
+    const Vector weights = problem.cost.array() / residuals.array().abs().max(2 * typical);
+    const Matrix sums = gram(whole.design, weights, runtime, &residuals);
+    const Quadratic rest = whole.regulariser_around(theta);
+    Cholesky system;
+    if (!system.factor(cross(whole.basis, product(sums.topLeftCorner(cols, cols), whole.basis)) +
+                           rest.curvature,
+                       &runtime))
+      break;
+    const Vector move =
+        system.solve(Vector(rest.slope + cross(whole.basis, sums.col(cols).head(cols))));
+    if (!move.allFinite()) break;
+    theta += whole.basis * move;
+    residuals = problem.y - predict(whole.design, theta, runtime);
+  }
+  return theta;
+}
+
+}  // namespace
 
 Index sample_size(Index cols) {
   // Wide problems make do with fewer rows a column, since a step costs rows * cols^2.
@@ -19,6 +54,9 @@ Vector sampled_start(const LinearProblem& whole, const Vector& sensitivity, cons
   const Vector& cost = whole.problem.cost;
   const Vector origin = Vector::Zero(whole.design.cols());
   if (!whole.problem.loss.bounded) return origin;
+  if (!whole.problem.one_sided() && cost.size() < 4 * sample_size(origin.size())) {
+    return reweighted_start(whole, runtime);
+  }
   const double rate = as_real(sample_size(origin.size())) / (2 * whole.total_cost);
   const auto chance = [&](Index i) {
     return rate * cost[i] * (1 + sensitivity[i] * sensitivity[i]);
