@@ -12,15 +12,17 @@
 #' * The spread may follow the fitted value, the weights, and any variables and factors at once.
 #'   The tails may be heavy or skewed. What the data cannot settle widens the p-values. No tail
 #'   excuses a few rows that empty space parts from all the others.
-#' * More than three rows, and more than 4% of them, are a *crowd*. A crowd goes only if it
-#'   contradicts the fit to all rows and empty space parts it from the rest: the larger the crowd,
-#'   the wider the space. Otherwise its rows are kept as *suspects*, with a warning of class
-#'   `svrtrim_warning_crowd`.
+#' * More than 4% of the rows are a *crowd*. In a small table it takes four rows, or under 24 rows
+#'   more than one in eight. A crowd goes only if it contradicts the fit to all rows and empty space
+#'   parts it from the rest: the larger the crowd, the wider the space. Much more is asked if it may
+#'   be a group, because it keeps to some fitted values and the other rows fit unevenly. Otherwise
+#'   its rows are kept as *suspects*, with a warning of class `svrtrim_warning_crowd`.
 #' * A row that only normal noise would flag is a suspect too. So are rows on a smooth bend and,
 #'   among the fit's own rows, replicates that agree with each other, since the model is then the
 #'   likelier fault.
 #' * Rounded readings, repeated rows, floors, ceilings and mostly-zero amounts are ordinary data. A
-#'   value that many rows share far from all the others, such as -999, is an error.
+#'   value that many rows share far from all the others, such as -999, is an error. In a
+#'   predictor it is a real value if the responses went with it.
 #' * A far point that lies on the line is kept.
 #' * With fewer than three rows for every two columns, or a large [sparse matrix][svrtrim_sparse], a
 #'   row is judged by a ridge regression on the other rows instead. That needs 20 rows, and finds

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace svrtrim::prior {
 
@@ -47,7 +48,7 @@ inline double shape_log_prior(double skew, double weight) {
   return skew == 0 && weight == 0 ? 3 : -std::max(skew, -skew) - 4 * weight;
 }
 // The shares of the rows, on each side, that may be errors with no empty space before them.
-constexpr std::array<double, 3> kErrorShares = {0, 0.005, 0.03};
+constexpr std::array<double, 3> kErrorShares = {0, 0.008, 0.03};
 // In standard deviations. Nothing nearer can be told from noise.
 constexpr double kNearestError = 2;
 // Real noise has no wall, so no shape's density is taken to be below this near the centre.
@@ -76,8 +77,15 @@ inline double burden(double share) {
 // The 90% point of the other sizes over their median, from which they have a long tail. It is 2.4
 // for normal noise.
 constexpr double kLongTail = 2.8;
-// From this share on, a crowd must be parted in the response's own units, and not just in scores.
-constexpr double kLargeCrowd = 0.1;
+// What the chance that a crowd is a group, or a place where the model fails, multiplies its gap by.
+// Errors fall on any row alike, so it takes both a crowd that keeps to some fitted values and a
+// model that is already strained by the other rows. The first is Kuiper's statistic, beyond a
+// notable size and what chance adds in so many rows. The second is the standard deviation of the
+// log spread, beyond what even noise may show.
+inline double group_doubt(double kuiper, double rows, double unevenness) {
+  return 1 +
+         200 * std::max(kuiper - 0.1 - 1 / std::sqrt(rows), 0.0) * std::max(unevenness - 0.2, 0.0);
+}
 // A crowd contradicts the fit to all rows if it widens that fit's noise by this factor.
 constexpr double kContradiction = 1.08;
 // A crowd agrees with itself if its residuals vary by less than this share of their mean.

@@ -6,6 +6,7 @@
 #include "core/detect/misfit.cpp"
 #include "core/detect/panel_detector.cpp"
 #include "core/detect/panel_sample.cpp"
+#include "core/detect/robust_rule.cpp"
 #include "core/detect/row_test.cpp"
 #include "core/model/defaults.cpp"
 #include "core/noise/spread_fit.cpp"

@@ -41,6 +41,50 @@ test_that("a crowd of gross errors goes, whether they are alike or of any size",
   }
 })
 
+test_that("a crowd that keeps to a part of an uneven table is a group, and a scattered one is not", {
+  withr::local_seed(13)
+  x <- runif(600, 0, 10)
+  local_sd <- 0.2 + x / 2
+  y <- 2 * x + local_sd * rnorm(600)
+  group <- which(x > 2 & x < 4)[1:60]
+  expect_warning(
+    fit <- svr_trim(x, replace(y, group, y[group] - 20)), class = "svrtrim_warning_crowd"
+  )
+  expect_lte(length(fit$removed), 0.04 * 600)
+  expect_true(all(outliers(fit, all = TRUE)$status[group] != "kept"))
+  expect_gte(mean(flags_of(x, y + 15 * local_sd * (1:600 <= 60))[1:60]), 0.97)
+  expect_true(all(flags_of(x, replace(y, group, 1000 * y[group]))[group]))
+})
+
+test_that("a mild code in a predictor is removed, unless the responses went with it", {
+  withr::local_seed(14)
+  for (case in list(c(40, 0.45, 99), c(200, 0.3, 0), c(5000, 0.2, 99))) {
+    x <- rnorm(case[1], 50, 8)
+    y <- x + rnorm(case[1], 0, 4)
+    coded <- seq_along(x) <= case[1] * case[2]
+    flags <- flags_of(replace(x, coded, case[3]), y)
+    expect_true(all(flags[coded]))
+    expect_lte(sum(flags[!coded]), 1)
+    real <- replace(y, coded, case[3] + rnorm(sum(coded), 0, 4))
+    expect_lte(sum(flags_of(replace(x, coded, case[3]), real)), 1)
+  }
+})
+
+test_that("many codes do not take good rows with them", {
+  withr::local_seed(15)
+  d <- moved_rows(400, 0, 0)
+  d$y[1:150] <- -999
+  expect_identical(removed_rows(y ~ a + b, d), 1:150)
+})
+
+test_that("gross errors are found however many rows lie on a floor", {
+  withr::local_seed(16)
+  x <- rnorm(1000)
+  y <- pmax(x + rnorm(1000) - 0.7, 0)
+  y[1:20] <- 12 + runif(20)
+  expect_true(all(flags_of(x, y)[1:20]))
+})
+
 test_that("a bend, a long tail and rows off an exact relation are no errors", {
   withr::local_seed(4)
   age <- c(runif(300, 0, 2), runif(40, 2, 10), runif(300, 10, 20))

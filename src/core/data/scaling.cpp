@@ -27,13 +27,16 @@ constexpr Index kColumnsPerTask = 64;
 // at its near edge.
 double edge_of_void(const Vector& deviations, const Vector& weights, double quartile) {
   const double limit = quartile / kFence;
+  const auto in_void = [&](double value) { return value >= limit && value < quartile / 2; };
+  if (std::any_of(deviations.data(), deviations.data() + deviations.size(), in_void))
+    return kInfinity;
   const double edge = (deviations.array() < quartile / 2).select(deviations, 0).maxCoeff();
   const double within = without(weights, deviations.array() > edge).sum();
   // In a column that is mostly zero, a small value or two do not make the others wild.
   const bool many = (deviations.array() > edge).count() >= 5 &&
                     ((deviations.array() > 0 && deviations.array() <= edge).count() >= 5 ||
                      2 * without(weights, deviations.array() > 0).sum() < weights.sum());
-  if (!(many && edge > 0 && edge < limit && 2 * within > weights.sum())) return kInfinity;
+  if (!(many && edge > 0 && 2 * within > weights.sum())) return kInfinity;
   // Several codes may each have a void before them.
   const double middle = weighted_quantile(
       deviations, without(weights, deviations.array() == 0 || deviations.array() > edge), 0.75);

@@ -79,7 +79,7 @@ Flags glaring_rows(const InlierSearch& search, EvenFit& all) {
   for (int round = 0; round < kRounds; ++round) {
     all.refit(!search.absurd && !glaring);
     const Vector votes = without(all.votes(), glaring);
-    const double room = prior::few(search.copies.sum()) - without(search.copies, !glaring).sum();
+    const double room = search.few - without(search.copies, !glaring).sum();
     const double most = std::min(room / votes.sum(), prior::kLargestCrowd);
     const Flags found = find_gap(all.sizes, votes, {all.floor, true, most}).beyond;
     if (!found.any()) break;
@@ -131,11 +131,12 @@ Accusations accuse(const InlierSearch& search) {
     return gap;
   };
   const Gap seen = crowd_beyond_gap(false);
-  const Flags crowd = search.any_crowd ? rejected : crowd_beyond_gap(true).beyond;
+  const Flags crowd =
+      search.any_crowd ? rejected : (seen.beyond.any() ? crowd_beyond_gap(true) : seen).beyond;
 
   // A few rows can tilt the first fit enough to blur their gap.
   const Flags parted = crowd && seen.beyond;
-  if (without(search.copies, !(glaring || parted)).sum() <= prior::few(search.copies.sum())) {
+  if (without(search.copies, !(glaring || parted)).sum() <= search.few) {
     glaring = glaring || parted;
   }
 
@@ -150,12 +151,12 @@ Accusations accuse(const InlierSearch& search) {
   if (search.any_crowd || is_coherent(believed.fit.residual, crowd)) aside = aside || crowd;
 
   // Nor may the spread start by following a row that contradicts the fit to all rows.
-  const double limit = std::max(prior::kBeyondAll, prior::gross(rows)) * all.scale(all.rows);
+  const double limit = std::max(prior::kBeyondAll, gross) * all.scale(all.rows);
   aside = aside || (!accused && all.sizes > limit);
 
   KeptCrowd kept{seen.beyond && !accused, tight.fit.theta,
                  seen.edge * std::sqrt(tight.typical_weight)};
-  if (as_real(kept.rows.count()) <= prior::few(rows)) kept.rows.setZero();
+  if (as_real(kept.rows.count()) <= search.few) kept.rows.setZero();
   // What follows must not depend on the start, which differs between dummies and codes.
   if (crowd.any()) all.refit(!aside);
   return {glaring, crowd, parted, aside, all.fit.residual, kept};

@@ -18,6 +18,7 @@ struct InlierSearch {
   Flags far;         // In the predictors.
   Flags absurd;      // A missing-value code, or a wild predictor.
   Noise resolution;  // The step and the rounding.
+  double few;        // More rows of the table than this are a crowd.
   bool any_crowd;    // Whether a crowd is accused without that evidence.
 };
 

@@ -3,53 +3,85 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/quantiles.h"
+#include "core/data/selection.h"
 #include "core/profile/gaps.h"
 
 namespace svrtrim {
+namespace {
 
-double crowd_score(const Learnt& learnt, const Table& table, const RowTest& test,
+// Kuiper's statistic: the range of the difference between two groups' distribution functions.
+double kuiper_distance(const Vector& values, const Vector& first, const Vector& second) {
+  const Vector steps = first / first.sum() - second / second.sum();
+  std::vector<WeightedValue> sorted(values.size());
+  for (Index k = 0; k < values.size(); ++k) sorted[k] = {values[k], steps[k]};
+  sort_items(sorted.data(), length(sorted));
+  double difference = 0;
+  double low = 0;
+  double high = 0;
+  for (Index k = 0; k + 1 < length(sorted); ++k) {
+    difference += sorted[k].weight;
+    if (sorted[k + 1].value - sorted[k].value < 1e-9) continue;
+    low = std::min(low, difference);
+    high = std::max(high, difference);
+  }
+  return high - low;
+}
+
+// See prior::group_doubt().
+double group_doubt(const Noise& noise, const Table& table, const Vector& fitted, const Rows& sample,
+                   const Vector& crowd, const Vector& rest) {
+  const TableCopy copy(table, sample);
+  const Vector values = pick(fitted, sample);
+  const Array log_spreads =
+      noise.log_spread.at(Covariates(copy, values.data()).all, 0, copy.rows()).row(0);
+  const Array shares = rest / rest.sum();
+  const double variance = (shares * (log_spreads - (shares * log_spreads).sum()).square()).sum();
+  return prior::group_doubt(kuiper_distance(values, crowd, rest), crowd.sum(), std::sqrt(variance));
+}
+
+}  // namespace
+
+double crowd_score(const Detector& detector, const Table& table, const RowTest& test,
                    const Verdict& verdict, const Rows& sample) {
-  const Detector& detector = *learnt.detector;
   const Index rows = length(sample);
+  const double few = prior::few(as_real(rows));
   Vector judged(rows);
   Flags flagged(rows);
   Flags glaring(rows);
-  Array misses(rows);
+  Index absurd = 0;
   for (Index k = 0; k < rows; ++k) {
     const Index i = sample[k];
-    const double y = detector.response.standardise(table.y()[i]);
     // Codes and wild predictors go on their own evidence, however many they are.
-    const bool absurd =
-        test.glaring[i] && (is_among(y, learnt.codes, detector.noise.rounding) ||
-                            detector.predictor_score(table, i) > detector.wild_score);
-    judged[k] = absurd || verdict.findings[i] == Finding::kOwnCoefficient ? 0 : 1;
+    judged[k] = test.absurd[i] || verdict.findings[i] == Finding::kOwnCoefficient ? 0 : 1;
+    absurd += test.absurd[i] ? 1 : 0;
     glaring[k] = test.glaring[i];
-    flagged[k] = !absurd && verdict.findings[i] == Finding::kOutlier;
-    misses[k] = unit_weight_size(table, i, y - test.fitted[i]);
+    flagged[k] = !test.absurd[i] && verdict.findings[i] == Finding::kOutlier;
   }
-  if (as_real(flagged.count()) <= prior::few(as_real(rows))) return 0;
-  const double floor = std::max(1.0, 2 * detector.noise.step / detector.typical_scale);
+  // Many flags of any kind loosen the false discovery cut-off for all the other rows.
+  if (as_real(flagged.count() + absurd) <= few) return 0;
   const Array scores = pick(verdict.scores, sample).cwiseAbs();
-  Gap gap = find_gap(scores, judged, {floor});
-  const Vector going = (gap.beyond && flagged).cast<double>();
-  // If the model is at fault for a quarter of a crowd, it is for all. And the larger the crowd, the
-  // less of its gap may be owed to the spread.
-  const double part = std::min(going.mean() / prior::kLargeCrowd, 1.0);
-  if (4 * going.sum() <= 3 * as_real(gap.beyond.count()) ||
-      weighted_quantile(misses, going, 0.1) <
-          part * part * weighted_quantile(misses, judged - going, 0.99)) {
-    gap = {Flags::Zero(rows)};
+  GapTest needed{std::max(1.0, 2 * detector.noise.step / detector.typical_scale)};
+  Gap gap = find_gap(scores, judged, needed);
+  if (const Vector crowd = gap.beyond.cast<double>(); crowd.sum() > few) {
+    const double doubt =
+        group_doubt(detector.noise, table, test.fitted, sample, crowd, judged - crowd);
+    needed.least *= doubt;
+    if (doubt > 1) gap = find_gap(scores, judged, needed);
   }
-  // Beside a parted crowd there may still be lone errors, up to one row in 200.
-  if (200 * (flagged && !gap.beyond).count() <= rows) return 0;
-  // A row that stands out even if the whole crowd is noise is no part of it. By Chebyshev's
-  // inequality there are only a few.
+  // If the model is at fault for a quarter of a crowd, it is for all.
+  if (4 * (gap.beyond && !flagged).count() >= gap.beyond.count()) gap = {Flags::Zero(rows)};
+  // A row that stands out even if the whole crowd is noise is no part of it.
   const Vector noise = without(judged, gap.beyond || glaring);
   const double size = std::sqrt(noise.dot(scores.min(1e100).square().matrix()) / noise.sum());
-  return std::min(
-      gap.edge,
-      std::max(prior::kBeyondAll, std::sqrt(as_real(rows) / prior::few(as_real(rows)))) * size);
+  // But those rows must not make a crowd of their own, with the few that have gone.
+  const Flags open = flagged && !gap.beyond && !glaring;
+  const bool convicted = as_real(gap.beyond.count()) > few;
+  const Index gone =
+      (flagged && !open && !(gap.beyond && Flags::Constant(rows, convicted))).count();
+  const double room = std::max(std::floor(few) - as_real(gone), 0.0);
+  Vector falling = -without(scores, !open);
+  select_rank(falling.data(), rows, static_cast<Index>(room));
+  return std::min(gap.edge, std::max(prior::kBeyondAll * size, -falling[static_cast<Index>(room)]));
 }
 
 void spare_crowd(double up_to, const Flags& glaring, Verdict& verdict) {

@@ -1,5 +1,5 @@
 // The last word on a crowd. More than a few flagged rows go only as far as empty space parts their
-// scores from the rest. The others are kept, as suspects.
+// scores from the rest. Short of that, a few go at most. The others are kept, as suspects.
 #pragma once
 
 #include "core/detect/row_test.h"
@@ -8,7 +8,7 @@ namespace svrtrim {
 
 // The score up to which a flagged row stays: zero if these sampled rows hold no crowd, or one that
 // is well parted.
-double crowd_score(const Learnt& learnt, const Table& table, const RowTest& test,
+double crowd_score(const Detector& detector, const Table& table, const RowTest& test,
                    const Verdict& verdict, const Rows& sample);
 
 void spare_crowd(double up_to, const Flags& glaring, Verdict& verdict);

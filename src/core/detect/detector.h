@@ -39,6 +39,7 @@ struct LeftOut {
   bool inlier = false;
   bool in_crowd = false;
   bool accused = false;  // As one of the few, even if the spread then explained it.
+  bool absurd = false;
 };
 
 struct Detector {

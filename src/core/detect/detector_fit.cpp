@@ -5,10 +5,11 @@
 
 #include "core/data/quantiles.h"
 #include "core/detect/detector.h"
-#include "core/detect/panel_detector.h"
+#include "core/learn/panel_start.h"
 #include "core/learn/robust_start.h"
 #include "core/model/curve_search.h"
 #include "core/model/panel_smoother.h"
+#include "core/priors.h"
 #include "core/profile/far_values.h"
 
 namespace svrtrim {
@@ -22,6 +23,8 @@ constexpr Index kCurveRank = 250;
 constexpr double kCurveResolution = 3e-3;
 // In standard units. Beyond this, rounding would pass for noise.
 constexpr double kLargestSlope = 1e8;
+// Of a whole fit's time, for its progress bar.
+constexpr double kStartShare = 0.1;
 // `poly()` turns equal values into ones that differ by less than this share of their size.
 constexpr double kSameValue = 1e-12;
 
@@ -166,6 +169,7 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     resolution.least_scale = kCurveResolution;
   }
 
+  runtime.report(kStartShare);
   const CurveBasis basis(x, model.intercept, curve, detector.landmarks);
   std::unique_ptr<Learner> learner;
   if (panel) {
@@ -173,8 +177,11 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
   } else {
     learner = std::make_unique<Smoother>(basis.design, y, curve.ridge * basis.penalty(), runtime);
   }
-  const Inliers inliers = find_inliers(
-      {sample, *learner, start, mass, copies, far, coded || wild, resolution, spec.any_crowd});
+  const Flags absurd = coded || wild;
+  const Inliers inliers =
+      find_inliers({sample, *learner, start, mass, copies, far, absurd, resolution,
+                    prior::few(as_real(length(rows))), spec.any_crowd});
+  runtime.report(2 * kStartShare);
   detector.theta = inliers.fit.theta;
   detector.typical_scale = inliers.typical_scale;
   detector.transform = inliers.typical_scale * inliers.fit.transform;
@@ -195,7 +202,7 @@ Learnt learn_detector(const Table& table, const Rows& rows, const Vector& weight
     learnt.rows.push_back(rows[k]);
     learnt.left_out.push_back({inliers.spread.residual(at), bend.left_out[at],
                                inliers.unsupported[at], inliers.glaring[at], inliers.rows[at],
-                               inliers.crowd.rows[at], inliers.accused[at]});
+                               inliers.crowd.rows[at], inliers.accused[at], absurd[at]});
   }
   return learnt;
 }

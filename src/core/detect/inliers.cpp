@@ -1,8 +1,10 @@
 #include "core/detect/inliers.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/learn/held_out.h"
+#include "core/profile/gaps.h"
 #include "core/simd/functions.h"
 
 namespace svrtrim {
@@ -45,17 +47,12 @@ Inliers find_inliers(const InlierSearch& search) {
     if (step == kMostSteps) break;
     believing = believing && change > 2 * kSettledScale && 2 * step < kMostSteps;
     if (believing) continue;
-    const Flags checked = state.fit.variance.array() * std::pow(state.typical_scale, 2) <
-                          exp_of(2 * state.spread.log_scales());
-    // A row that was set aside comes back only if the others could have contradicted it.
-    Flags cleared = state.spread.scores().abs() < prior::kAgreement &&
-                    (!charges.aside || state.unsupported || checked);
+    Flags cleared = state.spread.scores().abs() < prior::kAgreement;
     // From a far cluster that is mostly off the fit, one row near it by chance would draw in the
     // rest.
     const Flags cluster = charges.crowd && search.far;
     const double members = as_real(cluster.count());
-    if (members > prior::few(as_real(cluster.size())) &&
-        2 * as_real((cluster && cleared).count()) < members) {
+    if (members > search.few && 2 * as_real((cluster && cleared).count()) < members) {
       cleared = cleared && !cluster;
     }
     const Flags next = !search.absurd && accused.select(cleared, state.spread.inliers());
@@ -67,11 +64,16 @@ Inliers find_inliers(const InlierSearch& search) {
   state.glaring = (charges.glaring || search.absurd) && !state.rows;
   // A crowd that only a wider spread explains is still worth a look.
   const Flags returned = charges.parted && state.rows;
-  if (as_real(returned.count()) > prior::few(as_real(returned.size()))) {
+  if (as_real(returned.count()) > search.few) {
     state.crowd.rows = state.crowd.rows || returned;
   }
-  // The tails are not learnt from rows beyond a gap.
-  const Flags parted = state.glaring || (charges.parted && !state.rows);
+  // The tails are not learnt from rows beyond a gap. An uneven spread hides some gaps from the
+  // residuals, and shows them in the scores.
+  Flags parted = state.glaring || (charges.parted && !state.rows);
+  const Vector votes = without(search.mass, parted || state.unsupported);
+  const Array scores = state.spread.scores().abs();
+  const double floor = std::max(1.0, 2 * search.resolution.step / state.typical_scale);
+  parted = parted || (find_gap(scores, votes, {floor}).beyond && !state.rows);
   state.noise = state.spread.model(without(search.mass, parted || state.unsupported));
   return state;
 }

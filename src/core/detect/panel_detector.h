@@ -6,14 +6,6 @@
 
 namespace svrtrim {
 
-// A level that is mostly far out in the predictors has no leverage: its effect takes up the
-// distance.
-Flags far_within_levels(const Columns& x, const Flags& far);
-
-// Least absolute deviations, as PanelSmoother's coefficients.
-Vector robust_panel(const Table& table, const Scaling& scaling, const Vector& weights,
-                    const Runtime& runtime);
-
 // As learn_detector(), but every weighted row comes back as left out.
 Learnt learn_panel_detector(const Table& table, const Rows& rows, const Vector& weights,
                             const ModelSpec& model, const RobustSpec& spec, const Runtime& runtime);

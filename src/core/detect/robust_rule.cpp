@@ -9,11 +9,14 @@
 #include "core/detect/panel_detector.h"
 #include "core/detect/panel_sample.h"
 #include "core/detect/peaks.h"
+#include "core/priors.h"
 #include "core/profile/dummies.h"
 
 namespace svrtrim {
 namespace {
 
+// A table of middling size tests less far into the tails, and makes do with fewer.
+constexpr Index kFewestLearningRows = 2000;
 // A wide table needs more.
 constexpr Index kRowsPerColumn = 20;
 // The fit's variance, in units of the noise's, at a row that has fewer than five like it.
@@ -23,6 +26,24 @@ Vector only(const Rows& rows, const Vector& weights) {
   Vector kept = Vector::Zero(weights.size());
   for (const Index i : rows) kept[i] = weights[i];
   return kept;
+}
+
+// The weights of the rows that a sample says little about. Distance in the numeric columns alone
+// is no reason, since every row bears on their slopes, unless it leaves the fit uninformative.
+Vector thinly_covered(const Detector& detector, const Table& table, const Vector& weights,
+                      const Vector& variances, Index sampled, const Runtime& runtime) {
+  const double unit = std::pow(detector.typical_scale, 2);
+  const Rows thin =
+      rows_where(table.rows(), [&](Index i) { return variances[i] > kThinlyCovered * unit; });
+  Vector missed = only(thin, weights);
+  if (thin.empty() || detector.landmarks.rows() > 0) return missed;
+  const Vector leverages =
+      detector.distance.squared(ColumnsCopy(table.x, thin), runtime) / as_real(sampled);
+  for (Index k = 0; k < length(thin); ++k) {
+    if (variances[thin[k]] < std::min(2 * leverages[k], prior::kUninformative) * unit)
+      missed[thin[k]] = 0;
+  }
+  return missed;
 }
 
 // The effect of a factor's levels, as a term for each of its dummies.
@@ -84,11 +105,13 @@ Verdict RobustRule::learn(const Table& table, const Vector& weights, const Runti
 }
 
 Verdict RobustRule::learn_typed(const Table& table, const Vector& weights, const Runtime& runtime) {
-  const Index size = std::max(kLearningRows, kRowsPerColumn * table.x.cols());
+  const Index present = count_positive(weights);
+  const Index size = std::max(std::clamp(present / 5, kFewestLearningRows, kLearningRows),
+                              kRowsPerColumn * table.x.cols());
   const bool panel = !table.x.factors.empty();
   Rows rows = panel ? panel_sample(table, weights, size) : canonical_sample(table, weights, size);
   const auto learn_from = panel ? learn_panel_detector : learn_detector;
-  for (bool complete = panel || length(rows) == count_positive(weights);; complete = true) {
+  for (bool complete = panel || length(rows) == present;; complete = true) {
     Learnt learnt = learn_from(table, rows, weights, model_, spec_, runtime);
     detector_ = learnt.detector;
     if (!detector_ && complete) return Verdict(table.rows(), Finding::kTooFewRows);
@@ -96,9 +119,9 @@ Verdict RobustRule::learn_typed(const Table& table, const Vector& weights, const
     if (detector_) test.emplace(*detector_, table, runtime);
     if (!complete) {
       // The sample may have missed a rare level, or nearly all that is not an atom.
-      const double limit = detector_ ? kThinlyCovered * std::pow(detector_->typical_scale, 2) : 0;
       const double usual = table.y()[rows[rows.size() / 2]];
-      const Vector missed = detector_ ? without(weights, test->variances.array() <= limit)
+      const Vector missed = detector_ ? thinly_covered(*detector_, table, weights, test->variances,
+                                                       length(rows), runtime)
                                       : without(weights, table.y().array() == usual);
       if (count_positive(missed) > 0 || !detector_) {
         const Rows more = canonical_sample(table, missed, size);
@@ -111,7 +134,7 @@ Verdict RobustRule::learn_typed(const Table& table, const Vector& weights, const
     largest_p_ = test->largest_p;
     spare_misfit(*detector_, table, weights, rows, test->fitted, verdict, runtime);
     Detector& detector = *learnt.detector;
-    if (!spec_.any_crowd) detector.crowd_score = crowd_score(learnt, table, *test, verdict, rows);
+    if (!spec_.any_crowd) detector.crowd_score = crowd_score(detector, table, *test, verdict, rows);
     spare_crowd(detector.crowd_score, test->glaring, verdict);
     detector.crowd_share = list_kept_crowd(learnt, table, weights, verdict, runtime);
     // With these, a database lists the rest of a crowd that the core has met only in a sample.

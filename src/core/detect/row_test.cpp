@@ -9,7 +9,8 @@
 namespace svrtrim {
 namespace {
 
-constexpr Index kRun = 1 << 16;
+constexpr Index kLeastRun = 1 << 12;
+constexpr Index kMostRuns = 16;
 constexpr Index kBlock = 512;
 
 }  // namespace
@@ -24,17 +25,19 @@ Verdict RowTest::run(const Vector& weights, const Learnt& own, double level) {
   Verdict verdict(rows);
   verdict.p_values = long_vector(rows);
   glaring.setZero(rows);
+  absurd.setZero(rows);
   std::vector<int> places(rows, -1);
   for (Index k = 0; k < length(own.rows); ++k) places[own.rows[k]] = static_cast<int>(k);
   const Covariates covariates(table_, fitted.data());
   const Variables bends = bend_covariates(table_, fitted.data());
   const double least_score = 0.99 * Tails::normal().cutoff(1, level, 0);
-  std::vector<std::vector<Candidate>> runs(rows / kRun + 1);
+  std::vector<std::vector<Candidate>> runs(std::clamp<Index>(rows / kLeastRun, 1, kMostRuns));
   runtime_.parallel(length(runs), [&](Index run) {
-    runtime_.poll();
     const Context context{covariates, bends, own, places, detector_.noise, level, least_score};
-    for (Index first = run * kRun; first < std::min((run + 1) * kRun, rows); first += kBlock) {
-      score(first, weights.segment(first, std::min(kBlock, rows - first)), context, verdict,
+    const Index end = (run + 1) * rows / length(runs);
+    for (Index first = run * rows / length(runs); first < end; first += kBlock) {
+      runtime_.poll();
+      score(first, weights.segment(first, std::min(kBlock, end - first)), context, verdict,
             runs[run]);
     }
   });
@@ -48,12 +51,6 @@ Verdict RowTest::run(const Vector& weights, const Learnt& own, double level) {
   return verdict;
 }
 
-inline LeftOut RowTest::left_out(Index i, const Context& context) const {
-  if (context.places[i] >= 0) return context.own.left_out[context.places[i]];
-  const double residual = detector_.response.standardise(table_.y()[i]) - fitted[i];
-  return {{residual, variances[i], context.noise.log_scale(context.covariates, i)}, {}};
-}
-
 // Scores a block of rows at once, and examines the few that are not plainly good.
 void RowTest::score(Index first, const VectorView& weights, const Context& context,
                     Verdict& verdict, std::vector<Candidate>& candidates) {
@@ -63,9 +60,15 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
   Array fit_variances(rows);
   Array log_scales(rows);
   Array scale_variances(rows);
+  const Eigen::Array2Xd spreads = noise.log_scales(context.covariates, first, rows);
+  const auto left_out = [&](Index k) -> LeftOut {
+    const Index i = first + k;
+    if (context.places[i] >= 0) return context.own.left_out[context.places[i]];
+    const double residual = detector_.response.standardise(table_.y()[i]) - fitted[i];
+    return {{residual, variances[i], {spreads(0, k), spreads(1, k)}}, {}};
+  };
   for (Index k = 0; k < rows; ++k) {
-    const Residual row =
-        weights[k] == 0 ? Residual{0, 1, {}} : left_out(first + k, context).residual;
+    const Residual row = weights[k] == 0 ? Residual{0, 1, {}} : left_out(k).residual;
     residuals[k] = row.value;
     fit_variances[k] = row.fit_variance;
     log_scales[k] = row.log_scale.mean;
@@ -86,7 +89,7 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
         std::abs(scores[k]) < context.least_score && p_values[k] > context.level &&
         fit_variances[k] < noise_variances[k] && !marked && noise.atoms.size() == 0;
     if (plainly_good || weights[k] == 0) continue;
-    if (const auto found = examine(i, context, verdict)) candidates.push_back(*found);
+    if (const auto found = examine(i, left_out(k), context, verdict)) candidates.push_back(*found);
   }
   Candidate* const found = candidates.data() + before;
   const Index count = length(candidates) - before;
@@ -96,17 +99,17 @@ void RowTest::score(Index first, const VectorView& weights, const Context& conte
   for (Index k = 0; k < count; ++k) found[k].normal_p = normal[k];
 }
 
-std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& context,
-                                                   Verdict& verdict) {
+std::optional<RowTest::Candidate> RowTest::examine(Index i, const LeftOut& row,
+                                                   const Context& context, Verdict& verdict) {
   const Noise& noise = context.noise;
   const double y = detector_.response.standardise(table_.y()[i]);
-  const LeftOut row = left_out(i, context);
   const Residual& residual = row.residual;
   const bool atom = is_among(y, noise.atoms, noise.rounding);
   double& score = verdict.scores[i];
   double& p = verdict.p_values[i];
   glaring[i] =
       row.glaring || unit_weight_size(table_, i, residual.value) > detector_.glaring_residual;
+  absurd[i] = row.absurd;
   const double scale_variance = glaring[i] ? 0 : residual.log_scale.variance;
   const Tails& tails = glaring[i] ? noise.normal_tails : noise.tails;
   const auto tied = (detector_.ties.array() - y).abs() <= noise.rounding;
@@ -146,8 +149,8 @@ std::optional<RowTest::Candidate> RowTest::examine(Index i, const Context& conte
     if (std::abs(straight) < std::abs(score) / 2) candidate.if_suspect = Finding::kOnBend;
   }
   // The empty space before a glaring row is a test of its own, which has allowed for the number of
-  // rows.
-  if (row.glaring && p <= context.level * context.level) {
+  // rows. Codes are many, and if they were real values one in twenty would pass by chance.
+  if (row.glaring && p <= context.level * (row.absurd ? context.level : 1)) {
     finding = candidate.if_suspect = candidate.if_flagged;
   }
   return candidate;

@@ -17,6 +17,7 @@ class RowTest {
   Vector fitted;  // Standardised.
   Vector variances;
   Flags glaring;         // No tail explains these rows.
+  Flags absurd;          // Those of its own that hold a code or a wild predictor.
   double largest_p = 0;  // That run() flagged, or would have.
 
  private:
@@ -39,10 +40,10 @@ class RowTest {
     double least_score;  // That normal noise could flag.
   };
 
-  LeftOut left_out(Index i, const Context& context) const;
   void score(Index first, const VectorView& weights, const Context& context, Verdict& verdict,
              std::vector<Candidate>& candidates);
-  std::optional<Candidate> examine(Index i, const Context& context, Verdict& verdict);
+  std::optional<Candidate> examine(Index i, const LeftOut& row, const Context& context,
+                                   Verdict& verdict);
   void decide(const std::vector<Candidate>& candidates, Index tests, double level,
               Verdict& verdict);
 

@@ -8,6 +8,7 @@
 #include "core/data/sampling.h"
 #include "core/data/scaling.h"
 #include "core/linear/sparse_passes.h"
+#include "core/priors.h"
 
 namespace svrtrim {
 namespace {
@@ -20,8 +21,8 @@ constexpr double kRidgeStep = 4;
 constexpr int kMostProducts = 25;
 constexpr double kResidualShare = 1e-3;
 constexpr int kPolishingRounds = 2;
-// In standard deviations. Beyond this a row's weight falls with the cube of its residual.
-constexpr double kFullSay = 3;
+// Beyond this a row's weight falls with the cube of its residual.
+constexpr double kFullSay = prior::kAgreement;
 
 using ByFold = Lanes<kFolds>;
 using EachFold = Lane<kFolds>;

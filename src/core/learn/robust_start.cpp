@@ -68,7 +68,7 @@ class Trimmer {
   Candidate absolute() const {
     Candidate start{Vector::Zero(z_.cols())};
     double before = kInfinity;
-    for (int step = 0; step < 10; ++step) {
+    for (int step = 0; step < kMostConcentrations; ++step) {
       const Vector residual = residuals(start);
       const double small = 0.3 * quantile(residual.cwiseAbs(), 0.5) + 1e-12;
       // Costly steps stop once they gain little.
@@ -207,10 +207,7 @@ Vector robust_plane(const Table& table, const Scaling& scaling, bool intercept,
   const Index groups = intercept ? 1 : 0;
   for (const Index j : fragile) theta[groups + j] = 0;
   Problem problem;
-  // How far beyond the fit a row lies makes no difference to it.
-  problem.y = (table.y() - predict(columns, theta.tail(columns.cols()), runtime))
-                  .cwiseMax(-1e6)
-                  .cwiseMin(1e6);
+  problem.y = within_reach(table.y() - predict(columns, theta.tail(columns.cols()), runtime));
   problem.cost = weights;
   problem.intercepts = intercept ? Intercepts::kShared : Intercepts::kNone;
   const StandardisedColumns features(

@@ -6,6 +6,12 @@
 
 namespace svrtrim {
 
+// Responses for least absolute deviations, to which it makes no difference how far off a row lies.
+inline Vector within_reach(const VectorView& y) {
+  constexpr double kFurthest = 1e6;
+  return y.cwiseMax(-kFurthest).cwiseMin(kFurthest);
+}
+
 // Least trimmed squares (Rousseeuw and Van Driessen 2006) on a sample of the weighted rows. The
 // columns of factors are then refitted to all of them by least absolute deviations, since trimming
 // may leave out a whole level, or fit a rare one to its only bad row.

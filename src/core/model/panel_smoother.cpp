@@ -48,7 +48,6 @@ void PanelSmoother::move(const Vector& weights, Smoothed& fit) const {
 }
 
 void PanelSmoother::refit(const Vector& weights, Smoothed& fit) const {
-  const std::lock_guard<std::mutex> guard(system_lock_);
   move(weights, fit);
   fit.variance = system_.variances();
   fit.transform = system_.transform();

@@ -2,8 +2,6 @@
 // effects hold any intercept.
 #pragma once
 
-#include <mutex>
-
 #include "core/model/smoother.h"
 #include "core/panel/panel_system.h"
 
@@ -33,7 +31,6 @@ class PanelSmoother : public Learner {
   Columns x_;
   const Vector& y_;
   mutable PanelSystem system_;
-  mutable std::mutex system_lock_;  // Two searches may refit at once.
 };
 
 }  // namespace svrtrim

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/noise/knots.h"
 #include "core/priors.h"
 #include "core/simd/loops.h"
 

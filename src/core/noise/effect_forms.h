@@ -1,11 +1,9 @@
 // The posterior of one effect, averaged over its forms.
 #pragma once
 
-#include "core/noise/additive.h"
+#include "core/noise/additive_fit.h"
 
 namespace svrtrim {
-
-constexpr int kMostKnots = 13;
 
 // Weighted sums over the rows, by knot or level.
 struct EffectSums {

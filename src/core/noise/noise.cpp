@@ -24,6 +24,12 @@ Estimate Noise::log_scale(const Covariates& covariates, Index i) const {
   return estimate;
 }
 
+Eigen::Array2Xd Noise::log_scales(const Covariates& covariates, Index first, Index count) const {
+  Eigen::Array2Xd estimates = log_spread.at(covariates.all, first, count);
+  for (Index k = 0; k < count; ++k) estimates(0, k) += covariates.offset(first + k);
+  return estimates;
+}
+
 double Noise::variance(const Residual& residual) const {
   return std::max(std::exp(2 * residual.log_scale.mean), least_scale * least_scale);
 }
@@ -54,9 +60,9 @@ void Noise::save(Record& record) const {
   log_spread.save("spread", record);
   record.set("tails", tails.table());
   // How much further than a normal one each tail reaches, at one row in a thousand.
-  const double normal = normal_tails.cutoff(1, 1e-3, 0);
+  const auto reach = [](const Tails& of, double side) { return side * of.cutoff(side, 1e-3, 0); };
   record.set("tail_reach",
-             Eigen::Vector2d(-tails.cutoff(-1, 1e-3, 0), tails.cutoff(1, 1e-3, 0)) / normal);
+             Eigen::Vector2d(reach(tails, -1), reach(tails, 1)) / reach(normal_tails, 1));
   record.set("step", step);
   record.set("rounding", rounding);
   record.set("least_scale", least_scale);

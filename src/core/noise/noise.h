@@ -54,6 +54,8 @@ struct Noise {
   Vector atoms;  // Values that the rest of the model does not describe.
 
   Estimate log_scale(const Covariates& covariates, Index i) const;
+  // The same for a run of rows, as Additive::at() gives it.
+  Eigen::Array2Xd log_scales(const Covariates& covariates, Index first, Index count) const;
   double variance(const Residual& residual) const;
   // The variance of an ordinary row's log scale.
   double typical_scale_variance() const;

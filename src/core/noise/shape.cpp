@@ -1,6 +1,7 @@
 #include "core/noise/shape.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/priors.h"
@@ -55,8 +56,8 @@ class Member {
            (score(u + 1e-5) - score(u - 1e-5));
   }
   double normal_value(double at) const {
-    double low = -100;
     double high = 100;
+    double low = -high;
     while (high - low > 1e-8) (score((low + high) / 2) < at ? low : high) = (low + high) / 2;
     return low;
   }
@@ -81,12 +82,19 @@ double error_density(double size) {
   return beyond > 0 ? kRate * kRate * beyond * std::exp(-kRate * beyond) / size : 0;
 }
 
+// log(-log(chance)) of a normal variable's lying beyond this value, even where that underflows.
+double normal_tail_code(double value) {
+  const double chance = std::erfc(std::max(value, -prior::kInlier) / std::sqrt(2.0)) / 2;
+  return std::log(chance > 1e-300 ? -std::log(chance) : value * value / 2 + std::log(value));
+}
+
 // Every shape, mixed with every pair of shares of errors below and above. The normal comes first.
 struct Family {
   static constexpr Index kMixtures = prior::kErrorShares.size() * prior::kErrorShares.size();
   static constexpr Index kShapes = (2 * prior::kSkews.size() - 1) * prior::kTailWeights.size();
 
-  Matrix normal_values{kNodes, kShapes};
+  // Of the chance below each node and of the chance above it, as Tails codes them.
+  std::array<Matrix, 2> codes{Matrix(kNodes, kShapes), Matrix(kNodes, kShapes)};
   Matrix log_densities{kMixtures * kShapes, kNodes};  // The mixtures of one shape are together.
   Vector log_priors{kMixtures * kShapes};
 
@@ -106,9 +114,11 @@ struct Family {
     Array wrong(kNodes);
     for (Index node = 0; node < kNodes; ++node) {
       const double size = std::abs(score_at(node));
-      normal_values(node, k) = shape.normal_value(score_at(node));
-      good[node] = shape.density(normal_values(node, k)) +
-                   (size < prior::kAgreement ? prior::kLeastDensity : 1e-30);
+      const double normal = shape.normal_value(score_at(node));
+      codes[0](node, k) = normal_tail_code(std::min(-normal, size / kShortest));
+      codes[1](node, k) = normal_tail_code(std::min(normal, size / kShortest));
+      good[node] =
+          shape.density(normal) + (size < prior::kAgreement ? prior::kLeastDensity : 1e-30);
       wrong[node] = error_density(size);
     }
     Index row = k * kMixtures;
@@ -164,15 +174,6 @@ struct Grid {
   }
 };
 
-// The chance of lying beyond a score on its side, for a shape with these normal values.
-double chance_beyond(const VectorView& values, double standard, double position, double side) {
-  const auto [node, share] = locate(position);
-  // Past the last node the normal value goes on rising as it did.
-  const double past = std::max(std::abs(position) - kSideNodes, 0.0);
-  const double normal = values[node] + (share + side * past) * (values[node + 1] - values[node]);
-  return std::erfc(std::min(side * normal, std::abs(standard) / kShortest) / std::sqrt(2.0)) / 2;
-}
-
 }  // namespace
 
 Tails learn_tails(const Vector& scores, const Vector& mass, double rows) {
@@ -180,17 +181,23 @@ Tails learn_tails(const Vector& scores, const Vector& mass, double rows) {
   const double evidence = std::min(rows, prior::kMostEvidence);
   const Grid grid(scores, mass * (evidence / mass.sum()));
   constexpr Index kMixtures = Family::kMixtures;
-  Matrix posterior = product(family.log_densities, grid.counts).colwise() + family.log_priors;
-  posterior.rowwise() -= evidence * grid.log_scales.matrix().transpose();
-  posterior.topRows(kMixtures).array() -= std::log(prior::shrinkage(rows));
+  const Rows reached = positive_rows(grid.counts.rowwise().sum());
+  const Index span = reached.back() + 1 - reached[0];
+  Matrix posterior = product(family.log_densities.middleCols(reached[0], span),
+                             grid.counts.middleRows(reached[0], span));
+  Vector log_priors = family.log_priors;
+  log_priors.head(kMixtures).array() -= std::log(prior::shrinkage(rows));
+  for (Index point = 0; point < Grid::kPoints; ++point) {
+    posterior.col(point).array() += log_priors.array() - evidence * grid.log_scales[point];
+  }
   posterior = (posterior.array() - posterior.maxCoeff()).max(-100);
   simd::loops().exp(posterior.data(), posterior.size());
-  posterior /= posterior.sum();
+  const double total = posterior.sum();
 
   const Array& nodes = Tails::scores();
   Array beyond = Array::Zero(nodes.size());
   for (Index k = 0; k < Family::kShapes; ++k) {
-    const Array chances = posterior.middleRows(k * kMixtures, kMixtures).colwise().sum();
+    const Array chances = posterior.middleRows(k * kMixtures, kMixtures).colwise().sum() / total;
     const double chance = chances.sum();
     if (chance < 1e-7) continue;
     // For the normal shape the scores are standard already.
@@ -198,11 +205,15 @@ Tails learn_tails(const Vector& scores, const Vector& mass, double rows) {
       return k == 0 ? 0 : (chances * values).sum() / chance;
     };
     const Array standard = (nodes - mean(grid.centres)) * std::exp(-mean(grid.log_scales));
-    const Array positions = positions_of(standard);
+    Array codes = positions_of(standard);
     for (Index i = 0; i < nodes.size(); ++i) {
-      beyond[i] += chance * chance_beyond(family.normal_values.col(k), standard[i], positions[i],
-                                          nodes[i] > 0 ? 1 : -1);
+      const auto values = family.codes[nodes[i] > 0 ? 1 : 0].col(k);
+      // Past the last node the code goes on rising as it did.
+      const Index node = locate(codes[i]).first;
+      const double share = codes[i] + as_real(kSideNodes - node);
+      codes[i] = values[node] + share * (values[node + 1] - values[node]);
     }
+    beyond += chance * exp_of(-exp_of(codes));
   }
   return Tails::from_chances(beyond);
 }

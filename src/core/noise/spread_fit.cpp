@@ -40,6 +40,12 @@ AdditiveFit spread_effects(const Table& table, const Vector& fitted) {
   return {covariates.all, std::move(priors), table.rows()};
 }
 
+constexpr double kUniformVariance = 1.0 / 12;
+
+double rounding_variance(const Noise& noise) {
+  return kUniformVariance * noise.step * noise.step + noise.least_scale * noise.least_scale;
+}
+
 // The working t's equation for the log scale at squared scores, and its slope.
 struct WorkingEquation {
   explicit WorkingEquation(const Array& squares) : slopes((kWorkingDf + squares).inverse()) {
@@ -99,8 +105,7 @@ double SpreadFit::update(const Array& residuals, const Array& fit_variances, con
   residuals_ = residuals;
   fit_variances_ = fit_variances;
   // Rounding is noise too, even where it happens to leave no residual.
-  const double least = noise_.step * noise_.step / 12 + noise_.least_scale * noise_.least_scale;
-  const Array sizes = residuals.square().min(1e200) + least;
+  const Array sizes = residuals.square().min(1e200) + rounding_variance(noise_);
   const Array shares = counted.cast<double>() / (as_real(counted.count()) + 1e-300);
   if (first) effects_.shift(weighted_quantile(0.5 * log_of(sizes) - offsets_, shares, 0.75));
   const Array before = log_scales();
@@ -151,7 +156,7 @@ Noise SpreadFit::model(const Vector& mass) const {
   const double independent = pick(own_, rows).sum();
   if (independent < 1) return noise;
   // Spreading each reading over its interval keeps rounding from looking like a shape.
-  const double width = std::sqrt(noise_.step * noise_.step + 12 * std::pow(noise_.least_scale, 2));
+  const double width = std::sqrt(rounding_variance(noise_) / kUniformVariance);
   const Array sizes = (noise_.variances(effects_.mean() + offsets_) + fit_variances_).sqrt();
   const Vector scores = Vector::NullaryExpr(length(rows), [&](Index k) {
     const Index i = rows[k];

@@ -2,6 +2,7 @@
 // log of any precision weight. It is fitted to held-out residuals as if they were Student's t.
 #pragma once
 
+#include "core/noise/additive_fit.h"
 #include "core/noise/noise.h"
 
 namespace svrtrim {

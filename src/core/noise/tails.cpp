@@ -14,7 +14,12 @@ constexpr double kNodeStep = 0.125;
 constexpr Index kLevels = 20;
 constexpr double kLevelStep = 0.04;  // In the root of the scale variance.
 
-double encode(double chance) { return std::log(-std::log(std::clamp(chance, 1e-300, 0.999))); }
+// The code of a chance of 1 would be infinite.
+constexpr double kLargestChance = 0.999;
+
+double encode(double chance) {
+  return std::log(-std::log(std::clamp(chance, 1e-300, kLargestChance)));
+}
 
 // Within the first node, a p-value rises in a straight line to 1.
 double p_near_zero(double p, double size) {
@@ -43,7 +48,7 @@ double interpolate(double log_size, Entry entry) {
 Tails::Tails(const Matrix& table) : table_(table) {}
 
 Tails Tails::from_chances(const Array& beyond) {
-  const Array codes = log_of(-log_of(beyond.max(1e-300).min(0.999)));
+  const Array codes = log_of(-log_of(beyond.max(1e-300).min(kLargestChance)));
   return Tails(Eigen::Map<const Matrix>(codes.data(), kNodes, 2));
 }
 
@@ -69,9 +74,10 @@ struct Tails::Blur {
 
   Blur(double width, double lowest) : shifts(kMostPoints) {
     const double from = lowest - 5 * width;
-    const double step = std::max(width, (4 * width - from) / 40);
+    const double to = 4 * width;
+    const double step = std::max(width, (to - from) / (kMostPoints - 2));
     Index count = 0;
-    for (double shift = from; shift < 4 * width && count < kMostPoints; shift += step) {
+    for (double shift = from; shift < to && count < kMostPoints; shift += step) {
       shifts[count++] = shift;
     }
     shifts.conservativeResize(count);

@@ -69,7 +69,8 @@ ColumnProfile ColumnProfile::of(const Vector& sorted, double rounding) {
     });
     profile.step = std::max(profile.step, weighted_quantile(nearest, counts, 0.5));
   }
-  profile.coarse = quantile(gaps, 0.5) < 1.5 * profile.step;
+  const double beyond_next = 1.5 * profile.step;
+  profile.coarse = quantile(gaps, 0.5) < beyond_next;
 
   // Values on either side of a gap that is nearly the whole range are not neighbours.
   const Flags near = gaps < 0.8 * gaps.sum();
@@ -88,8 +89,8 @@ ColumnProfile ColumnProfile::of(const Vector& sorted, double rounding) {
   const auto fence = [&, &values = values](double share) {
     return middle + 2.5 * (weighted_quantile(values, others, share) - middle);
   };
-  const double low = fence(prior::kNotableShare) - 1.5 * profile.step;
-  const double high = fence(1 - prior::kNotableShare) + 1.5 * profile.step;
+  const double low = fence(prior::kNotableShare) - beyond_next;
+  const double high = fence(1 - prior::kNotableShare) + beyond_next;
   Rows atoms;
   Rows codes;
   Rows ties;

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/data/quantiles.h"
+#include "core/data/selection.h"
+#include "core/profile/column_profile.h"
 #include "core/profile/gaps.h"
 
 namespace svrtrim {
@@ -21,6 +23,23 @@ Flags wild_values(const Array& sizes) {
   const bool tied = 2 * (values == quantile(values, 0.5)).count() >= values.size();
   const bool few = as_real(values.size()) <= prior::few(as_real(sizes.size()));
   return beyond && Flags::Constant(sizes.size(), tied || few);
+}
+
+// The rows with a code at one end of this column. A real value so far out would take its responses
+// with it, so theirs must be ordinary.
+Flags coded_values(const VectorView& column, const VectorView& y) {
+  Flags coded = Flags::Zero(column.size());
+  for (const double end : {column.minCoeff(), column.maxCoeff()}) {
+    const Flags tied = column.array() == end;
+    if (as_real(tied.count()) < prior::kNotableShare * as_real(tied.size()) + 1) continue;
+    Vector sorted = column;
+    sort_items(sorted.data(), sorted.size());
+    if (!is_among(end, ColumnProfile::of(sorted, 0).codes, 0)) continue;
+    const double middle = weighted_quantile(y, tied.cast<double>(), 0.5);
+    const double rank = as_real((!tied && y.array() < middle).count()) / as_real((!tied).count());
+    if (std::min(rank, 1 - rank) > prior::kNotableShare) coded = coded || tied;
+  }
+  return coded;
 }
 
 }  // namespace
@@ -47,8 +66,10 @@ FarRows::FarRows(const Table& table, const Scaling& scaling, const RobustDistanc
     const Array sizes = (table.x.col(j).array() - scaling.centre[j]).abs() / scaling.spread[j];
     furthest = furthest.max(sizes);
     if (sizes.maxCoeff() > prior::kWild) wild = wild || wild_values(sizes);
+    // The columns of a spline tie at their ends by design.
+    if (table.sources[j].size() == 1) wild = wild || coded_values(table.x.col(j), table.y());
   }
-  far = far || furthest > prior::kWild;
+  far = far || wild || furthest > prior::kWild;
   wild_score = std::max(prior::kWild, prior::kWildGap * wild.select(0, furthest).maxCoeff());
 }
 

@@ -12,7 +12,7 @@
 namespace svrtrim {
 namespace {
 
-constexpr Index kSampleRows = 2000;
+constexpr Index kSampleRows = 1000;
 constexpr int kConcentrationSteps = 4;
 
 }  // namespace

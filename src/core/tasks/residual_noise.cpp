@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data/blocks.h"
 #include "core/data/quantiles.h"
 #include "core/noise/noise_fit.h"
 
@@ -44,14 +45,9 @@ Vector noise_scales(const Record& record, const Table& table, const VectorView& 
   const Vector standard = (fitted.array() - response[0]) / response[1];
   const Covariates covariates(table, standard.data());
   const Noise noise = Noise::load(record, covariates);
-  constexpr Index kRun = 4096;
   Vector scales = long_vector(table.rows());
-  runtime.parallel((table.rows() + kRun - 1) / kRun, [&](Index run) {
-    runtime.poll();
-    const Index first = run * kRun;
-    const Array logs = Array::NullaryExpr(std::min(kRun, table.rows() - first), [&](Index k) {
-      return noise.log_scale(covariates, first + k).mean;
-    });
+  in_blocks(table.rows(), runtime, [&](Index first, Index count) {
+    const Array logs = noise.log_scales(covariates, first, count).row(0);
     scales.segment(first, logs.size()) = response[1] * noise.variances(logs).sqrt();
   });
   return scales;
