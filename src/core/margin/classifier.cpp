@@ -91,7 +91,7 @@ class ManyClasses : public Classifier {
     PairFits pairs;
     if (by_cost()) {
       // Removed rows are held out too, so that the probabilities allow for wrong labels.
-      const Index folds = std::max<Index>(5, length(rows_) / kFoldRows);
+      const Index folds = std::max(kSearchFolds, length(rows_) / kFoldRows);
       found.held_out =
           hold_out(*solver_, table_, weights, some_folds(table_.response, rows_, folds), cost_,
                    spec_.limits, starts_, runtime_);
@@ -123,9 +123,9 @@ class ManyClasses : public Classifier {
       scaling = inputs.scaling;
       if (model.choose_gamma) model.kernel.gamma = inputs.unit_gamma;
       if (by_cost() || (model.choose_gamma && model.kernel.type == KernelType::kRbf)) {
-        const SharedChoice choice =
+        const ValidatedChoice choice =
             cross_validate_pairs(table_, rows, weights, scaling, spec_, runtime_);
-        cost_ = choice.cost;
+        cost_ = choice.setting;
         model.kernel.gamma = choice.gamma;
       }
     }

@@ -1,7 +1,6 @@
 #include "core/margin/pair_validation.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/data/classes.h"
 #include "core/data/quantiles.h"
@@ -16,27 +15,19 @@ constexpr Index kLeastClassRows = 60;
 constexpr Index kHalvedRows = 2400;
 // Costs are in units of the kernel's typical diagonal.
 constexpr double kFirstCost = 0.5;
-constexpr double kStep = 4;
+constexpr double kCostStep = 4;
 constexpr Index kCosts = 5;
-constexpr int kNarrowings = 4;
 constexpr double kRoughTolerance = 0.03;
 
-struct Trial {
-  double cost;
-  double error;   // A share of the weight.
-  double chance;  // Its standard error.
-};
-
-Trial judge(const HeldOutScores& held_out, const Variable& response, const Vector& weights,
-            double cost) {
+double misclassification(const HeldOutScores& held_out, const Variable& response,
+                         const Vector& weights) {
   double wrong = 0;
   for (Index k = 0; k < length(held_out.rows); ++k) {
     const Index own = response.level(held_out.rows[k]);
     const double rival = held_out.scores(k, best_rival(held_out.scores, k, own));
     if (rival >= held_out.scores(k, own)) wrong += weights[held_out.rows[k]];
   }
-  const double error = wrong / pick(weights, held_out.rows).sum();
-  return {cost, error, std::sqrt(error * (1 - error) / as_real(length(held_out.rows)))};
+  return wrong / pick(weights, held_out.rows).sum();
 }
 
 // The error of naming the commonest class every time.
@@ -44,21 +35,6 @@ double guessing_error(const Variable& response, const Vector& weights) {
   Vector totals = Vector::Zero(response.levels);
   for (Index i = 0; i < weights.size(); ++i) totals[response.level(i)] += weights[i];
   return 1 - totals.maxCoeff() / totals.sum();
-}
-
-const Trial& least_error(const std::vector<Trial>& path) {
-  return *std::min_element(path.begin(), path.end(), [](const Trial& a, const Trial& b) {
-    return a.error < b.error - 1e-12;
-  });
-}
-
-// The middle of the stretch that is as good as the best, give or take chance.
-double middle_of_plateau(const std::vector<Trial>& path) {
-  const Trial& best = least_error(path);
-  const Rows plateau = rows_where(length(path), [&](Index k) {
-    return path[k].error <= best.error + 0.5 * best.chance + 1e-12;
-  });
-  return path[plateau[(length(plateau) - 1) / 2]].cost;
 }
 
 }  // namespace
@@ -80,9 +56,7 @@ std::vector<Rows> some_folds(const Variable& response, const Rows& rows, Index f
 HeldOutScores hold_out(PairSolver& solver, const Table& table, const Vector& weights,
                        const std::vector<Rows>& folds, double cost, const Limits& limits,
                        std::vector<std::vector<Solution>>& starts, const Runtime& runtime) {
-  Limits rough = limits;
-  rough.tolerance = kRoughTolerance;
-  rough.max_iterations = 20 * count_positive(weights) + 1000;
+  const Limits rough = trial_limits(limits, count_positive(weights), kRoughTolerance);
   HeldOutScores held_out;
   for (const Rows& fold : folds)
     held_out.rows.insert(held_out.rows.end(), fold.begin(), fold.end());
@@ -97,15 +71,15 @@ HeldOutScores hold_out(PairSolver& solver, const Table& table, const Vector& wei
   return held_out;
 }
 
-SharedChoice cross_validate_pairs(const Table& table, const Rows& rows, const Vector& weights,
-                                  const Scaling& scaling, const ClassifierSpec& spec,
-                                  const Runtime& runtime) {
+ValidatedChoice cross_validate_pairs(const Table& table, const Rows& rows, const Vector& weights,
+                                     const Scaling& scaling, const ClassifierSpec& spec,
+                                     const Runtime& runtime) {
   const ClassSample drawn =
       sample_classes(table.response, rows, weights, kSharedSearchRows, kLeastClassRows);
   const TableCopy sample(table, drawn.rows);
   const Rows all = positive_rows(drawn.weights);
   const std::vector<Rows> folds =
-      some_folds(sample.response, all, length(all) >= kHalvedRows ? 2 : 5);
+      some_folds(sample.response, all, length(all) >= kHalvedRows ? 2 : kSearchFolds);
   // Rows that no fit learns from need no kernel values.
   Rows learnt;
   const Rows unused = length(folds) == 1 ? folds[0] : Rows();
@@ -117,36 +91,23 @@ SharedChoice cross_validate_pairs(const Table& table, const Rows& rows, const Ve
   ClassifierSpec trial = spec;
   trial.model.rank = 0;
   // Raises the cost, each fit starting from the last, until the error has turned up.
-  const auto follow_path = [&] {
-    PairSolver solver(sample, learnt, scaling, trial, runtime);
-    std::vector<std::vector<Solution>> starts(folds.size());
-    const double diagonal = quantile(trial.model.kernel.diagonal(points), 0.5);
-    std::vector<Trial> path;
-    for (double cost = kFirstCost / (diagonal > 0 ? diagonal : 1); length(path) < kCosts;
-         cost *= kStep) {
-      path.push_back(
-          judge(hold_out(solver, sample, drawn.weights, folds, cost, spec.limits, starts, runtime),
-                sample.response, drawn.weights, cost));
-      if (path.back().error > least_error(path).error + least_error(path).chance) break;
-    }
-    return path;
-  };
-  std::vector<Trial> best = follow_path();
-  double gamma = trial.model.kernel.gamma;
-  const double guessing = guessing_error(sample.response, drawn.weights);
-  const bool narrows = spec.model.choose_gamma && spec.model.kernel.type == KernelType::kRbf;
-  // A narrower kernel has to earn its place by more than chance.
-  for (int step = 0; narrows && step < kNarrowings; ++step) {
-    trial.model.kernel.gamma *= kStep;
-    const std::vector<Trial> next = follow_path();
-    if (least_error(next).error < least_error(best).error - least_error(best).chance) {
-      best = next;
-      gamma = trial.model.kernel.gamma;
-    } else if (least_error(best).error < 0.7 * guessing) {
-      break;
-    }
-  }
-  return {middle_of_plateau(best), gamma};
+  return search_paths(
+      spec.model, guessing_error(sample.response, drawn.weights), [&](double gamma) {
+        trial.model.kernel.gamma = gamma;
+        PairSolver solver(sample, learnt, scaling, trial, runtime);
+        std::vector<std::vector<Solution>> starts(folds.size());
+        const double diagonal = quantile(trial.model.kernel.diagonal(points), 0.5);
+        SearchPath path;
+        for (double cost = kFirstCost / (diagonal > 0 ? diagonal : 1); length(path.errors) < kCosts;
+             cost *= kCostStep) {
+          const HeldOutScores held_out =
+              hold_out(solver, sample, drawn.weights, folds, cost, spec.limits, starts, runtime);
+          path.rows = length(held_out.rows);
+          path.add(cost, misclassification(held_out, sample.response, drawn.weights));
+          if (path.has_risen()) break;
+        }
+        return path;
+      });
 }
 
 }  // namespace svrtrim

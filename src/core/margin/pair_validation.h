@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/margin/pair_solver.h"
+#include "core/margin/search.h"
 
 namespace svrtrim {
 
@@ -18,15 +19,10 @@ HeldOutScores hold_out(PairSolver& solver, const Table& table, const Vector& wei
                        const std::vector<Rows>& folds, double cost, const Limits& limits,
                        std::vector<std::vector<Solution>>& starts, const Runtime& runtime);
 
-struct SharedChoice {
-  double cost;
-  double gamma;
-};
-
 // By held-out misclassification on a sample of the listed rows. The search starts from the gamma in
 // `spec`, and leaves it if it was given.
-SharedChoice cross_validate_pairs(const Table& table, const Rows& rows, const Vector& weights,
-                                  const Scaling& scaling, const ClassifierSpec& spec,
-                                  const Runtime& runtime);
+ValidatedChoice cross_validate_pairs(const Table& table, const Rows& rows, const Vector& weights,
+                                     const Scaling& scaling, const ClassifierSpec& spec,
+                                     const Runtime& runtime);
 
 }  // namespace svrtrim

@@ -76,7 +76,7 @@ void TwoClass::fit_as_weighted(const Vector& weights) {
         x_, side_, weights, model, spec_.influence ? std::optional(k / total) : std::nullopt,
         spec_.limits, runtime_);
     model.kernel.gamma = choice.gamma;
-    const double wanted = choice.share * total;
+    const double wanted = choice.setting * total;
     if (!spec_.influence)
       k = std::min(std::max(wanted >= 1 ? std::round(wanted) : wanted, least_k), largest_k);
   }

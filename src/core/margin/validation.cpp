@@ -11,8 +11,8 @@ namespace svrtrim {
 namespace {
 
 constexpr Index kMarginSearchRows = 1500;
-constexpr Index kFolds = 5;
 constexpr double kShareStep = 0.75;
+constexpr double kTrialTolerance = 0.1;
 
 struct Sample {
   ColumnsCopy x;
@@ -39,45 +39,33 @@ Sample draw(const Columns& x, const Vector& side, const Vector& weights) {
       {x, rows}, first * pick(side, rows), Eigen::Map<const Vector>(shares.data(), length(shares))};
 }
 
-Limits trial_limits(Limits limits, Index rows) {
-  limits.tolerance = 1e-1;
-  limits.max_iterations = 20 * rows + 1000;
-  return limits;
-}
-
 // As k falls to where the classes' reduced hulls touch, w vanishes and the steps have no end.
 bool given_up(const Margin& margin, const Limits& limits) {
   return margin.solution.iterations >= limits.max_iterations &&
          !(margin.solution.certificate.relative_gap() <= limits.tolerance);
 }
 
-struct Path {
-  std::vector<double> shares;
-  std::vector<double> errors;
-
-  double least() const { return *std::min_element(errors.begin(), errors.end()); }
-};
-
 // Lowers k from near its ceiling, each fit starting from the last, until the error has turned up or
 // a fit is given up.
-Path follow_path(const Sample& sample, const ModelSpec& model, std::optional<double> only,
-                 const Limits& limits, const Runtime& runtime) {
+SearchPath follow_path(const Sample& sample, const ModelSpec& model, std::optional<double> only,
+                       const Limits& limits, const Runtime& runtime) {
   const Index rows = sample.side.size();
-  const Rows fold_of = assign_folds(sample.weights, kFolds, &sample.side);
+  const Rows fold_of = assign_folds(sample.weights, kSearchFolds, &sample.side);
   const Runtime inner = runtime.nested();
   const auto engine = [&](const Vector& training) {
     return make_engine(sample.x, training, model, inner);
   };
-  std::vector<std::unique_ptr<Engine>> engines(kFolds);
-  std::vector<std::optional<Margin>> margins(kFolds);
-  Path path;
+  std::vector<std::unique_ptr<Engine>> engines(kSearchFolds);
+  std::vector<std::optional<Margin>> margins(kSearchFolds);
+  SearchPath path;
+  path.rows = rows;
   const double ceiling = lighter_class(sample.side, sample.weights);
   double share = only.value_or(0.9 * ceiling);
   for (int rising = 0; rising < 2; share *= kShareStep) {
-    Vector errors = Vector::Zero(kFolds);
+    Vector errors = Vector::Zero(kSearchFolds);
     std::atomic<bool> hopeless{false};
-    runtime.parallel(kFolds, [&](Index fold) {
-      if (hopeless && !path.shares.empty()) return;
+    runtime.parallel(kSearchFolds, [&](Index fold) {
+      if (hopeless && !path.errors.empty()) return;
       const Vector training = training_weights(sample.weights, fold_of, fold);
       const double k = std::min(share * training.sum(), lighter_class(sample.side, training));
       if (!(k > 0)) return;
@@ -89,28 +77,15 @@ Path follow_path(const Sample& sample, const ModelSpec& model, std::optional<dou
       const Flags wrong = margin->decisions(sample.side).array() * sample.side.array() <= 0;
       errors[fold] = without(sample.weights - training, !wrong).sum();
     });
-    if (hopeless && !path.shares.empty()) break;
-    path.shares.push_back(share);
-    path.errors.push_back(errors.sum());
-    const double least = path.least();
-    rising = errors.sum() > least + std::sqrt(least / as_real(rows)) ? rising + 1 : 0;
+    if (hopeless && !path.errors.empty()) break;
+    path.add(share, errors.sum());
+    rising = path.has_risen() ? rising + 1 : 0;
     // Below half the error rate, k can no longer hold the misclassified rows.
-    if (only || hopeless || share * as_real(rows) < 1 || share < 0.5 * std::min(least, ceiling / 2))
+    if (only || hopeless || share * as_real(rows) < 1 ||
+        share < 0.5 * std::min(path.least(), ceiling / 2))
       break;
   }
   return path;
-}
-
-// The middle of the stretch that is as good as the best, give or take chance. If the best hardly
-// beats guessing the heavier class, a smaller k would only chase noise, so it is the stretch's
-// start.
-double choose_share(const Path& path, Index rows, double guessing_error) {
-  const bool noise = path.least() > 0.9 * guessing_error;
-  const double good =
-      path.least() + (noise ? 2 : 0.5) * std::sqrt(path.least() / as_real(rows)) + 1e-12;
-  const Rows plateau =
-      rows_where(length(path.errors), [&](Index k) { return path.errors[k] <= good; });
-  return path.shares[plateau[noise ? 0 : (length(plateau) - 1) / 2]];
 }
 
 }  // namespace
@@ -122,30 +97,18 @@ ValidatedChoice cross_validate_margin(const Columns& x, const Vector& side, cons
   const Index rows = sample.side.size();
   ModelSpec trial = model;
   trial.rank = 0;
-  Limits rough = trial_limits(limits, rows);
+  Limits rough = trial_limits(limits, rows, kTrialTolerance);
   rough.cache_mb /= runtime.threads();
-  Path best = follow_path(sample, trial, share, rough, runtime);
-  double gamma = trial.kernel.gamma;
-  // A narrower kernel has to earn its place by more than chance.
-  for (int step = 0; model.choose_gamma && model.kernel.type == KernelType::kRbf && step < 4;
-       ++step) {
-    trial.kernel.gamma *= 4;
-    const Path next = follow_path(sample, trial, share, rough, runtime);
-    const double chance = std::sqrt(best.least() / as_real(rows));
-    if (next.least() < best.least() - chance) {
-      best = next;
-      gamma = trial.kernel.gamma;
-    } else if (best.least() < 0.7 * lighter_class(sample.side, sample.weights)) {
-      break;
-    }
-  }
-  return {choose_share(best, rows, lighter_class(sample.side, sample.weights)), gamma};
+  return search_paths(model, lighter_class(sample.side, sample.weights), [&](double gamma) {
+    trial.kernel.gamma = gamma;
+    return follow_path(sample, trial, share, rough, runtime);
+  });
 }
 
 Margin solve_within_reach(Engine& engine, const Vector& side, const Vector& weights, double k,
                           const Limits& limits) {
   const Index rows = count_positive(weights);
-  const Limits rough = trial_limits(limits, rows);
+  const Limits rough = trial_limits(limits, rows, kTrialTolerance);
   // A fit that the user's own limit cuts short says nothing about k.
   if (rows <= kMarginSearchRows || engine.dimension() ||
       rough.max_iterations > limits.max_iterations)
