@@ -11,9 +11,12 @@ namespace svrtrim {
 namespace {
 
 constexpr Index kMostLevels = 300;
+// A variable with fewer equally common values than this is coarse.
 constexpr double kManyValues = 7.5;
 // Beyond this many standard deviations a value counts by its logarithm.
 constexpr double kLinearRange = 2;
+// Even a logarithm must stop somewhere, or one value could overflow a sum of squares.
+constexpr double kFarthest = 1e6;
 
 // The levels that several rows have, though not all of them.
 Rows common_levels(const Variable& factor, const Rows& rows) {
@@ -92,7 +95,8 @@ Matrix Coding::points(const Variables& variables, const Rows& rows) const {
         points(k, j) = variable.codes[rows[k]] == centres_[j] ? std::sqrt(2.0) : 0;
       } else {
         const double standard = (variable.values[rows[k]] - centres_[j]) / spreads_[j];
-        points(k, j) = kLinearRange * std::asinh(std::clamp(standard / kLinearRange, -1e6, 1e6));
+        points(k, j) =
+            kLinearRange * std::asinh(std::clamp(standard / kLinearRange, -kFarthest, kFarthest));
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/labels/flip_model.h"
 #include "core/linear/passes.h"
 #include "core/linear/whitening.h"
 #include "core/simd/products.h"
@@ -12,19 +13,18 @@ namespace {
 
 constexpr double kTailDegrees = 5;
 constexpr double kLargestLogOdds = 15;
-// Imaginary rows. One at the origin gives a mean to a class whose only row is left out. Some for
-// each column draw the pooled scatter towards a sphere, and a class's own towards the pooled one.
-constexpr double kRowsAtOrigin = 0.01;
-constexpr double kSphericalRows = 0.1;
+// Imaginary rows. A trace at the origin gives a mean to a class whose only row is left out, and one
+// for each column draws the pooled scatter towards a sphere. A whole row for each column draws a
+// class's own towards the pooled one.
+constexpr double kTraceRows = 0.1;
 constexpr double kPooledRows = 1;
-// Limits on the size of the matrices, and the rows that the classes' own need for each column.
+// The largest scatter matrix. The classes' own may together be as large, and need some rows.
 constexpr Index kMostColumns = 700;
-constexpr Index kMostCells = 100000;
 constexpr Index kRowsPerColumn = 4;
 
 // Leaving a row out moves its class's mean away, so that its distance grows by this factor.
 Array stretches(const Labels& labels) {
-  const Vector totals = labels.totals().array() + kRowsAtOrigin;
+  const Vector totals = labels.totals().array() + kTraceRows;
   return Array::NullaryExpr(labels.rows(), [&](Index i) {
     return totals[labels.classes[i]] / (totals[labels.classes[i]] - labels.weights[i]);
   });
@@ -55,7 +55,7 @@ Matrix DiscriminantScores::scatter_of(const Matrix& points, const Labels& labels
   const Rows own = rows_where(points.rows(), [&](Index i) { return labels.classes[i] == k; });
   const Matrix centred = pick_rows(points, own).rowwise() - means_.row(k);
   return gram(StandardisedColumns(centred), pick(labels.weights, own), runtime) +
-         kRowsAtOrigin * means_.row(k).transpose() * means_.row(k);
+         kTraceRows * means_.row(k).transpose() * means_.row(k);
 }
 
 Matrix DiscriminantScores::fit_pooled(const Matrix& points, const Labels& labels, Matrix& pooled,
@@ -63,10 +63,10 @@ Matrix DiscriminantScores::fit_pooled(const Matrix& points, const Labels& labels
   const Index rows = points.rows();
   const Index cols = points.cols();
   const Vector& weights = labels.weights;
-  const Vector totals = labels.totals().array() + kRowsAtOrigin;
+  const Vector totals = labels.totals().array() + kTraceRows;
   means_ =
       cross(weights.asDiagonal() * labels.indicators(), points).array().colwise() / totals.array();
-  const double spherical = kSphericalRows * as_real(cols);
+  const double spherical = kTraceRows * as_real(cols);
   pooled.diagonal().array() += spherical;
   for (Index k = 0; k < labels.count; ++k) pooled += scatter_of(points, labels, k, runtime);
   add_scatter(pooled, totals.sum() + spherical, runtime);
@@ -90,19 +90,15 @@ Vector DiscriminantScores::linear_overlap(const Matrix& points, const Vector& bl
                                           const Labels& labels, const Runtime& runtime) {
   if (points.cols() > kMostColumns) return Vector::Constant(labels.count, kInfinity);
   DiscriminantScores model;
-  Matrix pooled = (labels.weights.sum() * blur).asDiagonal();
+  const double rows = labels.weights.sum();
+  Matrix pooled = (rows * blur).asDiagonal();
   const Matrix distances = model.fit_pooled(points, labels, pooled, runtime);
   // Few rows can show a gap by chance.
-  const double rows = labels.weights.sum();
   const double sureness =
       0.5 * rows / (rows + as_real(kRowsPerColumn) * as_real(points.cols() + labels.count));
-  const Vector log_priors = (labels.totals().array() + kRowsAtOrigin).log();
-  Eigen::ArrayXXd chances =
-      below_best((-0.5 * sureness * model.sizes_[0] * distances).rowwise() + log_priors.transpose())
-          .array()
-          .max(-200)
-          .exp();
-  chances.colwise() /= Array(chances.rowwise().sum());
+  const Vector log_priors = (labels.totals().array() + kTraceRows).log();
+  const Eigen::ArrayXXd chances =
+      softmax((-0.5 * sureness * model.sizes_[0] * distances).rowwise() + log_priors.transpose());
   return cross((chances * (1 - chances)).matrix(), labels.weights);
 }
 
@@ -113,7 +109,8 @@ std::vector<Matrix> DiscriminantScores::fit(const Matrix& points, const Labels& 
   if (cols > kMostColumns) return {};
   Matrix pooled = Matrix::Zero(cols, cols);
   std::vector<Matrix> held_out = pooled_scores(fit_pooled(points, labels, pooled, runtime));
-  if (labels.count * cols * cols > kMostCells || rows < kRowsPerColumn * cols) return held_out;
+  if (labels.count * cols * cols > kMostColumns * kMostColumns || rows < kRowsPerColumn * cols)
+    return held_out;
 
   const Vector& weights = labels.weights;
   const Vector totals = labels.totals();

@@ -5,6 +5,7 @@
 
 #include "core/data/classes.h"
 #include "core/data/quantiles.h"
+#include "core/data/ties.h"
 
 namespace svrtrim {
 namespace {
@@ -41,7 +42,7 @@ Bulk find_bulk(const VectorView& values, const std::vector<Rows>& samples) {
     for (Index i = 0; i < own.size(); ++i) {
       // Ties with the median say nothing of the spread.
       const double deviation = std::abs(own[i] - median);
-      if (deviation > 16 * kUnitRoundoff * std::abs(median)) deviations.push_back(deviation);
+      if (deviation > kRoundingLevel * std::abs(median)) deviations.push_back(deviation);
     }
   }
   bulk.unit = quantile(Eigen::Map<Vector>(deviations.data(), length(deviations)), 0.5);

@@ -11,6 +11,17 @@
 namespace svrtrim {
 namespace {
 
+using namespace flip_priors;
+
+// The typical range of a row's log odds, at the start of a search.
+constexpr double kSharpness = 8;
+
+// Less the log of a term's prior density. Adds to the gradient.
+double cauchy_penalty(const MatrixView& values, Eigen::Ref<Matrix> gradient) {
+  gradient.array() += 2 * values.array() / (kTermScale * kTermScale + values.array().square());
+  return (values.array() / kTermScale).square().log1p().sum();
+}
+
 // A view of one long vector. Only the part of `pairs` above its diagonal is used.
 template <typename Values>
 struct Parameters {
@@ -40,7 +51,8 @@ class Posterior {
         kinds_(length(evidence_)),
         classes_(labels_.count),
         totals_(labels_.totals()) {
-    inflow_ = kWrongRate / as_real(classes_) * totals_ * totals_.cwiseInverse().transpose();
+    inflow_ =
+        1 / (kUsualWrongShare * as_real(classes_)) * totals_ * totals_.cwiseInverse().transpose();
     inflow_.diagonal().setZero();
   }
 
@@ -49,7 +61,8 @@ class Posterior {
     const Matrix pairs = at.pairs.triangularView<Eigen::StrictlyUpper>();
     const Matrix log_odds = (pairs + pairs.transpose() + at.directions).array() + at.common(0, 0);
     Matrix odds =
-        (kLeastLead + as_real(classes_ - 1) * (-log_odds.array()).min(200).exp()).inverse();
+        (kLeastLead + as_real(classes_ - 1) * (-log_odds.array()).min(kLargestExponent).exp())
+            .inverse();
     odds.diagonal().setOnes();
     const Array shares = totals_ / totals_.sum();
     return {at.roots.cwiseAbs2(), at.log_slopes.array().exp(), at.offsets + shares.log().matrix(),
@@ -83,7 +96,7 @@ class Posterior {
       }
     }
     if (penalty > 0) surplus += by_overlap;
-    const Matrix wrong = inflow_.cwiseProduct(now.flips);
+    const Matrix wrong = kWrongShape * inflow_.cwiseProduct(now.flips);
     const Matrix by_log_flips = counts - wrong;
     Matrix by_odds = by_log_flips.rowwise().sum().asDiagonal() * now.flips - by_log_flips;
     by_odds.array() *=
@@ -91,9 +104,9 @@ class Posterior {
     by_odds.diagonal().setZero();
 
     Parameters<Matrix> by(gradient.data(), kinds_, classes_);
-    by.offsets = at.offsets / (kOffsetPrior * kOffsetPrior);
-    by.log_slopes = at.log_slopes / (kLogSlopePrior * kLogSlopePrior);
-    by.roots = now.blend / (kBlendPrior * kBlendPrior);
+    by.offsets = at.offsets / (kVague * kVague);
+    by.log_slopes = at.log_slopes / (kLogSlopeSd * kLogSlopeSd);
+    by.roots = now.blend / (kVague * kVague);
     for (Index k = 0; k < classes_; ++k) {
       const auto column = surplus.col(k);
       by.offsets(k, 0) += column.sum();
@@ -106,69 +119,62 @@ class Posterior {
     by.pairs = Matrix(by_odds + by_odds.transpose()).triangularView<Eigen::StrictlyUpper>();
     by.directions = by_odds;
     return -labels_.weights.dot(label_chances.log().matrix()) + wrong.sum() + penalty -
-           kWrongShape * at.common(0, 0) + kPairPrior.penalty(at.pairs, by.pairs) +
-           kDirectionPrior.penalty(at.directions, by.directions) +
-           0.5 * ((now.blend / kBlendPrior).squaredNorm() +
-                  (at.offsets / kOffsetPrior).squaredNorm() +
-                  (at.log_slopes / kLogSlopePrior).squaredNorm());
+           kWrongShape * at.common(0, 0) + cauchy_penalty(at.pairs, by.pairs) +
+           cauchy_penalty(at.directions, by.directions) +
+           0.5 * ((now.blend / kVague).squaredNorm() + (at.offsets / kVague).squaredNorm() +
+                  (at.log_slopes / kLogSlopeSd).squaredNorm());
   }
 
-  // Scores of this typical size, with flips at these common odds.
-  Vector start(double sharpness, double odds) const {
+  // With flips at these common odds.
+  Vector start(double odds) const {
     Vector point = Vector::Zero(kinds_ + 2 * classes_ + 1 + 2 * classes_ * classes_);
     Parameters<Matrix> at(point.data(), kinds_, classes_);
     for (Index j = 0; j < kinds_; ++j) {
       const double range =
           (evidence_[j].rowwise().maxCoeff() - evidence_[j].rowwise().minCoeff()).mean();
-      at.roots(j, 0) = std::sqrt(sharpness / as_real(kinds_) / std::max(range, 0.1));
+      at.roots(j, 0) = std::sqrt(std::min(kSharpness / (as_real(kinds_) * range), kVague));
     }
     at.common(0, 0) = std::log(odds);
     return point;
   }
 
-  // Sharp scores, as if every pair's confusions were flips.
+  // As if every pair's confusions were flips.
   Vector start_from_confusions() const {
-    Matrix counts = Matrix::Constant(classes_, classes_, 0.05);
+    Matrix counts = Matrix::Constant(classes_, classes_, kTrace);
     for (Index i = 0; i < labels_.rows(); ++i) {
       Index best = 0;
       data_.rough_scores.row(i).maxCoeff(&best);
       counts(best, labels_.classes[i]) += labels_.weights[i];
     }
-    Vector point = start(12, 1);
+    const Matrix confused = counts + counts.transpose();
+    const Matrix log_odds = Matrix::NullaryExpr(classes_, classes_, [&](Index k, Index j) {
+      return std::log(as_real(classes_ - 1) * confused(k, j) / (totals_[k] + totals_[j] + 1));
+    });
+    Vector point = start(1);
     Parameters<Matrix> at(point.data(), kinds_, classes_);
-    Vector log_odds(classes_ * (classes_ - 1) / 2);
-    const auto each_pair = [&](auto visit) {
-      for (Index j = 1, pair = 0; j < classes_; ++j) {
-        for (Index k = 0; k < j; ++k) visit(k, j, counts(k, j) + counts(j, k), log_odds[pair++]);
-      }
-    };
-    each_pair([&](Index k, Index j, double confused, double& odds) {
-      odds = std::log(as_real(classes_ - 1) * confused / (totals_[k] + totals_[j] + 1));
-    });
-    const double common = at.common(0, 0) = quantile(log_odds, 0.25);
-    each_pair([&](Index k, Index j, double confused, double odds) {
-      if (confused <= 2) return;
-      if (odds > common + 1) at.pairs(k, j) = odds - common;
-      // Flips in one direction only.
-      if (counts(k, j) < 0.1 * confused) at.directions(k, j) = -3;
-      if (counts(j, k) < 0.1 * confused) at.directions(j, k) = -3;
-    });
+    const Rows pairs =
+        rows_where(log_odds.size(), [&](Index k) { return k % classes_ < k / classes_; });
+    const double common = at.common(0, 0) =
+        quantile(pick(Eigen::Map<const Vector>(log_odds.data(), log_odds.size()), pairs), 0.25);
+    for (const Index k : pairs) {
+      if (confused(k) > 2 && log_odds(k) > common + 1) at.pairs(k) = log_odds(k) - common;
+    }
     return point;
   }
 
   // Rough standard errors. A variable with none stays where it starts.
   Vector steps(bool rates) const {
-    Vector sizes = start(1, 1);
+    Vector sizes = start(1);
     Parameters<Matrix> of(sizes.data(), kinds_, classes_);
-    const double total = totals_.sum();
-    of.roots *= 10 / std::sqrt(total);
-    of.offsets = (0.1 * totals_.array() + 0.1).rsqrt();
-    of.log_slopes = (0.3 * totals_.array() + 1 / (kLogSlopePrior * kLogSlopePrior)).rsqrt();
-    of.common(0, 0) = 0;
+    // The rows that are wrong, or near a boundary, hold the information.
+    const Array telling = kUsualWrongShare * totals_.array() + 1;
+    of.roots /= std::sqrt(kSharpness * telling.sum());
+    of.offsets = telling.rsqrt();
+    of.log_slopes = (totals_.array() + 1 / (kLogSlopeSd * kLogSlopeSd)).rsqrt();
     if (!rates) return sizes;
-    of.common(0, 0) = 1 / std::sqrt(0.02 * total + 0.5);
-    of.pairs.setConstant(kPairPrior.scale);
-    of.directions.setConstant(kDirectionPrior.scale);
+    of.common(0, 0) = 1 / std::sqrt(telling.sum());
+    of.pairs.setConstant(kTermScale);
+    of.directions.setConstant(kTermScale);
     return sizes;
   }
 
@@ -182,16 +188,14 @@ class Posterior {
     Parameters<Matrix> at(plain.data(), kinds_, classes_);
     at.pairs.setZero();
     const Matrix own = (now.flips - model(plain).flips).cwiseMax(0);
-    const Matrix counts = overlap.rowwise().sum().asDiagonal() * own;
     const Vector sizes = overlap.rowwise().sum();
+    const Matrix counts = sizes.asDiagonal() * own;
     Matrix natural = Matrix::NullaryExpr(classes_, classes_, [&](Index k, Index j) {
-      const double flipped =
-          std::min(counts(k, j) + counts(j, k), kLargestAllowance * (sizes[k] + sizes[j]));
-      const double between = 2 * overlap(k, j) / (flipped + 1e-9);
+      const double between = 2 * overlap(k, j) / (counts(k, j) + counts(j, k) + 1e-9);
       const double beyond =
           1 - (overlap(k, k) + overlap(j, j) + 2 * overlap(k, j)) / (sizes[k] + sizes[j]);
-      const double odds =
-          std::pow(between / kOverlapBetween, 6) + std::pow(beyond / kOverlapBeyond, 6);
+      const double odds = std::pow(between / kOverlapBetween, kOverlapPower) +
+                          std::pow(beyond / kOverlapBeyond, kOverlapPower);
       return own(k, j) * odds / (1 + odds);
     });
     natural.diagonal().setZero();
@@ -203,15 +207,15 @@ class Posterior {
   double cost(const Minimum& mode, bool rates) const {
     const double common =
         Parameters<const Matrix>(mode.point.data(), kinds_, classes_).common(0, 0);
-    const double wrong = inflow_.cwiseProduct(model(mode.point).flips).sum() / kWrongRate;
-    const double prior = kFlipsLogOdds - kFlipsDecay * std::log1p(wrong / kUsualWrongShare);
+    const double wrong = inflow_.cwiseProduct(model(mode.point).flips).sum();
+    const double prior = kFlipsLogOdds - kFlipsDecay * std::log1p(wrong);
     return mode.value + kWrongShape * common - (rates ? prior : 0);
   }
 
  private:
   // Sets the gradient in the scores if the penalty is positive.
   double overlap_penalty(const Matrix& chances, Matrix& gradient) const {
-    const Array unit = data_.overlap.array() + kTraceOfOverlap;
+    const Array unit = data_.overlap.array() + kTrace;
     const Array overlap = Array::NullaryExpr(classes_, [&](Index k) {
       return (labels_.weights.array() * chances.col(k).array() * (1 - chances.col(k).array()))
           .sum();
@@ -236,14 +240,14 @@ class Posterior {
   Index kinds_;
   Index classes_;
   Vector totals_;
-  Matrix inflow_;  // The prior's penalty for each rate, by the share of the labels that it spoils.
+  Matrix inflow_;  // The share of the labels that each rate spoils, over the usual share.
 };
 
 }  // namespace
 
 std::vector<FlipModel> fit_flips(const FlipData& data, const Runtime& runtime) {
   const Posterior posterior(data);
-  const std::vector<Vector> starts{posterior.start(4, kFewFlips), posterior.start(4, 0.05),
+  const std::vector<Vector> starts{posterior.start(kNegligible), posterior.start(kUsualWrongShare),
                                    posterior.start_from_confusions()};
   std::vector<FlipModel> models(starts.size());
   Array costs(length(starts));
@@ -254,7 +258,7 @@ std::vector<FlipModel> fit_flips(const FlipData& data, const Runtime& runtime) {
     costs[k] = posterior.cost(mode, k > 0);
   });
   Array shares = (costs.minCoeff() - costs).exp();
-  shares = (shares > kNegligibleShare).select(shares, 0);
+  shares = (shares > kNegligible).select(shares, 0);
   std::vector<FlipModel> believed;
   for (const Index k : positive_rows(shares.matrix())) {
     believed.push_back(models[k]);

@@ -10,6 +10,18 @@ Evidence centred(Evidence evidence) {
   return evidence;
 }
 
+Matrix softmax(Matrix values) {
+  Array largest = values.col(0);
+  for (Index k = 1; k < values.cols(); ++k) largest = largest.max(values.col(k).array());
+  Array totals = Array::Zero(values.rows());
+  for (Index k = 0; k < values.cols(); ++k) {
+    values.col(k) = (values.col(k).array() - largest).max(-kLargestExponent).exp();
+    totals += values.col(k).array();
+  }
+  values.array().colwise() *= Array(totals.inverse());
+  return values;
+}
+
 Matrix FlipModel::blended(const Evidence& evidence) const {
   Matrix sum = Matrix::Zero(evidence[0].rows(), evidence[0].cols());
   // A column stays in the cache while each kind is added to it.
@@ -20,19 +32,7 @@ Matrix FlipModel::blended(const Evidence& evidence) const {
 }
 
 Matrix FlipModel::chances(const Matrix& blended) const {
-  Matrix values(blended.rows(), blended.cols());
-  Array largest = Array::Constant(values.rows(), -kInfinity);
-  for (Index k = 0; k < values.cols(); ++k) {
-    values.col(k) = slopes[k] * blended.col(k).array() + offsets[k];
-    largest = largest.max(values.col(k).array());
-  }
-  Array totals = Array::Zero(values.rows());
-  for (Index k = 0; k < values.cols(); ++k) {
-    values.col(k) = (values.col(k).array() - largest).max(-200).exp();
-    totals += values.col(k).array();
-  }
-  values.array().colwise() *= Array(totals.inverse());
-  return values;
+  return softmax((blended * slopes.asDiagonal()).rowwise() + offsets.transpose());
 }
 
 void FlipModel::save(Record& record, const std::string& name) const {

@@ -18,6 +18,12 @@ using Evidence = std::vector<Matrix>;
 // Only the differences between a row's scores carry meaning.
 Evidence centred(Evidence evidence);
 
+// Odds are kept within this many powers of e, so that no chance is zero.
+constexpr double kLargestExponent = 200;
+
+// Each row's chances, from their logs.
+Matrix softmax(Matrix values);
+
 struct FlipModel {
   Vector blend;   // The weight of each kind of score; never negative.
   Vector slopes;  // By class, as are the offsets.

@@ -6,9 +6,12 @@
 
 #include "core/data/quantiles.h"
 #include "core/data/row_order.h"
+#include "core/labels/flip_priors.h"
 
 namespace svrtrim {
 namespace {
+
+using namespace flip_priors;
 
 constexpr Index kLeastClassSample = 100;
 constexpr Index kLeastLandmarks = 400;
@@ -16,11 +19,6 @@ constexpr Index kLandmarksPerClass = 40;
 constexpr Index kRowsPerTask = 1024;
 // Below this share of the labels nearby, a class is as good as absent.
 constexpr double kAbsent = 0.15;
-// A row counts half in its class's ellipse if its label's score leads by this, give or take.
-constexpr double kHalfTrustLead = -0.2;
-constexpr double kTrustWidth = 0.1;
-// Imaginary new rows with no more flips than were learnt.
-constexpr double kUsualRows = 10;
 constexpr double kNotChecked = std::numeric_limits<double>::quiet_NaN();
 
 std::string model_name(Index position) { return "model" + std::to_string(position + 1); }
@@ -50,7 +48,7 @@ Vector trusted_weights(const Matrix& scores, const Labels& labels) {
   Labels trusted = labels;
   trusted.weights.array() *= trust;
   const Array lost = 1 - trusted.totals().array() / labels.totals().array();
-  const Vector least = (0.001 + 2 * lost.max(0).cube()).min(1);
+  const Vector least = (kNegligible + 2 * lost.max(0).cube()).min(1);
   return labels.weights.array() * (trust + (1 - trust) * pick(least, labels.classes).array());
 }
 
@@ -62,7 +60,7 @@ Matrix adapted_flips(const Matrix& flips, const Matrix& chances, const Labels& l
   // The log posterior of the mixture's share is concave, so bisection finds where it is level.
   double low = 0;
   double high = 1;
-  for (int step = 0; step < 40; ++step) {
+  while (high - low > 1e-12) {
     const double share = 0.5 * (low + high);
     const double slope = ((random - usual) / (usual + share * (random - usual))).sum();
     (slope > kUsualRows / (1 - share) ? low : high) = share;

@@ -14,11 +14,12 @@ struct LabelEffort {
   Index landmarks = 1000;
   bool local = true;  // Whether the kernels' scores are used.
 
-  // For checking many columns of a long table.
-  static LabelEffort quick() { return {8000, 150}; }
+  static constexpr Index kFewLandmarks = 150;
+  // For chances that decide no removal.
+  static LabelEffort quick() { return {8000, kFewLandmarks}; }
   // For variables that are scores already. A kernel could only make a stretch of them that has many
   // flips look like overlap.
-  static LabelEffort for_scores() { return {30000, 150, false}; }
+  static LabelEffort for_scores() { return {LabelEffort().rows, kFewLandmarks, false}; }
 };
 
 // Each has an entry for every row of the table. A row that was not checked has NaN for its chances.

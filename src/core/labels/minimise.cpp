@@ -8,7 +8,6 @@ namespace {
 
 constexpr Index kMemory = 25;
 constexpr int kMostDescents = 200;
-constexpr int kMostHalvings = 30;
 // The search ends when a step promises less than this.
 constexpr double kLeastGain = 1e-4;
 
@@ -53,8 +52,8 @@ Minimum minimise(const Objective& objective, Vector start, const Vector& steps,
     Vector move = search_direction(history, metric, gradient);
     if (!(-move.dot(gradient) > kLeastGain)) break;
     double value = objective(best.point + move, next_gradient);
-    for (int halving = 0; !(value <= best.value + 1e-4 * move.dot(gradient)); ++halving) {
-      if (halving == kMostHalvings) return best;
+    while (!(value < best.value)) {
+      if (!(-move.dot(gradient) > kLeastGain)) return best;
       move /= 2;
       value = objective(best.point + move, next_gradient);
     }
