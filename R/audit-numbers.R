@@ -86,6 +86,8 @@ weighed_cells <- function(cells, sheet) {
   sure <- cells$row_chance >= 1 - sheet$level &
     !any_of_row(cells$cleared | cells$cause == "wrong label" & !cells$fits)
   outside <- any_of_row(cells$outside)
+  # A zero may just be the least of values that run down towards it.
+  sure <- sure & !any_of_row(cells$near_zero & (unexplained | cells$cause == "missing-value code"))
   # Rows that share a value vouch for each other.
   same <- paste(cells$column, cells$value)
   shared <- tabulate(match(same, same))[match(same, same)] > 2 & !is.na(cells$value)
@@ -148,11 +150,12 @@ without_cause <- function(cells, lines) {
 }
 
 # Whether each cell is `cleared` by a relation, whether its value lies `outside` those of its
-# column, and whether its suggestion `fits` among them
+# column, whether it is a zero below a column that comes `near_zero`, and whether its suggestion
+# `fits` among them
 with_column_facts <- function(cells, sheet) {
   part <- sheet$model$numbers
   cells$value <- rep(NA_real_, nrow(cells))
-  cells$cleared <- cells$outside <- cells$fits <- logical(nrow(cells))
+  cells$cleared <- cells$outside <- cells$near_zero <- cells$fits <- logical(nrow(cells))
   for (name in unique(cells$column)) {
     mine <- which(cells$column == name)
     record <- part$records[[match(name, part$columns)]]
@@ -169,6 +172,7 @@ with_column_facts <- function(cells, sheet) {
     ends <- record$ends[c(1, 4)]
     limits <- ends + c(-1, 1) * diff(ends) / 10
     cells$fits[mine] <- to >= limits[1] & to <= limits[2] & (to >= 0 | ends[1] < 0)
+    cells$near_zero[mine] <- value == 0 & ends[1] > 0 & ends[1] < cells$expected[mine] / 2
     # A shift only moves the digits. If they are not the column's, the value may simply be large.
     digits <- to / 10^min(record$places[, 1])
     if (record$computed == 0) {

@@ -177,6 +177,23 @@ test_that("an audit prints as a short list, and draws as a map", {
   expect_silent(print(ggplot2::autoplot(audit_table(patients()))))
 })
 
+test_that("a zero is a suspect below values that run down towards it, and a code far below them", {
+  set.seed(1)
+  size <- stats::rnorm(200)
+  d <- data.frame(
+    rate = round(0.05 * exp(0.35 * size + stats::rnorm(200, sd = 0.1)), 4),
+    height = round(170 + 8 * size + stats::rnorm(200, sd = 3), 1)
+  )
+  row <- order(size)[150]
+  status_of_zero <- function(column) {
+    d[row, column] <- 0
+    found <- wrong_values(audit_table(d), suspects = TRUE)
+    found$status[found$row == row & found$column == column]
+  }
+  expect_identical(status_of_zero("rate"), "suspect")
+  expect_identical(status_of_zero("height"), "removed")
+})
+
 test_that("known slips in public tables are named", {
   for (name in c("carData", "MASS", "mlbench", "ggplot2")) skip_if_not_installed(name)
   davis <- wrong_values(audit_table(carData::Davis))

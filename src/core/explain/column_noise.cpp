@@ -10,7 +10,6 @@
 namespace svrtrim {
 namespace {
 
-using audit_priors::kNearestError;
 using audit_priors::kRareShare;
 using audit_priors::kShoulder;
 
@@ -20,20 +19,14 @@ constexpr double kNodeStep = 0.06;
 
 // In standard deviations of the column. The precision matrix's ridge allows no finer a fit.
 constexpr double kResolution = 1e-5;
-constexpr Index kFewestResiduals = 10;
 constexpr Index kTiltRows = 500;
+// Of an error that is spread evenly over an interval of width 1.
+constexpr double kUniformVariance = 1.0 / 12;
 
-// The variables of one row, in the form that Covariates has.
-Variables factors_of(const ColumnSample& sample, Index i) {
-  Variables factors(Covariates::kFirstVariable);
-  for (Index k = 0; k < length(sample.codes); ++k) {
-    factors.push_back({nullptr, &sample.codes[k][i], sample.levels[k]});
-  }
-  return factors;
-}
+constexpr double kLongTailPower = 3;
 
 // On one side, beyond a score of this size.
-double long_tail(double size) { return 0.5 / std::pow(1 + size, 3); }
+double long_tail(double size) { return 0.5 / std::pow(1 + size, kLongTailPower); }
 
 double interpolate(const Matrix& table, double score) {
   const double position = std::log1p(std::abs(score)) / kNodeStep;
@@ -108,8 +101,8 @@ Noise ColumnNoise::learn_spread(const ColumnSample& sample) {
   };
   Noise resolution;
   resolution.rounding = kResolution;
-  resolution.step = step_ * scale_.slope(sorted[sorted.size() * 9 / 10]);
-  if (length(rows) < std::min(kFewestResiduals, sample.values.size())) {
+  resolution.step = step_ * scale_.slope(middle);
+  if (length(rows) < std::min(kFewestValues, sample.values.size())) {
     resolution.least_scale = quantile(residuals().cwiseAbs(), 0.5) / 2;
     rows = rows_where(sample.values.size(), [&](Index i) { return !sample.explained[i]; });
   }
@@ -124,11 +117,12 @@ Noise ColumnNoise::learn_spread(const ColumnSample& sample) {
     table.variables.push_back({nullptr, codes[k].data(), sample.levels[k]});
   }
   // Where the means hardly vary, leaving a row out is what moves them, and they would give its
-  // residual away. So each is scale_mixture by its own standard error.
+  // residual away. So each is blurred by its own standard error.
   const Vector fitted = Vector::NullaryExpr(length(rows), [&](Index k) {
     const ConditionalMean& given = sample.means[rows[k]];
-    const double error = std::sqrt(12 * given.variance * std::min(given.leverage, 1.0));
-    return given.mean + error * (hashed_uniform(k, 12) - 0.5);
+    const double error =
+        std::sqrt(given.variance * std::min(given.leverage, 1.0) / kUniformVariance);
+    return given.mean + error * (hashed_uniform(k, 0) - 0.5);
   });
   return learn_noise(table, fitted, residuals(), resolution);
 }
@@ -138,12 +132,11 @@ Noise ColumnNoise::learn_spread(const ColumnSample& sample) {
 std::array<double, 2> ColumnNoise::long_tail_shares(const ColumnSample& sample) const {
   std::array<double, 2> shares{};
   for (Index i = 0; i < sample.values.size(); ++i) {
-    Variables factors = factors_of(sample, i);
-    const double at = score(sample.values[i], predictive(sample.means[i], factors));
-    if (std::abs(at) > kShoulder[0] && std::abs(at) < kShoulder[1]) ++shares[at > 0 ? 1 : 0];
+    const double at = score(sample.values[i], predictive(sample, i));
+    if (std::abs(at) > kShoulder && std::abs(at) < 2 * kShoulder) ++shares[at > 0 ? 1 : 0];
   }
   const double mass =
-      as_real(sample.values.size()) * (long_tail(kShoulder[0]) - long_tail(kShoulder[1]));
+      as_real(sample.values.size()) * (long_tail(kShoulder) - long_tail(2 * kShoulder));
   // One such cell may be a slip.
   for (double& share : shares) share = std::max((share - 1) / mass, kRareShare);
   return shares;
@@ -158,15 +151,17 @@ void ColumnNoise::tabulate(const Tails& tails, const std::array<double, 2>& shar
     const auto beyond = [&](double size) {
       return tails.p_value(sign * size, log_scale_variance_) / 2;
     };
-    for (Index k = 0; k < kNodes; ++k) {
+    // The p-values of a skewed shape are cut off at 1 near the centre, and have no slope there. So
+    // the density is taken never to fall towards the centre.
+    double density = 0;
+    for (Index k = kNodes - 1; k >= 0; --k) {
       const double size = std::expm1(kNodeStep * as_real(k));
       const double tail = std::min(shares[side] * long_tail(size), 0.5 / std::pow(1 + size, 2));
-      // Near the centre, the p-values of a skewed shape are cut off at 1, and have no slope.
-      const double least = size < 0.7 ? 0.2 : 3 * tail / (1 + size);
-      const double half = kNodeStep * (1 + size) / 2;
-      const double from = std::max(size - half, 0.0);
-      const double slope = (beyond(from) - beyond(from + 2 * half)) / (2 * half);
-      log_density_(k, side) = std::log(std::max(slope, least));
+      const double width = kNodeStep * (1 + size);
+      const double from = std::max(size - width / 2, 0.0);
+      density = std::max({density, (beyond(from) - beyond(from + width)) / width,
+                          kLongTailPower * tail / (1 + size)});
+      log_density_(k, side) = std::log(density);
       log_tail_(k, side) = std::log(std::max(beyond(size), tail));
     }
   }
@@ -176,9 +171,7 @@ void ColumnNoise::learn_tilt(const ColumnSample& sample) {
   const Rows rows = sample_rows(Vector::Ones(length(sample.trusted)), kTiltRows);
   expected_ = Vector::Zero(marginal_.bins());
   for (const Index k : rows) {
-    const Index i = sample.trusted[k];
-    Variables factors = factors_of(sample, i);
-    const Predictive at = predictive(sample.means[i], factors);
+    const Predictive at = predictive(sample, sample.trusted[k]);
     double before = 0;
     for (Index bin = 0; bin < marginal_.bins(); ++bin) {
       const double score = (marginal_.upper_edge(bin) - at.mean) / at.deviation;
@@ -189,6 +182,14 @@ void ColumnNoise::learn_tilt(const ColumnSample& sample) {
     }
   }
   expected_ *= as_real(length(sample.trusted)) / as_real(length(rows));
+}
+
+Predictive ColumnNoise::predictive(const ColumnSample& sample, Index i) const {
+  Variables factors(Covariates::kFirstVariable);
+  for (Index k = 0; k < length(sample.codes); ++k) {
+    factors.push_back({nullptr, &sample.codes[k][i], sample.levels[k]});
+  }
+  return predictive(sample.means[i], factors);
 }
 
 Predictive ColumnNoise::predictive(const ConditionalMean& given, Variables& factors) const {
@@ -202,7 +203,9 @@ Predictive ColumnNoise::predictive(const ConditionalMean& given, Variables& fact
   const double variance = given.variance > variance_ ? spread * spread + given.variance - variance_
                                                      : spread * spread * given.variance / variance_;
   const double step = step_ * scale_.slope(scale_.knee > 0 ? scale_.inverse(given.mean) : 0);
-  return {given.mean, std::sqrt(variance * (1 + given.leverage) + step * step / 6)};
+  // The value is rounded, and so are those that it is compared with.
+  return {given.mean,
+          std::sqrt(variance * (1 + given.leverage) + 2 * kUniformVariance * step * step)};
 }
 
 double ColumnNoise::tilt(double z, const Predictive& at, double own) const {
@@ -230,8 +233,8 @@ double ColumnNoise::log_density(double value, const Predictive& at, double own) 
 
 double ColumnNoise::log_chance_if_wrong(double value, const Predictive& at, double own) const {
   const double another = marginal_.density(scale_(value), own) * marginal_.width(value, own);
-  const double size = std::max(std::abs(score(value, at)), kNearestError + 0.1);
-  const double beyond = std::log(size / kNearestError);
+  const double size = std::max(std::abs(score(value, at)), prior::kNearestError + 1);
+  const double beyond = std::log(size / prior::kNearestError);
   const double off = beyond / (std::pow(1 + beyond, 3) * size * at.deviation) *
                      scale_.slope(value) * marginal_.digits().width(value, own);
   return std::log((another + off) / 2 + 1e-300);

@@ -55,13 +55,14 @@ class ColumnNoise {
   Noise learn_spread(const ColumnSample& sample);
   std::array<double, 2> long_tail_shares(const ColumnSample& sample) const;
   void tabulate(const Tails& tails, const std::array<double, 2>& shares);
+  Predictive predictive(const ColumnSample& sample, Index i) const;
   void learn_tilt(const ColumnSample& sample);
   double tilt(double z, const Predictive& at, double own) const;
 
   Scale scale_;
   Marginal marginal_;
   Additive log_spread_;
-  // The tails on each side, tabulated so that threads can share them.
+  // The noise's tails with the long tail added, tabulated so that threads can share them.
   Matrix log_tail_;
   Matrix log_density_;
   Vector expected_;  // In each bin of the histogram.

@@ -9,18 +9,22 @@
 namespace svrtrim {
 namespace {
 
+constexpr int kBase = 10;
 constexpr int kMostDigits = 9;
 constexpr int kComputed = -1000;  // In place of the last digit's place.
 
-constexpr std::array<double, 23> kExactTens = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                               1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                               1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+// The powers that a double holds exactly.
+constexpr auto kExactTens = [] {
+  std::array<double, 23> powers{1};
+  for (std::size_t k = 1; k < powers.size(); ++k) powers[k] = kBase * powers[k - 1];
+  return powers;
+}();
 
 }  // namespace
 
 double shift_point(double value, int places) {
   const int size = std::abs(places);
-  const double power = size < length(kExactTens) ? kExactTens[size] : std::pow(10.0, size);
+  const double power = size < length(kExactTens) ? kExactTens[size] : std::pow(kBase, size);
   return places >= 0 ? value * power : value / power;
 }
 
@@ -31,7 +35,7 @@ std::optional<Decimal> Decimal::of(double value) {
   const double scaled = shift_point(value, -place);
   std::int64_t whole = std::llround(scaled);
   if (std::abs(scaled - static_cast<double>(whole)) > 1e-14 * std::abs(scaled)) return std::nullopt;
-  for (; whole % 10 == 0; whole /= 10) ++place;
+  for (; whole % kBase == 0; whole /= kBase) ++place;
   return Decimal{whole, place};
 }
 
@@ -77,7 +81,7 @@ double Digits::width(double value, double own) const {
   const double share = (count + 0.5) / (total_ + 1);
   if (place == kComputed) return share * shift_point(std::abs(value), -kMostDigits - 2) + 1e-300;
   // Nine in ten multiples of a power of ten end there.
-  return shift_point(share, place) / (place > place_ ? 1 : 0.9);
+  return shift_point(share, place) / (place > place_ ? 1 : 1 - 1.0 / kBase);
 }
 
 double Digits::rounded(double value) const {

@@ -7,11 +7,6 @@
 namespace svrtrim {
 namespace {
 
-// The limits of the search.
-constexpr Index kBeamWidth = 3;
-constexpr Index kMostHypotheses = 16;
-constexpr double kNegligibleLogOdds = -14;
-
 double column_share(const Sheet& sheet, Index j) {
   const auto alike = [&](Index k) { return sheet.is_number(k) == sheet.is_number(j); };
   return 1 / as_real(length(rows_where(sheet.cols(), alike)));
@@ -44,10 +39,10 @@ void add_number_slips(RowCheck& row, Index j, const Predictive& at, std::vector<
   }
   for (const Undoing& undoing : undoings(value, marginal.digits())) {
     if (!could_be(row, j, undoing.value, at)) continue;
-    const double scale_mixture =
+    const double rounded =
         noise.scale().slope(undoing.value) * undoing.slope * marginal.digits().width(value, own);
-    const double width = (1 - undoing.rounded) * marginal.width(undoing.value, own) +
-                         undoing.rounded * scale_mixture;
+    const double width =
+        (1 - undoing.rounded) * marginal.width(undoing.value, own) + undoing.rounded * rounded;
     slips.push_back({undoing.cause, j, kNoColumn, undoing.variant, share * undoing.share,
                      undoing.value, std::log(width + 1e-300)});
   }
@@ -196,7 +191,7 @@ RowPosterior examine(RowCheck& row) {
   std::vector<double> log_rates;
   log_rates.reserve(posterior.slips.size());
   for (const Slip& slip : posterior.slips)
-    log_rates.push_back(std::log(audit_priors::kRoughRate * usual_share(slip.cause) * slip.share));
+    log_rates.push_back(std::log(audit_priors::kRoughRate * slip.share / as_real(kSlipKinds)));
   Hypothesis right;
   right.chance = right.log_likelihood = log_likelihood(posterior, right, suspects.cells, row);
   std::vector<Hypothesis> found;
@@ -208,11 +203,12 @@ RowPosterior examine(RowCheck& row) {
       hypothesis.chance = hypothesis.log_likelihood + log_prior(hypothesis, log_rates);
     }
     found.insert(found.end(), beam.begin(), beam.end());
-    keep_best(beam, kBeamWidth);
+    keep_best(beam, kSearchWidth);
   }
-  keep_best(found, kMostHypotheses);
+  keep_best(found, kSearchWidth * kSearchWidth);
   const double best = std::max(found[0].chance, right.chance);
-  while (!found.empty() && found.back().chance < best + kNegligibleLogOdds) found.pop_back();
+  while (!found.empty() && found.back().chance < best + std::log(audit_priors::kNegligible))
+    found.pop_back();
   if (found.empty()) return posterior;
   posterior.hypotheses.reserve(found.size() + 1);
   posterior.hypotheses.push_back(right);

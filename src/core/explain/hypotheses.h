@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/explain/priors.h"
-#include "core/explain/sheet_model.h"
+#include "core/explain/row_check.h"
 #include "core/explain/slips.h"
 
 namespace svrtrim {
@@ -47,11 +47,6 @@ struct RowPosterior {
     return total;
   }
 };
-
-// Of all slips, the share that have this cause, before any has been seen.
-inline double usual_share(Cause cause) {
-  return audit_priors::kCauseShares[static_cast<std::size_t>(cause)];
-}
 
 // The log of a hypothesis's prior odds, from those of each of the row's slips.
 double log_prior(const Hypothesis& hypothesis, const std::vector<double>& log_rates);

@@ -1,18 +1,13 @@
 #include "core/explain/marginal.h"
 
 namespace svrtrim {
-namespace {
-
-constexpr Index kMostBins = 40;
-
-}  // namespace
 
 Marginal::Marginal(Vector values, const Scale& scale) : scale_(scale), digits_(values) {
   std::sort(values.data(), values.data() + values.size());
   const Index last = values.size() - 1;
   ends_ << values[0], values[std::min<Index>(1, last)], values[std::max<Index>(last - 1, 0)],
       values[last];
-  const Index inner = std::min(static_cast<Index>(std::sqrt(as_real(last + 1))), kMostBins);
+  const auto inner = static_cast<Index>(std::sqrt(as_real(last + 1)));
   distinct_ = counts_ = Vector::Zero(inner + 2);
   place_bins();
   for (Index i = 0; i <= last; ++i) {

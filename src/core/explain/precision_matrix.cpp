@@ -6,20 +6,13 @@
 namespace svrtrim {
 namespace {
 
-// In rows. They keep a rare level, or steps that nearly repeat a line, from being undetermined.
-constexpr double kLevelRidge = 0.01;
-constexpr double kStepRidge = 0.03;
+// In rows. It keeps a rare level, or steps that nearly repeat a line, from being undetermined.
+constexpr double kRidge = 0.03;
 constexpr int kFillingSteps = 5;
 // Columns between polls.
 constexpr Index kRun = 256;
 
-Matrix inverse_of(const Matrix& values) {
-  const Eigen::LLT<Matrix> factor(values);
-  if (factor.info() != Eigen::Success) throw Overflow();
-  return factor.solve(Matrix::Identity(values.rows(), values.cols()));
-}
-
-// The same, a few columns at a time, since a wide table's takes seconds.
+// A few columns at a time, since a wide table's takes seconds.
 Matrix inverse_of(const Matrix& values, const Runtime& runtime) {
   const Eigen::LLT<Matrix> factor(values);
   if (factor.info() != Eigen::Success) throw Overflow();
@@ -66,8 +59,7 @@ Vector PrecisionMatrix::ridge() const {
   Vector ridge = Vector::Constant(first_.back(), straight);
   for (Index j = 0; j < length(bases_); ++j) {
     const Index scales = length(bases_[j].scales());
-    ridge.segment(first_[j] + scales, bases_[j].width() - scales).array() +=
-        scales == 0 ? kLevelRidge : kStepRidge;
+    ridge.segment(first_[j] + scales, bases_[j].width() - scales).array() += kRidge;
   }
   return ridge;
 }
@@ -96,9 +88,8 @@ void PrecisionMatrix::fit(const Matrix& cells, const Runtime& runtime) {
   for (int step = 0; step < (partial.empty() ? 1 : kFillingSteps); ++step) {
     Matrix products = complete;
     for (Index k = 0; k < changing.cols(); ++k) {
-      runtime.poll();
       const Rows& gap = gaps[partial[k]];
-      const Matrix covariance = inverse_of(submatrix(inverse_, gap));
+      const Matrix covariance = inverse_of(submatrix(inverse_, gap), runtime);
       const Vector gradient = Vector::NullaryExpr(
           length(gap), [&](Index a) { return inverse_.col(gap[a]).dot(changing.col(k)); });
       for (Index a = 0; a < length(gap); ++a) {

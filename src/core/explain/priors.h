@@ -1,4 +1,4 @@
-// The model of an audit's numbers, and every number that was chosen for it.
+// The model of an audit's numbers, and the priors that it adds to those in core/priors.h.
 //
 // A good row. On its scale z_j, column j given any set S of the other columns has the density
 //
@@ -8,57 +8,50 @@
 // where mu_j is the least-squares fit without the row, f_j and sigma come from the one model of the
 // noise, and t_j is the column's histogram over the histogram that the rest would give it. The
 // second term is the long tail: a right value may be rarer than any that the sample shows. On each
-// side, a_j is what the scores within kShoulder imply, and at least kRareShare.
+// side, a_j is what the scores from kShoulder to twice that imply, and at least kRareShare.
 // A label's chance comes from linear discriminant analysis. It is at least its level's share times
-// kRareLabel if the numbers foretell that level, and times kRareShare if they do not.
+// kNegligible if the numbers foretell that level, and times kRareShare if they do not.
 //
 // A wrong row. A hypothesis H names some slips, which turn the true row x_H into the recorded one.
 //
 //   P(H | row)  is proportional to  P(x_H) * prod over the slips k of H of rate_k,
-//   rate_k = (n_c + kSlipsExpected * kCauseShares[c]) / n  *  (r_k + kConcentration * share_k)
-//                                                           / (n_c + kConcentration),
-//   r_k = n_k^2 / (n_k + kCoincidences),
+//   rate_k = (n_c + kSlipsExpected / kSlipKinds) / n
+//            * (r_k + kConcentration * share_k) / (n_c +
+//   kConcentration), r_k = n_k^2 / (n_k + prior::kHandful),
 //
 // where n counts the rows, n_c the other rows' slips of the same cause c, and n_k those that are
-// also in the same column and of the same size. A slip of unknown cause leaves its cell out of x_H,
-// and has the density of another row's value or of an error of any size, with equal chances.
+// also in the same column and of the same size. So the causes are equally likely beforehand, and a
+// handful alike may be a coincidence. A slip of unknown cause leaves its cell out of x_H, and
+// has the density of another row's value or of an error of any size, with equal chances. With
+// b = log(|s| / prior::kNearestError), the latter is b / ((1 + b)^3 |s|), which sets no scale.
 //
 // The decision. A row is flagged if P(no slip | row) is at most the level, which bounds the false
 // discovery rate by the level too. A cell or a cause is named if it holds kSure of the rest.
 #pragma once
 
-#include <array>
-
-#include "core/types.h"
+#include "core/priors.h"
 
 namespace svrtrim::audit_priors {
 
+// Of the right rows, the share that the model does not describe.
 constexpr double kRareShare = 0.01;
-constexpr std::array<double, 2> kShoulder = {4, 8};
-constexpr double kRareLabel = 1e-6;
-
-// Nothing nearer than this can be told from noise. With b = log(|s| / kNearestError), an error of
-// any size has the density b / ((1 + b)^3 |s|), which falls so slowly that it sets no scale.
-constexpr double kNearestError = 2.5;
+// The score at which a normal tail ends.
+constexpr double kShoulder = 4;
+// No table is long enough for a smaller chance to matter.
+constexpr double kNegligible = 1e-6;
 
 constexpr double kSlipsExpected = 1;
-// In the order of `Cause`.
-constexpr std::array<double, 8> kCauseShares = {0.35, 0.2, 0.1, 0.06, 0.04, 0.05, 0.1, 0.1};
-constexpr double kConcentration = 10;
-constexpr double kCoincidences = 4;
 // The share of wrong rows that is assumed until the rates have been learnt.
 constexpr double kRoughRate = 0.02;
+// The shares within a cause are believed as if so many slips had shown them.
+constexpr double kConcentration = 10;
 
-// By how many places a decimal point moves, and how often; and how often digits are then lost.
-constexpr std::array<std::pair<int, double>, 5> kShifts = {
-    {{1, 0.3}, {2, 0.1}, {3, 0.08}, {4, 0.01}, {6, 0.01}}};
-constexpr double kRoundedAfterShift = 0.2;
-
-// Of the codes for a missing value, the share of zero, of -1 or of a run of nines, and of another
-// run of one digit.
-constexpr double kZeroCode = 0.3;
-constexpr double kUsualCode = 0.05;
-constexpr double kRareCode = 0.003;
+// A decimal point moves by up to so many places, with chances that fall as their square. Digits
+// are then lost to rounding as often as not.
+constexpr int kMostPlaces = 6;
+constexpr double kRoundedAfterShift = 0.5;
+// Of the codes for a missing value, the share of each: zero, -1, or a run of one digit.
+constexpr double kCodeShare = 0.05;
 
 constexpr double kSure = 0.8;
 // A row that is not flagged is a suspect from this chance of being wrong, or from this score.

@@ -12,9 +12,20 @@ constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 constexpr Index kNoColumn = -1;
 // Nothing is learnt from a number as large as this.
 constexpr double kVast = 1e100;
+// Nor from a column, or a level, with fewer values than this.
+constexpr Index kFewestValues = 8;
 
 inline bool contains(const Rows& set, Index member) {
   return std::find(set.begin(), set.end(), member) != set.end();
+}
+
+inline Rows present_rows(const VectorView& values) {
+  return rows_where(values.size(), [&](Index i) { return !std::isnan(values[i]); });
+}
+
+// A missing label is a level of its own.
+inline int code_of(double level, Index levels) {
+  return static_cast<int>(std::isnan(level) ? as_real(levels) : level) + 1;
 }
 
 struct Sheet {

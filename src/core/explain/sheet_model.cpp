@@ -1,35 +1,26 @@
 #include "core/explain/sheet_model.h"
 
 #include "core/data/quantiles.h"
-#include "core/explain/priors.h"
+#include "core/explain/row_check.h"
+#include "core/priors.h"
 
 namespace svrtrim {
 namespace {
 
-constexpr Index kFewestValues = 8;
 constexpr Index kRowsPerFeature = 6;
 // Features beyond a column's first: for one column, and for all together.
 constexpr Index kMostExtra = 7;
 constexpr Index kExtraInAll = 60;
 
-Rows present_rows(const VectorView& values) {
-  return rows_where(values.size(), [&](Index i) { return !std::isnan(values[i]); });
-}
-
 Rows factors_of(const Sheet& sheet) {
   return rows_where(sheet.cols(), [&](Index j) { return !sheet.is_number(j); });
-}
-
-// A missing label is a level of its own.
-int code_of(double level, Index levels) {
-  return static_cast<int>(std::isnan(level) ? as_real(levels) : level) + 1;
 }
 
 // Minus the log likelihood of a typical row, under Laplace noise that is cut off far out.
 double scale_loss(const Vector& values, const Vector& means, const Scale& scale) {
   const Array sizes = (values.unaryExpr(scale) - means).array().abs();
   const auto log_slope = [&](double value) { return std::log(scale.slope(value)); };
-  return std::log(sizes.min(quantile(sizes, 0.95)).mean() + 1e-300) -
+  return std::log(sizes.min(quantile(sizes, 1 - prior::kNotableShare)).mean() + 1e-300) -
          values.unaryExpr(log_slope).mean();
 }
 
@@ -237,88 +228,6 @@ void SheetModel::learn_column(Index j, const std::vector<ConditionalMean>& means
     for (const Index i : rows) codes.push_back(code_of(cells_(i, factor), levels));
   }
   noise_[j].emplace(sample, scales[targets_[j]], rough);
-}
-
-RowCheck::RowCheck(const SheetModel& model)
-    : model_(model),
-      regressions_(model.precision_),
-      codes_(model.factors_.size()),
-      factors_(model.spread_covariates()) {
-  for (Index k = 0; k < length(codes_); ++k) {
-    factors_[Covariates::kFirstVariable + k].codes = &codes_[k];
-  }
-}
-
-void RowCheck::load(Index row) {
-  const auto& positions = model_.positions_;
-  const auto found =
-      std::lower_bound(positions.begin(), positions.end(), std::pair<Index, Index>(row, 0));
-  const bool learnt = found != positions.end() && found->first == row;
-  load(row, learnt ? found->second : RowRegressions::kNewRow, model_.sheet_.row(row));
-}
-
-void RowCheck::load_trusted(Index position) {
-  if (position == RowRegressions::kNewRow) {
-    load(0, position, Vector::Zero(model_.sheet_.cols()));
-  } else {
-    load(model_.sample_[position], position, model_.trusted_.row(position).transpose());
-  }
-}
-
-void RowCheck::load(Index row, Index position, Vector values) {
-  row_ = row;
-  position_ = position;
-  values_ = recorded_ = std::move(values);
-  missing_ = rows_where(values_.size(), [&](Index j) { return std::isnan(values_[j]); });
-  regressions_.load(values_, position);
-  read_codes();
-}
-
-void RowCheck::read_codes() {
-  for (Index k = 0; k < length(codes_); ++k) {
-    const Index j = model_.factors_[k];
-    codes_[k] = code_of(values_[j], model_.sheet_.columns[j].levels);
-  }
-}
-
-void RowCheck::change(const std::vector<std::pair<Index, double>>& changes) {
-  values_ = recorded_;
-  regressions_.reset();
-  for (const auto& [j, value] : changes) {
-    values_[j] = value;
-    regressions_.set(j, value);
-  }
-  read_codes();
-}
-
-double RowCheck::own(Index j) const {
-  return position_ == RowRegressions::kNewRow ? kMissing : model_.trusted_(position_, j);
-}
-
-ConditionalMean RowCheck::conditional_mean(Index j, Index feature, const Rows& hidden) {
-  hidden_ = missing_;
-  for (const Index k : hidden) {
-    if (!contains(hidden_, k)) hidden_.push_back(k);
-  }
-  return regressions_.conditional_mean(j, feature, hidden_);
-}
-
-Predictive RowCheck::predictive(Index j, const Rows& hidden) {
-  return model_.noise(j).predictive(conditional_mean(j, model_.targets_[j], hidden), factors_);
-}
-
-// Linear discriminant analysis of the level against the rest, from the regression of its indicator.
-// The log odds are halved, since real classes are neither normal nor of one spread.
-double RowCheck::label_chance(Index j, const Rows& hidden) {
-  const auto level = static_cast<Index>(values_[j]);
-  const ConditionalMean given = conditional_mean(j, level, hidden);
-  const double share = model_.levels_[j](level, 0);
-  const double left = std::min(given.variance / (share * (1 - share)), 1.0);
-  const double middle = share * left + (1 - left) / 2;
-  const double evidence = (given.mean - middle) / (2 * given.variance * (1 + given.leverage));
-  const double chance = share / (share + (1 - share) * std::exp(-evidence));
-  return std::max(chance, share * (model_.foretells(j, values_[j]) ? audit_priors::kRareLabel
-                                                                   : audit_priors::kRareShare));
 }
 
 }  // namespace svrtrim

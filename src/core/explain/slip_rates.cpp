@@ -6,7 +6,6 @@
 namespace svrtrim {
 namespace {
 
-using audit_priors::kCoincidences;
 using audit_priors::kConcentration;
 
 constexpr int kSteps = 20;
@@ -71,13 +70,12 @@ void weigh_hypotheses(std::vector<RowPosterior>& posteriors, double rows, double
         const Slip& slip = posterior.slips[k];
         const double of_cause = std::max(tally.counts[static_cast<Index>(slip.cause)], 0.0);
         const double alike = std::max(tally.counts[tally.place(d, k)], 0.0);
-        const double recurring = alike * alike / (alike + kCoincidences);
+        const double recurring = alike * alike / (alike + prior::kHandful);
         const double share =
             slip.cause == Cause::kUnknown
                 ? slip.share
                 : (recurring + kConcentration * slip.share) / (of_cause + kConcentration);
-        log_rates.push_back(
-            std::log((of_cause + expected * usual_share(slip.cause)) / rows * share));
+        log_rates.push_back(std::log((of_cause + expected / as_real(kSlipKinds)) / rows * share));
       }
       if (step > 0) tally.add(posterior, d, 1, tally.counts);
       weigh(posterior, log_rates);

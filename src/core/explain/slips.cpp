@@ -11,8 +11,6 @@ namespace {
 
 using namespace audit_priors;
 
-constexpr double kFewestSteps = 10;
-
 // `to` = `from` * factor + offset.
 struct Conversion {
   double factor;
@@ -33,7 +31,10 @@ constexpr std::array<Conversion, 8> kConversions = {
 
 void add_shifts(double value, std::vector<Undoing>& found) {
   const std::optional<Decimal> decimal = Decimal::of(value);
-  for (const auto& [size, share] : kShifts) {
+  double total = 0;
+  for (int size = 1; size <= kMostPlaces; ++size) total += 2.0 / (size * size);
+  for (int size = 1; size <= kMostPlaces; ++size) {
+    const double share = 1 / (total * size * size);
     for (const int places : {-size, size}) {
       const double shifted =
           decimal ? shift_point(static_cast<double>(decimal->whole), decimal->place + places)
@@ -47,13 +48,13 @@ void add_shifts(double value, std::vector<Undoing>& found) {
 void add_transpositions(double value, const Digits& digits, std::vector<Undoing>& found) {
   const std::optional<Decimal> decimal = Decimal::of(value);
   const std::optional<int> usual = digits.place();
-  if (!decimal || !usual || decimal->place - *usual > 6) return;
+  if (!decimal || !usual || decimal->place - *usual > kMostPlaces) return;
   const int place = std::min(decimal->place, *usual);
   std::string text = std::to_string(std::abs(decimal->whole));
   text.append(decimal->place - place, '0');
   // The zero of 0.52 is written too.
   const Index missing = 1 - place - length(text);
-  if (missing > 6) return;
+  if (missing > kMostPlaces) return;
   if (missing > 0) text.insert(0, missing, '0');
   for (Index k = 0; k + 1 < length(text); ++k) {
     std::string other = text;
@@ -87,9 +88,8 @@ std::vector<Undoing> undoings(double value, const Digits& digits) {
   add_transpositions(value, digits, found);
   found.push_back({Cause::kSign, 0, 1, -value, 1, 0});
   add_conversions(value, digits, found);
-  // Any number, divided by enough, rounds to the zero or the one that a column of counts is full
-  // of.
-  const double finest = digits.place() ? shift_point(kFewestSteps, *digits.place()) : 0;
+  // Any number, divided by enough, rounds to one of the single digits that fill a column of counts.
+  const double finest = digits.place() ? shift_point(1, *digits.place() + 1) : 0;
   const auto vanishes = [&](const Undoing& undoing) {
     const bool exact =
         undoing.cause != Cause::kUnit && digits.rounded(undoing.value) == undoing.value;
@@ -107,20 +107,20 @@ std::string conversion_phrase(int variant) {
 }
 
 double code_share(double value) {
-  if (value == 0) return kZeroCode;
-  if (value == -1) return kUsualCode;
+  if (value == 0 || value == -1) return kCodeShare;
   const std::optional<Decimal> decimal = Decimal::of(value);
   if (!decimal || decimal->place > 0) return 0;
   const std::string text = std::to_string(std::abs(decimal->whole));
   const Index before_point = length(text) + decimal->place;
   if (before_point < (value < 0 ? 1 : 2)) return 0;
-  if (text.find_first_not_of('9') == std::string::npos) return kUsualCode;
+  const std::size_t nines = text.find_first_not_of('9');
+  if (nines == std::string::npos) return kCodeShare;
   if (decimal->place < 0 || before_point < 2) return 0;
   // Surveys tell their kinds of non-response apart by 998 and 997, or by 888 and 777.
+  const bool high = text.back() >= '7';
   const bool repeated = text.find_first_not_of(text[0]) == std::string::npos &&
-                        (value < 0 || before_point > 2 || text[0] >= '7');
-  const bool nearly = text.back() >= '7' && text.find_first_not_of('9') == text.size() - 1;
-  return repeated || nearly ? kRareCode : 0;
+                        (value < 0 || before_point > 2 || high);
+  return repeated || (high && nines == text.size() - 1) ? kCodeShare : 0;
 }
 
 }  // namespace svrtrim

@@ -20,7 +20,7 @@ enum class Cause : std::uint8_t {
   kUndecided,  // Not a slip: this value or another is wrong.
 };
 
-constexpr Index kSlipKinds = 8;
+constexpr Index kSlipKinds = static_cast<Index>(Cause::kUndecided);
 
 // A slip of one number, undone.
 struct Undoing {

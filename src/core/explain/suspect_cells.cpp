@@ -3,16 +3,15 @@
 namespace svrtrim {
 namespace {
 
-// These only save time: a cell that passes them could not have been blamed.
+// This only saves time.
 constexpr Index kMostOdd = 8;
-constexpr Index kMostRivals = 4;
 
 using Gains = std::vector<std::pair<double, Index>>;
 
 // The cells whose log likelihood gains most, and more than 1.
-void take_best(Gains gains, Index count, Rows& cells) {
+void take_best(Gains gains, Rows& cells) {
   std::sort(gains.rbegin(), gains.rend());
-  for (Index k = 0; k < std::min(count, length(gains)) && gains[k].first > 1; ++k) {
+  for (Index k = 0; k < std::min(kSearchWidth, length(gains)) && gains[k].first > 1; ++k) {
     if (!contains(cells, gains[k].second)) cells.push_back(gains[k].second);
   }
 }
@@ -88,8 +87,8 @@ void add_rivals(RowCheck& row, Index j, const Rows& odd, Rows& cells) {
                               log_width_of(row, j, row.value(j)) - before,
                           k);
   }
-  take_best(rivals, kMostRivals, cells);
-  take_best(partners, kMostRivals / 2, cells);
+  take_best(rivals, cells);
+  take_best(partners, cells);
 }
 
 }  // namespace

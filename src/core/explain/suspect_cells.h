@@ -1,7 +1,7 @@
 // Narrows a row down to the few cells that a hypothesis of it could blame.
 #pragma once
 
-#include "core/explain/sheet_model.h"
+#include "core/explain/row_check.h"
 
 namespace svrtrim {
 
@@ -13,6 +13,9 @@ struct SuspectCells {
 };
 
 SuspectCells suspect_cells(RowCheck& row);
+
+// The search follows so many rivals of a cell, and so many hypotheses of each size.
+constexpr Index kSearchWidth = 4;
 
 // A cell that is less rare than this is not looked into.
 constexpr double kOddRarity = 0.003;

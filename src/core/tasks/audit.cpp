@@ -14,9 +14,6 @@ constexpr Index kSampleRows = 4000;
 constexpr Index kBlockRows = 250;
 constexpr Index kBlocksBetweenReports = 32;
 constexpr int kMostRounds = 8;
-// Learning ends when this share of the wrong cells changes, and starts afresh when that share does.
-constexpr double kSettled = 0.05;
-constexpr double kUpset = 0.25;
 // The share of the progress bar at which learning ends.
 constexpr double kLearnt = 0.2;
 
@@ -107,7 +104,7 @@ void refine(SheetModel& model, const Runtime& runtime) {
   for (int round = 0; round < kMostRounds; ++round) {
     std::vector<RowPosterior> posteriors = examine_rows(
         model, length(sample), [&](Index k) { return sample[k]; }, runtime, [](double) {});
-    // The first model has been scale_mixture by the errors, so it is read with more suspicion.
+    // The first model has been blurred by the errors, so it is read with more suspicion.
     const double rows = as_real(length(sample));
     weigh_hypotheses(posteriors, rows, kSlipsExpected + (round == 0 ? kRoughRate * rows : 0));
     SheetModel::Cells wrong = SheetModel::Cells::Zero(length(sample), cols);
@@ -124,9 +121,10 @@ void refine(SheetModel& model, const Runtime& runtime) {
         }) > kSure;
       }
     }
+    // The first scales and features were chosen with only the far values left out.
+    if (round == 0 && wrong.any()) model.choose_bases(wrong, runtime);
     const double change = as_real((wrong != before).count()) / as_real(wrong.count() + 1);
-    if (change > kUpset) model.choose_bases(wrong, runtime);
-    const bool last = round + 1 == kMostRounds || (round > 0 && change <= kSettled);
+    const bool last = round + 1 == kMostRounds || (round > 0 && change <= prior::kNotableShare);
     model.refit(wrong, explained, !last, runtime);
     runtime.report(kLearnt * (round + 1) / kMostRounds);
     if (last) return;
