@@ -1,10 +1,11 @@
 // Written by tools/generate.R.
 #include "units/eigen.h"
+#include "core/detect/accusations.cpp"
 #include "core/detect/held_out_rule.cpp"
 #include "core/detect/series_search.cpp"
-#include "core/kernel/smo.cpp"
+#include "core/explain/slips.cpp"
 #include "core/learn/cross_fit.cpp"
-#include "core/learn/panel_start.cpp"
+#include "core/linear/interior_point.cpp"
 #include "core/linear/start.cpp"
 #include "core/linear/whitening.cpp"
 #include "core/margin/classifier.cpp"

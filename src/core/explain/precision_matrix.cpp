@@ -7,7 +7,7 @@ namespace svrtrim {
 namespace {
 
 // In rows. It keeps a rare level, or steps that nearly repeat a line, from being undetermined.
-constexpr double kRidge = 0.03;
+constexpr double kRidgeRows = 0.03;
 constexpr int kFillingSteps = 5;
 // Columns between polls.
 constexpr Index kRun = 256;
@@ -59,7 +59,7 @@ Vector PrecisionMatrix::ridge() const {
   Vector ridge = Vector::Constant(first_.back(), straight);
   for (Index j = 0; j < length(bases_); ++j) {
     const Index scales = length(bases_[j].scales());
-    ridge.segment(first_[j] + scales, bases_[j].width() - scales).array() += kRidge;
+    ridge.segment(first_[j] + scales, bases_[j].width() - scales).array() += kRidgeRows;
   }
   return ridge;
 }

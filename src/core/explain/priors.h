@@ -15,9 +15,9 @@
 // A wrong row. A hypothesis H names some slips, which turn the true row x_H into the recorded one.
 //
 //   P(H | row)  is proportional to  P(x_H) * prod over the slips k of H of rate_k,
-//   rate_k = (n_c + kSlipsExpected / kSlipKinds) / n
-//            * (r_k + kConcentration * share_k) / (n_c +
-//   kConcentration), r_k = n_k^2 / (n_k + prior::kHandful),
+//   rate_k = (n_c + kSlipsExpected / kSlipKinds) / n * s_k,
+//   s_k = (r_k + kConcentration * share_k) / (n_c + kConcentration),
+//   r_k = n_k^2 / (n_k + prior::kHandful),
 //
 // where n counts the rows, n_c the other rows' slips of the same cause c, and n_k those that are
 // also in the same column and of the same size. So the causes are equally likely beforehand, and a
@@ -46,7 +46,7 @@ constexpr double kRoughRate = 0.02;
 // The shares within a cause are believed as if so many slips had shown them.
 constexpr double kConcentration = 10;
 
-// A decimal point moves by up to so many places, with chances that fall as their square. Digits
+// A decimal point moves by up to so many places, with chances of 1 over their square. Digits
 // are then lost to rounding as often as not.
 constexpr int kMostPlaces = 6;
 constexpr double kRoundedAfterShift = 0.5;

@@ -247,7 +247,7 @@ class Posterior {
 
 std::vector<FlipModel> fit_flips(const FlipData& data, const Runtime& runtime) {
   const Posterior posterior(data);
-  const std::vector<Vector> starts{posterior.start(kNegligible), posterior.start(kUsualWrongShare),
+  const std::vector<Vector> starts{posterior.start(kNextToNone), posterior.start(kUsualWrongShare),
                                    posterior.start_from_confusions()};
   std::vector<FlipModel> models(starts.size());
   Array costs(length(starts));
@@ -258,7 +258,7 @@ std::vector<FlipModel> fit_flips(const FlipData& data, const Runtime& runtime) {
     costs[k] = posterior.cost(mode, k > 0);
   });
   Array shares = (costs.minCoeff() - costs).exp();
-  shares = (shares > kNegligible).select(shares, 0);
+  shares = (shares > kNextToNone).select(shares, 0);
   std::vector<FlipModel> believed;
   for (const Index k : positive_rows(shares.matrix())) {
     believed.push_back(models[k]);

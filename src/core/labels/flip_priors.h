@@ -25,7 +25,7 @@ constexpr double kWrongShape = 0.5;
 // A true class gets its own label at least this much more often than any other.
 constexpr double kLeastLead = 1.5;
 // As a rate of flips, or as a share of the belief, this is next to none.
-constexpr double kNegligible = 1e-4;
+constexpr double kNextToNone = 1e-4;
 // The log odds of a hypothesis with flips against the one with next to none, and how they fall as
 // its share of wrong labels passes the usual.
 constexpr double kFlipsLogOdds = 4;

@@ -48,7 +48,7 @@ Vector trusted_weights(const Matrix& scores, const Labels& labels) {
   Labels trusted = labels;
   trusted.weights.array() *= trust;
   const Array lost = 1 - trusted.totals().array() / labels.totals().array();
-  const Vector least = (kNegligible + 2 * lost.max(0).cube()).min(1);
+  const Vector least = (kNextToNone + 2 * lost.max(0).cube()).min(1);
   return labels.weights.array() * (trust + (1 - trust) * pick(least, labels.classes).array());
 }
 

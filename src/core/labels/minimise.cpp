@@ -50,7 +50,7 @@ Minimum minimise(const Objective& objective, Vector start, const Vector& steps,
   for (int step = 0; step < kMostDescents; ++step) {
     runtime.poll();
     Vector move = search_direction(history, metric, gradient);
-    if (!(-move.dot(gradient) > kLeastGain)) break;
+    if (!move.allFinite() || !(-move.dot(gradient) > kLeastGain)) break;
     double value = objective(best.point + move, next_gradient);
     while (!(value < best.value)) {
       if (!(-move.dot(gradient) > kLeastGain)) return best;
