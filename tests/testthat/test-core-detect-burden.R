@@ -41,7 +41,7 @@ test_that("a crowd of gross errors goes, whether they are alike or of any size",
   }
 })
 
-test_that("a crowd that keeps to a part of an uneven table is a group, and a scattered one is not", {
+test_that("a crowd in one part of an uneven table is a group, and a scattered one is not", {
   withr::local_seed(13)
   x <- runif(600, 0, 10)
   local_sd <- 0.2 + x / 2
