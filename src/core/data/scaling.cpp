@@ -118,7 +118,7 @@ Scaling robust_scaling(const Columns& x, const VectorView& weights, const Runtim
   const Rows sample = sample_rows(weights, kFenceSample);
   Scaling scaling{Vector(x.cols()), Vector(x.cols())};
   if (x.sparse) scale_sparse(*x.sparse, weights, sample, scaling, runtime);
-  (x.rows > kFenceSample ? runtime : runtime.nested()).parallel(length(x.data), [&](Index j) {
+  (x.rows >= kFenceSample ? runtime : runtime.nested()).parallel(length(x.data), [&](Index j) {
     runtime.poll();
     std::tie(scaling.centre[j], scaling.spread[j]) = centre_and_spread(x.col(j), weights, sample);
   });

@@ -13,6 +13,9 @@ namespace svrtrim {
 namespace {
 
 constexpr int kMostReweightings = 10;
+// Up to so many rows for each that would be sampled, those passes cost less than solving the
+// sample.
+constexpr Index kRowsPerSampled = 16;
 
 // Steps towards Huber's fit to all rows, until the median residual stops shrinking.
 Vector reweighted_start(const LinearProblem& whole, const Runtime& runtime) {
@@ -54,7 +57,7 @@ Vector sampled_start(const LinearProblem& whole, const Vector& sensitivity, cons
   const Vector& cost = whole.problem.cost;
   const Vector origin = Vector::Zero(whole.design.cols());
   if (!whole.problem.loss.bounded) return origin;
-  if (!whole.problem.one_sided() && cost.size() < 4 * sample_size(origin.size())) {
+  if (!whole.problem.one_sided() && cost.size() < kRowsPerSampled * sample_size(origin.size())) {
     return reweighted_start(whole, runtime);
   }
   const double rate = as_real(sample_size(origin.size())) / (2 * whole.total_cost);

@@ -9,7 +9,7 @@ namespace svrtrim {
 Index sample_size(Index cols);
 
 // A rough optimum from a sample that favours rows of high leverage, such as those of a rare level.
-// A regression whose sample would be much of the table takes a few least-squares steps instead.
+// A regression of middling size takes a few least-squares steps instead.
 Vector sampled_start(const LinearProblem& whole, const Vector& sensitivity, const Limits& limits,
                      const Runtime& runtime);
 

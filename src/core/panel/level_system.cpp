@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/data/blocks.h"
 #include "core/data/quantiles.h"
 
 namespace svrtrim {
@@ -255,9 +256,8 @@ Vector LevelSystem::variances() const {
     return a == b ? 1 / schur_diagonal_[a] : 0;
   };
   Vector variances = long_vector(x_.rows);
-  std::vector<double> shared;  // Each cell's covariance with the mean of the level's other effects.
-  for (Index level = 0; level < largest_.levels; ++level) {
-    if (level % 1024 == 0) runtime_.poll();
+  // `shared` takes each cell's covariance with the mean of the level's other effects.
+  const auto fill = [&](Index level, std::vector<double>& shared) {
     const Index first = cell_starts_[level];
     const Index count = cell_starts_[level + 1] - first;
     const Cell* cells = cells_.data() + first;
@@ -282,7 +282,11 @@ Vector LevelSystem::variances() const {
       }
       variances[i] = std::clamp(variance, 0.0, 1 / weights_[i]);
     }
-  }
+  };
+  in_blocks(largest_.levels, runtime_, [&](Index first, Index count) {
+    std::vector<double> shared;
+    for (Index level = first; level < first + count; ++level) fill(level, shared);
+  });
   return variances;
 }
 
