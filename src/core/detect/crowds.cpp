@@ -60,7 +60,7 @@ double crowd_score(const Detector& detector, const Table& table, const RowTest& 
   // Many flags of any kind loosen the false discovery cut-off for all the other rows.
   if (as_real(flagged.count() + absurd) <= few) return 0;
   const Array scores = pick(verdict.scores, sample).cwiseAbs();
-  GapTest needed{std::max(1.0, 2 * detector.noise.step / detector.typical_scale)};
+  GapTest needed = among_scores(detector.noise.step, detector.typical_scale);
   Gap gap = find_gap(scores, judged, needed);
   if (const Vector crowd = gap.beyond.cast<double>(); crowd.sum() > few) {
     const double doubt =

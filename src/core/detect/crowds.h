@@ -6,8 +6,7 @@
 
 namespace svrtrim {
 
-// The score up to which a flagged row stays: zero if these sampled rows hold no crowd, or one that
-// is well parted.
+// The score up to which a flagged row stays: zero if only a few of these sampled rows are flagged.
 double crowd_score(const Detector& detector, const Table& table, const RowTest& test,
                    const Verdict& verdict, const Rows& sample);
 

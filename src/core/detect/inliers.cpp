@@ -1,6 +1,5 @@
 #include "core/detect/inliers.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/learn/held_out.h"
@@ -64,16 +63,14 @@ Inliers find_inliers(const InlierSearch& search) {
   state.glaring = (charges.glaring || search.absurd) && !state.rows;
   // A crowd that only a wider spread explains is still worth a look.
   const Flags returned = charges.parted && state.rows;
-  if (as_real(returned.count()) > search.few) {
-    state.crowd.rows = state.crowd.rows || returned;
-  }
+  if (as_real(returned.count()) > search.few) state.crowd.rows = state.crowd.rows || returned;
   // The tails are not learnt from rows beyond a gap. An uneven spread hides some gaps from the
   // residuals, and shows them in the scores.
   Flags parted = state.glaring || (charges.parted && !state.rows);
   const Vector votes = without(search.mass, parted || state.unsupported);
   const Array scores = state.spread.scores().abs();
-  const double floor = std::max(1.0, 2 * search.resolution.step / state.typical_scale);
-  parted = parted || (find_gap(scores, votes, {floor}).beyond && !state.rows);
+  const GapTest test = among_scores(search.resolution.step, state.typical_scale);
+  parted = parted || (find_gap(scores, votes, test).beyond && !state.rows);
   state.noise = state.spread.model(without(search.mass, parted || state.unsupported));
   return state;
 }

@@ -57,9 +57,7 @@ Additive Additive::load(const std::string& name, const Record& record,
     for (count = 1; first + count < lines.rows() && lines(first + count, 0) == covariate;) ++count;
     const auto part = lines.middleRows(first, count);
     model.terms.push_back({static_cast<Index>(covariate), part.col(1), part.col(2), part.col(3)});
-    const Variable& variable = covariates[model.terms.back().covariate];
-    if (count < std::max<Index>(variable.levels, 2) ||
-        (variable.values != nullptr && count > kMostKnots)) {
+    if (count < std::max<Index>(covariates[model.terms.back().covariate].levels, 2)) {
       throw Damaged(name);
     }
   }

@@ -19,7 +19,7 @@ class KnotSearch {
  public:
   explicit KnotSearch(const Vector& knots) {
     starts_.fill(kInfinity);
-    for (Index k = 0; k + 1 < knots.size(); ++k) {
+    for (Index k = 0; k + 1 < std::min<Index>(knots.size(), kPlaces); ++k) {
       starts_[k] = knots[k];
       slopes_[k] = std::min(1 / (knots[k + 1] - knots[k]), 1e300);
     }

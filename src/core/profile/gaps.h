@@ -6,6 +6,8 @@
 // so a few rows may lie in it. A tail thins out steadily and has no wide gap, however long it is.
 #pragma once
 
+#include <algorithm>
+
 #include "core/priors.h"
 #include "core/types.h"
 
@@ -18,6 +20,9 @@ struct GapTest {
   double most = prior::kLargestCrowd;  // Of the mass, that may lie beyond it.
   double least = prior::kLeastGap;
 };
+
+// The test for scores, in which neither one standard deviation nor two steps of rounding count.
+inline GapTest among_scores(double step, double scale) { return {std::max(1.0, 2 * step / scale)}; }
 
 struct Gap {
   Flags beyond;
