@@ -80,6 +80,8 @@ flagged_by <- function(formula, data, peer = FALSE) {
 
 # Shares of clean samples with a flag, of clean rows flagged, and of errors found
 score_world <- function(make, samples, peer, point = 0.995) {
+  # A small sample has only one or two errors.
+  if (!peer) samples <- ceiling(samples * max(1, 400 / nrow(make()$data)))
   100 * mean_over(samples, function() {
     made <- make()
     clean <- spoilt <- cbind(made$data, y = made$draw())
