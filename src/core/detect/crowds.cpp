@@ -30,6 +30,7 @@ double kuiper_distance(const Vector& values, const Vector& first, const Vector& 
 // See prior::group_doubt().
 double group_doubt(const Noise& noise, const Table& table, const Vector& fitted, const Rows& sample,
                    const Vector& crowd, const Vector& rest) {
+  if (noise.log_spread.terms.empty()) return 1;
   const TableCopy copy(table, sample);
   const Vector values = pick(fitted, sample);
   const Array log_spreads =

@@ -20,6 +20,8 @@ constexpr Index kFinalists = 2;
 constexpr int kMostConcentrations = 10;
 // Products this small take less time than any way to share them out.
 constexpr Index kFewColumns = 100;
+// With more, a step is costly, and one that leaves this share of its objective is the last.
+constexpr double kLittleGain = 0.97;
 
 struct Candidate {
   Vector theta;
@@ -71,8 +73,7 @@ class Trimmer {
     for (int step = 0; step < kMostConcentrations; ++step) {
       const Vector residual = residuals(start);
       const double small = 0.3 * quantile(residual.cwiseAbs(), 0.5) + 1e-12;
-      // Costly steps stop once they gain little.
-      if (z_.cols() > kFewColumns && small > 0.97 * std::exchange(before, small)) break;
+      if (z_.cols() > kFewColumns && small > kLittleGain * std::exchange(before, small)) break;
       move(start, residual, weights_.array() * small / residual.array().abs().max(small));
     }
     return start;
@@ -91,7 +92,8 @@ class Trimmer {
         inside[i] = weights_[i] * static_cast<int>(size[i] <= limit * (1 + 1e-9) + 1e-13);
       }
       const double objective = inside.dot(size.cwiseMin(limit).cwiseAbs2()) / inside.sum();
-      const bool settled = step > 0 && !(objective < (1 - 1e-6) * candidate.objective);
+      const double enough = z_.cols() > kFewColumns ? kLittleGain : 1 - 1e-6;
+      const bool settled = step > 0 && !(objective < enough * candidate.objective);
       candidate.objective = std::isnan(objective) ? kInfinity : objective;
       if (settled || step == steps) return;
       move(candidate, residual, inside);

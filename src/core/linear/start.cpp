@@ -23,10 +23,10 @@ Vector reweighted_start(const LinearProblem& whole, const Runtime& runtime) {
   const Index cols = whole.design.cols();
   Vector theta = Vector::Zero(cols);
   Vector residuals = problem.y;
+  const Rows sample = sample_rows(problem.cost, sample_size(cols));
   double before = kInfinity;
   for (int step = 0; step < kMostReweightings; ++step) {
-    const double typical =
-        weighted_quantile(residuals.cwiseAbs(), presence(problem.cost), 0.5) + 1e-9;
+    const double typical = quantile(pick(residuals, sample).cwiseAbs(), 0.5) + 1e-9;
     if (!(typical < 0.9 * std::exchange(before, typical))) break;
     const Vector weights = problem.cost.array() / residuals.array().abs().max(2 * typical);
     const Matrix sums = gram(whole.design, weights, runtime, &residuals);

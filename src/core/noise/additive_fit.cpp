@@ -216,7 +216,7 @@ Additive AdditiveFit::model() const {
   for (const Effect& effect : effects_) {
     const Term& term = effect.term;
     if (term.mean.size() == 0) continue;
-    const double negligible = 0.03 * effect.prior.size;
+    const double negligible = 0.1 * effect.prior.size;
     if ((term.mean.cwiseAbs2() + term.variance).maxCoeff() > negligible * negligible) {
       model.terms.push_back(term);
     }
