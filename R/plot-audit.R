@@ -79,7 +79,7 @@ cause_colours <- function() {
     "transposed digits" = "#F0E442", sign = "#B39DDB", "change of unit" = "#A6D854",
     "missing-value code" = "#4DBB9D", "wrong label" = "#8DA0CB", spelling = "#F4CAE4",
     typo = "#FCCDE5", format = "#CCEBC5", "not a number" = "#80CDC1", contradiction = "#D9B44A",
-    "broken rule" = "#FB8072", "wrong year" = "#B3CDE3", "day and month" = "#DECBE4",
+    "broken rule" = "#FFB3AB", "wrong year" = "#B3CDE3", "day and month" = "#DECBE4",
     duplicate = "grey70", "total row" = "#BF9B7A", unknown = "#F0825A", undecided = "#E5C494",
     suspect = plot_colours[["purple"]],
     missing = "white", fits = "grey92"
