@@ -55,13 +55,15 @@ score_cells <- function(spoilt) {
   cells <- wrong_values(audit_table(spoilt$data))
   at <- cbind(cells$row, match(cells$column, colnames(spoilt$slip)))
   slip <- replace(spoilt$slip[at], is.na(at[, 2]), "none")
-  named <- !cells$cause %in% c("unknown", "undecided")
+  settled <- !cells$cause %in% c("unknown", "undecided")
+  # A broken rule says which relation failed, and not by what slip.
+  named <- settled & cells$cause != "broken rule"
   exact <- abs(cells$suggestion - spoilt$truth[at]) <= 1e-9 * abs(spoilt$truth[at])
   undoable <- slip %in% c("decimal shift", "swap")
   c(
     f1 = 2 * sum(slip != "none") / (nrow(cells) + sum(spoilt$slip != "none")),
     named = sum(named), right = sum(named & cells$cause == slip), undoable = sum(undoable),
-    repaired = sum(undoable & named & exact)
+    repaired = sum(undoable & settled & exact, na.rm = TRUE)
   )
 }
 
