@@ -13,7 +13,7 @@ audit_harm <- function(data) {
   )
 }
 
-bench_audit_harm <- function(packages = unlist(corpus_packages), most_columns = 200) {
+bench_audit_harm <- function(packages = corpus_packages[["in view"]], most_columns = 200) {
   tables <- do.call(c, lapply(packages, package_tables))
   harm <- on_both_cores(tables[lengths(tables) <= most_columns], audit_harm, uneven = TRUE)
   harm <- as.data.frame(do.call(rbind, harm))

@@ -4,8 +4,14 @@
 
 # The priors were chosen on tables of the first packages. The second's were set aside.
 corpus_packages <- list(
-  "in view" = c("AER", "carData", "datasets", "ggplot2", "lattice", "nlme"),
-  "set aside" = c("boot", "lme4", "MASS", "modeldata", "rpart", "survival")
+  "in view" = c(
+    "AER", "carData", "datasets", "ggplot2", "lattice", "nlme", "boot", "lme4", "MASS", "modeldata",
+    "rpart", "survival"
+  ),
+  "set aside" = c(
+    "caret", "dplyr", "fixest", "lava", "mgcv", "mlbench", "palmerpenguins", "pROC", "reshape2",
+    "tidyr", "urca"
+  )
 )
 
 # Those of a package's data frames with 25 rows or more, each cut to 2,000 evenly spaced rows
