@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "convert.h"
 
@@ -32,11 +33,12 @@ Runtime as_runtime(const Rcpp::List& settings) {
                                   ? Rcpp::as<double>(settings["memory_bytes"])
                                   : kInfinity;
   return {as_thread_count(settings["threads"]),
-          [progress](double share_done) {
+          [progress, left = false](double share_done) mutable {
+            // Once R has jumped out of a call, it is not called again while the threads end.
+            if (std::exchange(left, true)) return;
             check_interrupt();
-            if (Rf_isFunction(progress) == 0) return;
-            const Rcpp::Function show(progress);
-            show(share_done);
+            if (Rf_isFunction(progress) != 0) Rcpp::Function{progress}(share_done);
+            left = false;
           },
           memory_bytes};
 }
