@@ -56,8 +56,10 @@ test_that("the core reports its share of the work", {
 test_that("an interrupt stops a long fit, and the next fit works", {
   skip_on_os("windows")
   interrupt <- function() tools::pskill(Sys.getpid(), tools::SIGINT)
+  # Loaded first, since an interrupt that lands while R loads a function leaves a warning on it.
+  pause <- Sys.sleep
   # A shell starts its background jobs with the signal ignored, and a current R leaves it so.
-  heard <- tryCatch(c(interrupt(), Sys.sleep(0.1)), interrupt = identity)
+  heard <- tryCatch(c(interrupt(), pause(0.1)), interrupt = identity)
   skip_if_not(inherits(heard, "interrupt"), "this process ignores interrupts")
   for (fit in long_fits()) {
     outcome <- tryCatch(with_listener(fit, once(interrupt)), interrupt = identity)
